@@ -1,0 +1,1 @@
+"""Turn a trained Keras model into a verified bundle."""

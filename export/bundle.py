@@ -1,0 +1,76 @@
+"""Write a bundle, but only one that scores as its Keras model does."""
+
+from pathlib import Path
+
+import keras
+import msgspec
+import numpy as np
+
+from export.graph import bilstm_graph, plain_graph
+from hatefilter.errors import HatefilterError
+from hatefilter.output.atomic import atomic_file
+from hatefilter.scoring import bundle
+from hatefilter.scoring.engine import BATCH_TOKENS, run_batches
+from hatefilter.scoring.runtime import Session
+from hatefilter.scoring.windows import cut_windows
+from hatefilter.text import NORMALISER_VERSION
+from hatefilter.text.tokenizer import Sequences, Tokenizer
+from train.fit import predict, sigmoid
+from train.trained import Description, TrainedModel
+
+TOLERANCE = 1e-4
+
+
+def export_bundle(trained: TrainedModel, folder: Path) -> float:
+    """Return the largest difference from Keras that the check found."""
+    description, network = trained.description, trained.description.network
+    files = {bundle.MODEL: bilstm_graph(trained.model, network).SerializeToString()}
+    models = {bundle.MODEL: trained.model}
+    if trained.gate:
+        files[bundle.GATE] = plain_graph(trained.gate).SerializeToString()
+        models[bundle.GATE] = trained.gate
+
+    encoded = Tokenizer(description.vocabulary).encode(description.parity_texts)
+    windows, _ = cut_windows(encoded, network.window, network.stride)
+    difference = float(np.max([_difference(models[name], files[name], windows) for name in models]))
+    if not difference <= TOLERANCE:  # NaN fails too
+        raise HatefilterError(
+            f"ONNX and Keras scores differ by {difference:.1e}, over the limit of {TOLERANCE:.0e}. "
+            "Nothing was written. Install the versions in pyproject.toml and export again."
+        )
+
+    files[bundle.VOCABULARY] = _to_json(description.vocabulary, indent=1)
+    config = _config(description, files)
+    card = f"# {config.model_id}\n\nA BiLSTM on static BERT embeddings. {description.origin}\n"
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, content in {
+        **files,
+        bundle.CARD: card.encode(),
+        bundle.CONFIG: _to_json(config),
+    }.items():
+        with atomic_file(folder / name) as file:
+            file.write(content)
+    return difference
+
+
+def _difference(model: keras.Model, graph: bytes, windows: Sequences) -> float:
+    rows = np.argsort(windows.lengths)
+    exported = run_batches(Session(graph, "cpu"), windows, rows, BATCH_TOKENS["cpu"])
+    return float(np.abs(exported - sigmoid(predict(model, windows.to_lists()))[rows]).max())
+
+
+def _config(description: Description, files: dict[str, bytes]) -> bundle.Config:
+    checksums = {name: bundle.checksum(content) for name, content in sorted(files.items())}
+    network = description.network
+    return bundle.Config(
+        format_version=bundle.FORMAT_VERSION,
+        model_id=f"bilstm-{bundle.checksum(_to_json(checksums))[:10]}",
+        normaliser=bundle.NormaliserSettings(NORMALISER_VERSION, network.window, network.stride),
+        checksums=checksums,
+        modes=description.modes,
+        gate_ceiling=description.gate_ceiling,
+    )
+
+
+def _to_json(value: object, indent: int = 2) -> bytes:
+    return msgspec.json.format(msgspec.json.encode(value), indent=indent) + b"\n"

@@ -1,0 +1,3 @@
+from hatefilter.cli.main import main
+
+main()

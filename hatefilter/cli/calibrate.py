@@ -1,0 +1,84 @@
+"""`hatefilter calibrate`"""
+
+from dataclasses import asdict
+from typing import Annotated
+
+import typer
+
+from hatefilter.cli import options
+from hatefilter.cli.printing import print_json, print_lines
+from hatefilter.errors import UsageError
+from hatefilter.scoring.choice import ModelChoice
+from hatefilter.terminal import warn
+
+
+def calibrate(
+    inputs: options.Inputs,
+    label_field: options.LabelField = "label",
+    max_false_positives: Annotated[
+        float | None,
+        typer.Option(
+            metavar="SHARE",
+            callback=options.share,
+            help="The share of harmless comments that may be flagged, e.g. 0.01.",
+        ),
+    ] = None,
+    min_precision: Annotated[
+        float | None,
+        typer.Option(
+            metavar="SHARE",
+            callback=options.share,
+            help="The share of flags that must be right, e.g. 0.9.",
+        ),
+    ] = None,
+    positive: options.Positive = None,
+    as_json: options.AsJson = False,
+    text_field: options.TextFields = None,
+    records: options.Records = None,
+    input_format: options.InputFormat = None,
+    encoding: options.Encoding = None,
+    delimiter: options.Delimiter = None,
+    model: options.Model = None,
+    device: options.Device = "auto",
+    jobs: options.Jobs = None,
+) -> None:
+    """Find the --threshold that meets a goal on your own labelled comments."""
+    if max_false_positives is None and min_precision is None:
+        raise UsageError("give a goal: --max-false-positives 0.01, or --min-precision 0.9.")
+
+    from hatefilter.review.calibration import Goal, choose_threshold
+    from hatefilter.review.labels import LabelReader
+    from hatefilter.review.reading import Reader
+    from hatefilter.review.sample import score_sample
+
+    reader = Reader(
+        inputs, options.read_options(text_field, records, input_format, encoding, delimiter)
+    )
+    choice = ModelChoice(model, device, jobs=jobs)
+    bundle, _, _ = choice.resolve()
+    label_reader = LabelReader(label_field, positive or ())
+    sample = score_sample(
+        reader, label_reader, choice.load(bundle, exact=False), choice.threads, also_exact=True
+    )
+    found = choose_threshold(sample, Goal(max_false_positives, min_precision), bundle.config)
+
+    for warning in found.warnings:
+        warn(warning)
+    if as_json:
+        print_json({**asdict(found), "model": bundle.config.model_id})
+    else:
+        print_lines(
+            f"threshold {found.threshold:.4f}",
+            f"recall {_with_interval(found.recall, found.recall_interval)} of {found.hateful:,} hateful comments",
+            f"false positives {_with_interval(found.false_positive_rate, found.false_positive_rate_interval)} of {found.harmless:,} harmless ones",
+            f"precision {found.precision:.1%}, at this sample's share of hate",
+            *["This lies within the gate's range, so scans will skip the gate and be slower."]
+            * found.exact,
+            "",
+            f"Use it with: hatefilter scan --threshold {found.threshold:.4f}",
+        )
+    raise typer.Exit(reader.rejects.conclude())
+
+
+def _with_interval(value: float, interval: tuple[float, float]) -> str:
+    return f"{value:.1%} (95% interval {interval[0]:.1%} to {interval[1]:.1%})"

@@ -1,0 +1,131 @@
+"""`hatefilter eval`"""
+
+from collections.abc import Mapping
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from hatefilter.cli import options
+from hatefilter.cli.printing import print_json, print_lines, table_lines
+from hatefilter.scoring.choice import ModelChoice
+
+SHOWN_GROUPS = 40
+
+
+def evaluate(
+    inputs: options.Inputs,
+    label_field: options.LabelField = "label",
+    positive: options.Positive = None,
+    by: Annotated[
+        str | None, typer.Option(metavar="FIELD", help="Break the figures down by this field.")
+    ] = None,
+    errors: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write the misjudged records here.")
+    ] = None,
+    as_json: options.AsJson = False,
+    mode: options.Mode = "balanced",
+    threshold: options.Threshold = None,
+    text_field: options.TextFields = None,
+    records: options.Records = None,
+    input_format: options.InputFormat = None,
+    encoding: options.Encoding = None,
+    delimiter: options.Delimiter = None,
+    model: options.Model = None,
+    device: options.Device = "auto",
+    exact: options.Exact = False,
+    jobs: options.Jobs = None,
+) -> None:
+    """Measure how often the model is wrong on your own labelled comments."""
+    from hatefilter.review.evaluation import by_group, figures, intervals
+    from hatefilter.review.labels import LabelReader
+    from hatefilter.review.mistakes import mistake_file
+    from hatefilter.review.reading import Reader
+    from hatefilter.review.sample import score_sample
+    from hatefilter.scan.inputs import refuse_overwriting
+
+    reader = Reader(
+        inputs, options.read_options(text_field, records, input_format, encoding, delimiter)
+    )
+    refuse_overwriting(inputs, [errors] if errors else [])
+    choice = ModelChoice(model, device, mode, threshold, exact, jobs)
+    bundle, chosen, exact = choice.resolve()
+    with ExitStack() as stack:
+        on_batch = stack.enter_context(mistake_file(errors, chosen)) if errors else None
+        label_reader = LabelReader(label_field, positive or (), by)
+        sample = score_sample(
+            reader, label_reader, choice.load(bundle, exact), choice.threads, on_batch
+        )
+
+    labels, scores = sample.labels, sample.scores
+    result = {
+        **figures(labels, scores, chosen),
+        "intervals": intervals(labels, scores, chosen),
+        "model": bundle.config.model_id,
+        "mode": mode if threshold is None else None,
+        "left_out": sample.left_out,
+        "modes": {
+            name: figures(labels, scores, point.threshold)
+            for name, point in bundle.config.modes.items()
+        },
+        "by": by_group(labels, scores, sample.groups, chosen) if by else None,
+    }
+    if as_json:
+        print_json(result)
+    else:
+        print_lines(*_in_words(result, by))
+    raise typer.Exit(reader.rejects.conclude())
+
+
+def _in_words(result: dict[str, Any], by: str | None) -> list[str]:
+    cells = {name: f"{count:,}" for name, count in result["confusion"].items()}
+    matrix = [
+        ["labelled hate", cells["true_positives"], cells["false_negatives"]],
+        ["labelled harmless", cells["false_positives"], cells["true_negatives"]],
+    ]
+    metrics = [
+        [name, f"{result[name]:.3f}", f"{low:.3f} to {high:.3f}"]
+        for name, (low, high) in result["intervals"].items()
+    ]
+    lines = [
+        f"{result['count']:,} labelled comments at threshold {result['threshold']}"
+        + (f" ({result['mode']})" if result["mode"] else "")
+        + (f"; {result['left_out']:,} more had no label or no text" if result["left_out"] else ""),
+        "",
+        *table_lines(["", "flagged", "not flagged"], matrix),
+        "",
+        *table_lines(["metric", "value", "95% interval"], metrics),
+        "",
+        *_comparison("mode", result["modes"], "threshold"),
+    ]
+    if by:
+        groups = list(result["by"].items())
+        lines += ["", *_comparison(by, dict(groups[:SHOWN_GROUPS]), "count")]
+        if len(groups) > SHOWN_GROUPS:
+            lines.append(
+                f"... and {len(groups) - SHOWN_GROUPS:,} smaller groups; --json has them all."
+            )
+    return lines
+
+
+def _comparison(title: str, rows: Mapping[str, dict[str, Any]], first: str) -> list[str]:
+    def cells(row: dict[str, Any]) -> list[str]:
+        counts = row["confusion"]
+        # A ratio over nothing is left blank; a zero would read as a bad result.
+        wholes = {
+            "accuracy": row["count"],
+            "precision": counts["true_positives"] + counts["false_positives"],
+            "recall": counts["true_positives"] + counts["false_negatives"],
+            "specificity": counts["true_negatives"] + counts["false_positives"],
+        }
+        return [f"{row[name]:.3f}" if whole else "-" for name, whole in wholes.items()]
+
+    header = [title, first, "accuracy", "precision", "recall", "specificity"]
+    return table_lines(
+        header,
+        [
+            [name.replace("\n", " ")[:40], str(row[first]), *cells(row)]
+            for name, row in rows.items()
+        ],
+    )

@@ -1,0 +1,77 @@
+"""The `hatefilter` command."""
+
+import os
+import signal
+import sys
+from contextlib import suppress
+from typing import Annotated, NoReturn
+
+import typer
+
+from hatefilter import __version__
+from hatefilter.cli import calibrate, check, evaluate, info, report, scan
+from hatefilter.errors import ExitCode, Terminated, describe
+from hatefilter.terminal import warn
+
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+app.command()(scan.scan)
+app.command()(check.check)
+app.command("eval")(evaluate.evaluate)
+app.command()(calibrate.calibrate)
+app.command()(report.report)
+app.command()(info.info)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"hatefilter {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _hatefilter(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    """Add a hate-speech score and flag to comment dumps, offline.
+
+    \b
+    hatefilter scan comments.jsonl > scanned.jsonl
+    hatefilter scan export.csv --only flagged -o review.csv
+    hatefilter check "is this comment hateful?"
+    """
+
+
+def _terminate(*_: object) -> None:
+    raise Terminated
+
+
+def main() -> NoReturn:
+    signal.signal(signal.SIGTERM, _terminate)
+    # Our threads do the parallel work; pools inside the libraries would only compete with them.
+    os.environ.setdefault("POLARS_MAX_THREADS", "1")
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # A thread that returns from the model waits this long for one that is busy in Python.
+    sys.setswitchinterval(0.0005)
+    code: int = ExitCode.DONE
+    try:
+        app(prog_name="hatefilter")
+    except SystemExit as stop:
+        code = stop.code if isinstance(stop.code, int) else ExitCode.DONE
+    except BaseException as error:
+        code, message = describe(error)
+        if message:
+            warn(message)
+    for stream in (sys.stdout, sys.stderr):
+        with suppress(OSError, AttributeError):
+            stream.flush()
+    # A reading thread may still be waiting on a pipe, and tearing down the runtimes takes time.
+    os._exit(code)

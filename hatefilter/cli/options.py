@@ -1,0 +1,140 @@
+"""Options that several commands share."""
+
+import codecs
+import math
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from hatefilter.errors import BundleError, UsageError
+from hatefilter.records.options import ReadOptions
+from hatefilter.scoring.bundle import Bundle
+
+
+def _mode_help() -> str:
+    try:
+        modes = Bundle.open().config.modes
+    except BundleError:  # help must work without a model
+        modes = {}
+    costs = (
+        f"{name} flags {point.false_positive_rate:.1%} of ordinary comments and catches {point.recall:.0%} of hate"
+        for name, point in modes.items()
+    )
+    return f"How readily to flag. On held-out rows, {'; '.join(costs)}."
+
+
+def share(value: float | None) -> float | None:
+    if value is not None and (math.isnan(value) or not 0 <= value <= 1):
+        raise typer.BadParameter("give a number from 0 to 1.")
+    return value
+
+
+Inputs = Annotated[
+    list[str], typer.Argument(metavar="INPUT...", help="Files, folders, or - for stdin.")
+]
+TextFields = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--text-field",
+        metavar="NAME",
+        help="Column or dotted path of the text; repeatable. Default: detected.",
+    ),
+]
+Records = Annotated[
+    str | None,
+    typer.Option(
+        "--records",
+        metavar="PATH",
+        help="Where the comments lie in a JSON document, e.g. chats.list.messages. Default: detected.",
+    ),
+]
+InputFormat = Annotated[
+    Literal["jsonl", "json", "csv", "tsv", "lines"] | None,
+    typer.Option(
+        "--from",
+        help="The input's format; lines is plain text, a comment a line. Default: detected.",
+    ),
+]
+Encoding = Annotated[
+    str | None,
+    typer.Option(
+        "--encoding", metavar="NAME", help="The input's encoding, e.g. cp1251. Default: detected."
+    ),
+]
+Delimiter = Annotated[
+    str | None,
+    typer.Option(
+        "--delimiter", metavar="CHAR", help="The CSV delimiter, or 'tab'. Default: detected."
+    ),
+]
+Mode = Annotated[
+    Literal["strict", "balanced", "sensitive"], typer.Option("--mode", help=_mode_help())
+]
+Threshold = Annotated[
+    float | None,
+    typer.Option(
+        "--threshold", metavar="X", callback=share, help="Flag scores from X up, whatever the mode."
+    ),
+]
+Model = Annotated[
+    Path | None,
+    typer.Option("--model", metavar="DIR", help="A model bundle. Default: the bundled one."),
+]
+Device = Annotated[
+    Literal["auto", "cpu", "cuda"], typer.Option("--device", help="auto takes CUDA where it works.")
+]
+Exact = Annotated[
+    bool, typer.Option("--exact", help="Run the BiLSTM on every text, skipping the quick gate.")
+]
+Jobs = Annotated[
+    int | None,
+    typer.Option(
+        "--jobs",
+        "-j",
+        metavar="N",
+        min=1,
+        max=1024,
+        help="Scoring threads. Default: all usable cores.",
+    ),
+]
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+LabelField = Annotated[
+    str,
+    typer.Option(
+        "--label-field",
+        metavar="NAME",
+        help="The field with the labels: 0/1, true/false, yes/no or vote shares.",
+    ),
+]
+Positive = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--positive",
+        metavar="VALUE",
+        help="The label that means hate; any other means not. Repeatable.",
+    ),
+]
+
+
+def read_options(
+    text_fields: list[str] | None,
+    records: str | None,
+    format_: str | None,
+    encoding: str | None,
+    delimiter: str | None,
+) -> ReadOptions:
+    if format_ == "tsv":
+        format_, delimiter = "csv", delimiter or "\t"
+    if delimiter in ("tab", "\\t"):
+        delimiter = "\t"
+    if delimiter is not None and (len(delimiter) != 1 or delimiter in '"\r\n'):
+        raise UsageError("--delimiter takes one character other than a quote, or the word tab.")
+    if encoding:
+        try:
+            "".encode(codecs.lookup(encoding).name)
+        except (LookupError, UnicodeError):
+            raise UsageError(
+                f"unknown --encoding {encoding!r}. Try utf-8, utf-16 or cp1252."
+            ) from None
+    return ReadOptions(tuple(text_fields or ()), records, format_, encoding, delimiter)

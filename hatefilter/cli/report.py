@@ -1,0 +1,59 @@
+"""`hatefilter report`"""
+
+from collections import deque
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from hatefilter.cli import options
+from hatefilter.scoring.choice import ModelChoice
+
+
+def report(
+    inputs: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="SCANNED...", help="Outputs of `scan`: files, folders, or - for stdin."
+        ),
+    ],
+    output: Annotated[
+        Path, typer.Option("--output", "-o", metavar="FILE", help="The page to write.")
+    ] = Path("report.html"),
+    by: Annotated[
+        str | None,
+        typer.Option(metavar="FIELD", help="Count flags by this field, e.g. channel or author."),
+    ] = None,
+    top: Annotated[
+        int,
+        typer.Option(
+            metavar="N", min=1, max=10_000, help="How many of the highest scores to list."
+        ),
+    ] = 500,
+    text_field: options.TextFields = None,
+    records: options.Records = None,
+    input_format: options.InputFormat = None,
+    encoding: options.Encoding = None,
+    delimiter: options.Delimiter = None,
+    model: options.Model = None,
+    device: options.Device = "auto",
+) -> None:
+    """Make one self-contained page on which to review the flags and label them."""
+    from hatefilter.output.destination import open_destination
+    from hatefilter.review.digest import Digest
+    from hatefilter.review.reading import Reader
+    from hatefilter.review.report import render_report
+    from hatefilter.scan.inputs import refuse_overwriting
+
+    reader = Reader(
+        inputs, options.read_options(text_field, records, input_format, encoding, delimiter)
+    )
+    refuse_overwriting(inputs, [output])
+    choice = ModelChoice(model, device, mode="sensitive")
+    bundle, sensitive, _ = choice.resolve()
+    digest = Digest(by, top, least_unflagged=sensitive)
+    deque(reader.each(digest.add), maxlen=0)
+    page = render_report(digest, choice.load(bundle, exact=True), reader.description[:200], by)
+    with open_destination(None if output == Path("-") else output) as write:
+        write(page)
+    raise typer.Exit(reader.rejects.conclude())

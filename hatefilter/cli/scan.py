@@ -1,0 +1,139 @@
+"""`hatefilter scan`"""
+
+import os
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from hatefilter.cli import options
+from hatefilter.errors import ExitCode
+from hatefilter.scoring.choice import ModelChoice
+
+
+class Kind(StrEnum):
+    FLAGGED = "flagged"
+    CLEAN = "clean"
+    UNSCORED = "unscored"
+
+
+def scan(
+    context: typer.Context,
+    inputs: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[INPUT]...", help="Files, folders, or - for stdin (the default)."),
+    ] = None,
+    output: Annotated[
+        Path | None,
+        typer.Option(
+            "--output",
+            "-o",
+            metavar="FILE",
+            help="Write here, not to stdout; converted and compressed by suffix.",
+        ),
+    ] = None,
+    output_dir: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="DIR", help="An output for each input; a rerun does only what is new."
+        ),
+    ] = None,
+    mode: options.Mode = "balanced",
+    threshold: options.Threshold = None,
+    only: Annotated[
+        list[Kind] | None, typer.Option(help="Keep just these records; repeatable.")
+    ] = None,
+    explain: Annotated[
+        bool, typer.Option("--explain", help="Add hate_spans, the words behind each flag.")
+    ] = False,
+    source: Annotated[
+        bool, typer.Option("--source", help="Add hate_source: FILE:N, where each record came from.")
+    ] = False,
+    text_field: options.TextFields = None,
+    records: options.Records = None,
+    input_format: options.InputFormat = None,
+    to: Annotated[
+        Literal["jsonl", "csv"] | None, typer.Option(help="Convert. Default: the input's format.")
+    ] = None,
+    encoding: options.Encoding = None,
+    delimiter: options.Delimiter = None,
+    raw_cells: Annotated[
+        bool,
+        typer.Option("--raw-cells", help="Do not put ' before CSV cells that look like formulas."),
+    ] = False,
+    rejects: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Keep malformed records here, as JSONL.")
+    ] = None,
+    summary: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Write the run's counts and outcome here, as JSON."),
+    ] = None,
+    fail_on_flag: Annotated[
+        bool, typer.Option("--fail-on-flag", help="Exit with 1 if anything is flagged.")
+    ] = False,
+    quiet: Annotated[
+        bool,
+        typer.Option("--quiet", "-q", help="No progress or summary; problems are still named."),
+    ] = False,
+    force: Annotated[
+        bool, typer.Option("--force", help="With --output-dir, redo unchanged files too.")
+    ] = False,
+    model: options.Model = None,
+    device: options.Device = "auto",
+    exact: options.Exact = False,
+    jobs: options.Jobs = None,
+    scheduler: Annotated[
+        str | None,
+        typer.Option(metavar="ADDRESS", help="With --output-dir, scan on this Dask cluster."),
+    ] = None,
+    split_mb: Annotated[
+        float,
+        typer.Option(
+            metavar="MB",
+            min=0.001,
+            help="On a cluster, split plain JSONL into pieces of this size.",
+        ),
+    ] = 16,
+) -> None:
+    """Add hate_score and hate_flag to every record of JSONL, JSON or CSV inputs.
+
+    \b
+    hatefilter scan comments.jsonl > scanned.jsonl
+    hatefilter scan RC_2015-01.zst --only flagged -o review.csv
+    hatefilter scan exports/ --output-dir scanned/ --summary last-night.json
+
+    Exit codes: 0 done, 1 flagged (with --fail-on-flag), 2 wrong usage, 3 some records were
+    malformed, 4 failed.
+    """
+    if not inputs and os.isatty(0):
+        typer.echo(context.get_help(), err=True)
+        raise typer.Exit(ExitCode.USAGE)
+
+    from hatefilter.cli.display import Display
+    from hatefilter.scan.run import ScanRequest, run_scan
+
+    output = None if output == Path("-") else output
+    request = ScanRequest(
+        names=inputs or ["-"],
+        reading=options.read_options(text_field, records, input_format, encoding, delimiter),
+        model=ModelChoice(model, device, mode, threshold, exact, jobs),
+        output=output,
+        output_dir=output_dir,
+        rejects=rejects,
+        summary=summary,
+        to=to,
+        only=tuple(sorted({kind.value for kind in only or ()})),
+        source=source,
+        explain=explain,
+        raw_cells=raw_cells,
+        fail_on_flag=fail_on_flag,
+        force=force,
+        scheduler=scheduler,
+        piece_bytes=int(split_mb * 2**20),
+    )
+    display = Display(request, quiet)
+    with display.progress():
+        outcome = run_scan(request, display)
+    display.conclude(outcome)
+    raise typer.Exit(outcome.exit_code)

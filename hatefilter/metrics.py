@@ -1,0 +1,106 @@
+"""Classification metrics, shared by training and by `hatefilter eval`."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+Z_95 = 1.959964
+
+
+def _ratio(part: float, whole: float) -> float:
+    return part / whole if whole else 0.0
+
+
+@dataclass(frozen=True)
+class Confusion:
+    """A ratio with nothing below the line counts as 0, as in scikit-learn."""
+
+    true_positives: int
+    false_positives: int
+    false_negatives: int
+    true_negatives: int
+
+    @classmethod
+    def of(cls, labels: ArrayLike, flags: ArrayLike) -> "Confusion":
+        hateful, flagged = np.asarray(labels, bool), np.asarray(flags, bool)
+        cells = (hateful & flagged, ~hateful & flagged, hateful & ~flagged, ~hateful & ~flagged)
+        return cls(*(int(cell.sum()) for cell in cells))
+
+    @property
+    def positives(self) -> int:
+        return self.true_positives + self.false_negatives
+
+    @property
+    def negatives(self) -> int:
+        return self.true_negatives + self.false_positives
+
+    @property
+    def flagged(self) -> int:
+        return self.true_positives + self.false_positives
+
+    @property
+    def accuracy(self) -> float:
+        return _ratio(self.true_positives + self.true_negatives, self.positives + self.negatives)
+
+    @property
+    def precision(self) -> float:
+        return _ratio(self.true_positives, self.flagged)
+
+    @property
+    def recall(self) -> float:
+        return _ratio(self.true_positives, self.positives)
+
+    @property
+    def specificity(self) -> float:
+        return _ratio(self.true_negatives, self.negatives)
+
+    @property
+    def f1(self) -> float:
+        return _ratio(2 * self.true_positives, self.positives + self.flagged)
+
+    @property
+    def macro_f1(self) -> float:
+        mirrored = Confusion(
+            self.true_negatives, self.false_negatives, self.false_positives, self.true_positives
+        )
+        return (self.f1 + mirrored.f1) / 2
+
+
+def auc(labels: ArrayLike, scores: ArrayLike) -> float:
+    """The chance that a hateful text outscores a harmless one; NaN without both kinds."""
+    hateful, values = np.asarray(labels, bool), np.asarray(scores)
+    if hateful.all() or not hateful.any():
+        return math.nan
+    harmless = np.sort(values[~hateful])
+    below, up_to = (np.searchsorted(harmless, values[hateful], side) for side in ("left", "right"))
+    return float((below + up_to).mean() / 2 / len(harmless))
+
+
+def threshold_for_false_positives(harmless_scores: ArrayLike, rate: float) -> float:
+    """The lowest four-decimal threshold that flags at most `rate` of these printed scores."""
+    falling = np.sort(np.asarray(harmless_scores, float))[::-1]
+    allowed = math.floor(rate * len(falling) + 1e-9)
+    return round(round(float(falling[allowed]), 4) + 0.0001, 4) if allowed < len(falling) else 0.0
+
+
+def wilson_interval(hits: int, total: int) -> tuple[float, float]:
+    """A 95% interval for a share, sound also for small counts and at 0 or 1."""
+    if not total:
+        return 0.0, 1.0
+    centre = hits + Z_95**2 / 2
+    spread = Z_95 * math.sqrt(hits * (total - hits) / total + Z_95**2 / 4)
+    scale = total + Z_95**2
+    return max(0.0, (centre - spread) / scale), min(1.0, (centre + spread) / scale)
+
+
+def auc_interval(area: float, positives: int, negatives: int) -> tuple[float, float]:
+    """A 95% interval, from the standard error of Hanley and McNeil."""
+    variance = (
+        area * (1 - area)
+        + (positives - 1) * (area / (2 - area) - area**2)
+        + (negatives - 1) * (2 * area**2 / (1 + area) - area**2)
+    ) / (positives * negatives)
+    spread = Z_95 * math.sqrt(max(variance, 0.0))
+    return max(0.0, area - spread), min(1.0, area + spread)

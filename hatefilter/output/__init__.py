@@ -1,0 +1,1 @@
+"""Scored records to bytes, and bytes safely onto disk."""

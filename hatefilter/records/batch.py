@@ -1,0 +1,73 @@
+"""Records as the readers hand them on."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+import msgspec
+
+from hatefilter.records.encoding import decode
+from hatefilter.records.finder import Texts
+
+# Enough records to fill the model's batches, and few enough bytes to keep memory flat.
+BATCH_RECORDS = 4096
+BATCH_BYTES = 2 * 1024 * 1024
+
+
+class Record(msgspec.Struct, gc=False):
+    number: int  # from 1 within its input; malformed records count too
+    line: int
+    data: Any  # a JSON object's bytes, on one line, or a table row's cells
+    texts: Texts
+
+
+class Reject(msgspec.Struct):
+    source: str
+    line: int
+    reason: str
+    raw: str
+
+
+@dataclass
+class Batch:
+    records: list[Record] = field(default_factory=list)
+    rejects: list[Reject] = field(default_factory=list)
+
+    @property
+    def has_text_field(self) -> bool:
+        return any(record.texts is not None for record in self.records)
+
+
+class Collector:
+    """Numbers what a reader finds, and delivers it in batches."""
+
+    def __init__(self, source: str, deliver: Callable[[Batch], None]) -> None:
+        self._source = source
+        self._deliver = deliver
+        self._batch = Batch()
+        self._bytes = 0
+        self.count = 0
+
+    def add(self, line: int, data: Any, texts: Texts) -> None:
+        self.count += 1
+        records = self._batch.records
+        records.append(Record(self.count, line, data, texts))
+        if len(records) >= BATCH_RECORDS:
+            self.flush()
+
+    def reject(self, line: int, reason: str, raw: bytes | str) -> None:
+        self.count += 1
+        text = raw if isinstance(raw, str) else decode(raw)
+        self._batch.rejects.append(Reject(self._source, line, reason, text))
+        if len(self._batch.rejects) >= BATCH_RECORDS:
+            self.flush()
+
+    def after_block(self, block: bytes) -> None:
+        self._bytes += len(block)
+        if not block or self._bytes >= BATCH_BYTES:
+            self.flush()
+
+    def flush(self) -> None:
+        batch, self._batch, self._bytes = self._batch, Batch(), 0
+        if batch.records or batch.rejects:
+            self._deliver(batch)

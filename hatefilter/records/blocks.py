@@ -1,0 +1,65 @@
+"""An input as a stream of byte blocks.
+
+An empty block is a pause: the source is live and has nothing more for now, so whatever is held
+back should go out. Every layer passes pauses on.
+"""
+
+import os
+import select
+import stat
+import time
+from collections.abc import Callable, Iterator
+from itertools import chain
+
+Blocks = Iterator[bytes]
+BLOCK_BYTES = 256 * 1024
+PAUSE = b""
+SECONDS_BETWEEN_PAUSES = 0.25
+
+
+def read_blocks(descriptor: int, most_bytes: int | None = None) -> Blocks:
+    if not stat.S_ISREG(os.fstat(descriptor).st_mode):
+        yield from _read_live(descriptor)
+    elif most_bytes is None:
+        yield from iter(lambda: os.read(descriptor, BLOCK_BYTES), b"")
+    else:
+        while block := os.read(descriptor, min(BLOCK_BYTES, most_bytes)):
+            most_bytes -= len(block)
+            yield block
+
+
+def _read_live(descriptor: int) -> Blocks:
+    while True:
+        select.select([descriptor], [], [])
+        deadline = time.monotonic() + SECONDS_BETWEEN_PAUSES
+        while (left := deadline - time.monotonic()) > 0 and select.select(
+            [descriptor], [], [], left
+        )[0]:
+            if not (block := os.read(descriptor, BLOCK_BYTES)):
+                return
+            yield block
+        yield PAUSE
+
+
+def peek(
+    blocks: Blocks, size: int, suffices: Callable[[bytes], bool]
+) -> tuple[bytes, bool, Blocks]:
+    """The first `size` bytes or more, whether they are all there is, and the unread stream.
+
+    At a pause, fewer bytes will do if `suffices` says so.
+    """
+    head = bytearray()
+    for block in blocks:
+        head += block
+        if len(head) >= size:
+            return bytes(head), False, chain([bytes(head)], blocks)
+        if not block and suffices(bytes(head)):
+            return bytes(head), False, chain([bytes(head), PAUSE], blocks)
+    return bytes(head), True, iter([bytes(head)])
+
+
+def tap(blocks: Blocks, after_each: Callable[[bytes], None]) -> Blocks:
+    """Call `after_each` once a block has been used, before waiting for the next."""
+    for block in blocks:
+        yield block
+        after_each(block)

@@ -1,0 +1,1 @@
+"""From scores to decisions: evaluating, calibrating and the review page."""

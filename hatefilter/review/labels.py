@@ -1,0 +1,90 @@
+"""Labels as people type them."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+from hatefilter.errors import UsageError
+from hatefilter.records.batch import Record
+from hatefilter.records.source import Source
+from hatefilter.review.reading import MISSING, fields_of, group_of, value_at
+
+_WORDS = {
+    **dict.fromkeys(("true", "yes", "t", "y"), True),
+    **dict.fromkeys(("false", "no", "f", "n"), False),
+}
+_QUOTABLE_LENGTH = 20
+
+
+@dataclass(frozen=True)
+class Labelled:
+    record: Record
+    label: bool
+    group: str
+
+
+class LabelReader:
+    def __init__(self, field: str, positive: Sequence[str] = (), by: str | None = None) -> None:
+        self._field, self._by = field, by
+        self._positive = {_plain(value) for value in positive}
+        self._has_field = self._has_group = self._has_positive = False
+
+    def labelled(self, source: Source, records: list[Record]) -> list[Labelled]:
+        """Those of the records that have both a label and text."""
+        found = []
+        for record in records:
+            fields = fields_of(source, record)
+            value = value_at(fields, self._field)
+            if value is MISSING:
+                continue
+            self._has_field = True
+            label = self._label(value, f"{source.name}: line {record.line}")
+            group = value_at(fields, self._by) if self._by else MISSING
+            self._has_group |= group is not MISSING
+            if label is not None and record.texts:
+                self._has_positive |= label
+                found.append(Labelled(record, label, group_of(group)))
+        return found
+
+    def check_found(self, where: str, count: int) -> None:
+        if not self._has_field:
+            raise UsageError(
+                f"{where}: no record has the field {self._field!r}. Name the labels' field with --label-field."
+            )
+        if not count:
+            raise UsageError(
+                f"{where}: no record has both text and a label in {self._field!r}. Label some first."
+            )
+        if self._by and not self._has_group:
+            raise UsageError(
+                f"{where}: no record has the field {self._by!r}. Check the name given to --by."
+            )
+        if self._positive and not self._has_positive:
+            raise UsageError(
+                f"{where}: no label in {self._field!r} equals the --positive value. Check its spelling."
+            )
+
+    def _label(self, value: object, where: str) -> bool | None:
+        word = "" if value is None else _plain(value)
+        if not word:
+            return None
+        if self._positive:
+            return word in self._positive
+        if word in _WORDS:
+            return _WORDS[word]
+        with suppress(ValueError):
+            votes = float(word.removesuffix("%").replace(",", ".")) / (
+                100 if word.endswith("%") else 1
+            )
+            if 0 <= votes <= 1:
+                return votes >= 0.5
+        # A wrong --label-field may point at comment text, which messages never quote.
+        shown = f" {word!r}" if len(word) <= _QUOTABLE_LENGTH and " " not in word else ""
+        raise UsageError(
+            f"{where}: unknown label{shown} in {self._field!r}. Use 0/1, true/false, yes/no or a share "
+            "from 0 to 1, or name the label that means hate with --positive."
+        )
+
+
+def _plain(value: object) -> str:
+    return str(value).strip().casefold()

@@ -1,0 +1,79 @@
+"""Go through inputs for their fields, as `scan` would read them."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, TypeVar
+
+from hatefilter.errors import InputError, NoTextFieldError, UsageError
+from hatefilter.records.batch import Batch, Record
+from hatefilter.records.options import ReadOptions
+from hatefilter.records.paths import follow
+from hatefilter.records.raw_json import parse
+from hatefilter.records.source import Source
+from hatefilter.scan.inputs import list_inputs
+from hatefilter.scan.observer import RejectNamer
+from hatefilter.scan.pipeline import in_order
+from hatefilter.scan.summary import InputReport
+
+Done = TypeVar("Done")
+MISSING = object()
+
+
+class Reader:
+    def __init__(self, names: Sequence[str], options: ReadOptions) -> None:
+        self._inputs = list_inputs(names)
+        self._options = options
+        self.rejects = RejectNamer()
+        self.description = ", ".join(names)
+
+    def each(
+        self, work: Callable[[Source, list[Record]], Done], threads: int = 1
+    ) -> Iterator[Done]:
+        """`work`'s result for each batch of records, in order."""
+        for item in self._inputs:
+            report = InputReport(path=item.path)
+            try:
+                if source := item.open(self._options, report):
+                    yield from self._through(source, work, threads, report)
+            except InputError as error:
+                kind = UsageError if isinstance(error, NoTextFieldError) else InputError
+                raise kind(f"{item.path}: {error}") from error
+
+    def _through(
+        self,
+        source: Source,
+        work: Callable[[Source, list[Record]], Done],
+        threads: int,
+        report: InputReport,
+    ) -> Iterator[Done]:
+        def work_on(batch: Batch) -> tuple[Batch, Done]:
+            return batch, work(source, batch.records)
+
+        has_text_field = False
+        for batch, done in in_order(source.read, work_on, threads):
+            self.rejects.name(batch.rejects)
+            report.read += len(batch.records) + len(batch.rejects)
+            report.malformed += len(batch.rejects)
+            has_text_field = has_text_field or batch.has_text_field
+            yield done
+        report.check_usable(has_text_field, self._options.text_fields)
+
+
+def fields_of(source: Source, record: Record) -> dict[str, Any]:
+    fields: dict[str, Any] = (
+        source.table.fields_of(record.data) if source.table else parse(record.data)
+    )
+    return fields
+
+
+def value_at(fields: dict[str, Any], name: str) -> Any:
+    """By column or dotted path; MISSING where the record has no such field."""
+    return (
+        fields[name]
+        if name in fields
+        else next((value for _, value in follow(fields, name)), MISSING)
+    )
+
+
+def group_of(value: object) -> str:
+    """A `--by` value as the name of its group."""
+    return "(none)" if value is MISSING or value in (None, "") else str(value)[:200]

@@ -1,0 +1,150 @@
+"""Turn the names on the command line into a list of inputs."""
+
+import os
+import stat
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path, PurePath
+
+from hatefilter.errors import NoTextFieldError, UsageError
+from hatefilter.records.compression import format_suffix
+from hatefilter.records.foreign import NotADumpError
+from hatefilter.records.options import ReadOptions
+from hatefilter.records.source import STDIN, Source, open_source
+from hatefilter.scan.summary import InputReport
+
+DUMP_SUFFIXES = frozenset({".jsonl", ".ndjson", ".json", ".csv", ".tsv"})
+_PARTIAL_SUFFIXES = (
+    ".part",
+    ".partial",
+    ".crdownload",
+    ".download",
+    ".filepart",
+    ".tmp",
+    ".temp",
+    ".aria2",
+    ".ytdl",
+    "~",
+)
+_OTHER_SUFFIXES = frozenset(
+    """.md .rst .pdf .doc .docx .html .htm .css .js .py .sh .log .yml .yaml .toml .ini .lock .md5 .sha256
+    .png .jpg .jpeg .gif .webp .svg .ico .mp3 .mp4 .m4a .webm .mkv .mov .ogg .wav .vtt .srt""".split()
+)
+_OTHER_NAMES = frozenset({"readme", "license", "licence", "changelog", "thumbs"})
+
+
+@dataclass(frozen=True)
+class Input:
+    path: str
+    # Its place under --output-dir.
+    relative: PurePath
+    from_folder: bool = False
+    ignored_because: str | None = None
+
+    def open(
+        self,
+        options: ReadOptions,
+        report: InputReport,
+        on_bytes: Callable[[int], None] = lambda count: None,
+    ) -> Source | None:
+        """None, with the reason in `report`, for the other things that a folder holds."""
+        reason = self.ignored_because
+        try:
+            if not reason:
+                source = open_source(self.path, options, on_bytes)
+                report.format = source.format
+                return source
+        except (NotADumpError, NoTextFieldError):
+            if not self.from_folder or format_suffix(self.relative) in DUMP_SUFFIXES:
+                raise
+            reason = "not a comment dump"
+        report.status, report.error = "ignored", reason
+        return None
+
+
+def list_inputs(names: Sequence[str], own_paths: Sequence[Path | int] = ()) -> list[Input]:
+    """Folders are walked in a stable order. `own_paths` are what this run itself writes."""
+    own = {identity(path) for path in own_paths} - {None}
+    inputs = []
+    for name in names:
+        if name != STDIN and not os.path.exists(name):
+            raise UsageError(f"{name}: no such file or folder. Check the path.")
+        if name != STDIN and os.path.isdir(name):
+            inputs += _walk(name, PurePath(), own)
+        else:
+            inputs.append(Input(name, PurePath(os.path.basename(name))))
+    if names.count(STDIN) > 1:
+        raise UsageError("stdin (-) can be read only once. Name it once.")
+    return inputs
+
+
+def total_bytes(inputs: Sequence[Input]) -> int | None:
+    """None if a pipe is among them."""
+    paths = [item.path for item in inputs if not item.ignored_because]
+    return sum(map(os.path.getsize, paths)) if all(map(os.path.isfile, paths)) else None
+
+
+def refuse_overwriting(names: Sequence[str], targets: Sequence[Path | int]) -> None:
+    """No target (a path or a descriptor) may be an input, or another target."""
+    taken = {identity(0 if name == STDIN else name) for name in names}
+    for target in targets:
+        if (key := identity(target)) is not None and key in taken:
+            shown = "stdout" if isinstance(target, int) else target
+            raise UsageError(
+                f"{shown}: this is also an input or another output. Write to a different file."
+            )
+        taken.add(key)
+
+
+def refuse_output_among_inputs(names: Sequence[str], output: Path) -> None:
+    """A file that is already in a scanned folder may be a dump, and must not be replaced."""
+    folders = [Path(name).resolve() for name in names if name != STDIN and os.path.isdir(name)]
+    if output.is_file() and any(output.resolve().is_relative_to(folder) for folder in folders):
+        raise UsageError(
+            f"{output}: this is also an input, since its folder is one. Write to a file outside it."
+        )
+
+
+def identity(file: str | Path | int) -> object:
+    """Equal for two names of one file or folder, made or not yet; None for pipes and devices."""
+    try:
+        status = os.stat(file)
+    except OSError:
+        return None if isinstance(file, int) else os.path.realpath(file)
+    return (
+        (status.st_dev, status.st_ino)
+        if stat.S_ISREG(status.st_mode) or stat.S_ISDIR(status.st_mode)
+        else None
+    )
+
+
+def _walk(folder: str, relative: PurePath, own: set[object]) -> Iterator[Input]:
+    try:
+        entries = sorted(os.scandir(folder), key=lambda entry: entry.name)
+    except OSError:
+        yield Input(folder, relative, True)  # it fails when opened, and so gets reported
+        return
+    for entry in entries:
+        reason = _reason_to_ignore(entry, own)
+        if entry.is_dir() and not reason:
+            yield from _walk(entry.path, relative / entry.name, own)
+        else:
+            yield Input(entry.path, relative / entry.name, True, reason)
+
+
+def _reason_to_ignore(entry: os.DirEntry[str], own: set[object]) -> str | None:
+    name = PurePath(entry.name.lower())
+    if identity(entry.path) in own:
+        return "written by this run"
+    if entry.name.startswith((".", "~$")):
+        return "hidden"
+    if name.name.endswith(_PARTIAL_SUFFIXES):
+        return "a partial download or temporary file"
+    if entry.is_dir():
+        return "a link to a folder" if entry.is_symlink() else None
+    if not entry.is_file():
+        return "not a regular file"
+    is_other = format_suffix(name) in _OTHER_SUFFIXES or (
+        name.stem in _OTHER_NAMES and name.suffix not in DUMP_SUFFIXES
+    )
+    return "not a comment dump" if is_other else None

@@ -1,0 +1,154 @@
+"""One whole `hatefilter scan`: from its options to its summary."""
+
+import time
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgspec
+
+from hatefilter import __version__
+from hatefilter.errors import UsageError, describe
+from hatefilter.output.destination import open_destination
+from hatefilter.output.results import ResultColumns
+from hatefilter.records.options import ReadOptions
+from hatefilter.records.raw_json import to_json
+from hatefilter.records.source import STDIN
+from hatefilter.scan.folder import FolderRun, LocalRunner, Runner
+from hatefilter.scan.inputs import (
+    list_inputs,
+    refuse_output_among_inputs,
+    refuse_overwriting,
+    total_bytes,
+)
+from hatefilter.scan.joined import scan_joined
+from hatefilter.scan.observer import Observer
+from hatefilter.scan.scanner import Scanner
+from hatefilter.scan.settings import ScanSettings, format_implied_by
+from hatefilter.scan.state import OutputFolder
+from hatefilter.scan.summary import Summary
+from hatefilter.scoring.choice import ModelChoice
+
+STDOUT = 1
+
+
+@dataclass(frozen=True)
+class ScanRequest:
+    names: list[str]
+    reading: ReadOptions
+    model: ModelChoice
+    output: Path | None
+    output_dir: Path | None
+    rejects: Path | None
+    summary: Path | None
+    to: str | None
+    only: tuple[str, ...]
+    source: bool
+    explain: bool
+    raw_cells: bool
+    fail_on_flag: bool
+    force: bool
+    scheduler: str | None
+    piece_bytes: int
+
+
+def run_scan(request: ScanRequest, observer: Observer) -> Summary:
+    """Once the request is known to be safe, every ending is in the summary, not raised."""
+    started, summary = time.monotonic(), Summary()
+    _check_targets(request)
+    folder = OutputFolder(request.output_dir) if request.output_dir else None
+    with ExitStack() as stack:
+        if folder:
+            stack.enter_context(folder.locked())
+        stopped_with = None
+        try:
+            _scan(request, folder, summary, observer)
+        except BaseException as error:
+            stopped_with, summary.error = describe(error)
+        summary.total_up()
+        summary.exit_code = (
+            summary.outcome(request.fail_on_flag) if stopped_with is None else stopped_with
+        )
+        summary.seconds = round(time.monotonic() - started, 3)
+        for report in summary.inputs:
+            if report.status == "failed" and not report.error:
+                report.error = summary.error or "stopped early, because the output was closed"
+        if request.summary:
+            with open_destination(request.summary) as write:
+                write(msgspec.json.format(to_json(summary)) + b"\n")
+    return summary
+
+
+def _check_targets(request: ScanRequest) -> None:
+    if request.output and request.output_dir:
+        raise UsageError("-o and --output-dir exclude each other. Choose one.")
+    if request.scheduler and not request.output_dir:
+        raise UsageError("--scheduler needs --output-dir, on storage that the workers share.")
+    files = [path for path in (request.output, request.rejects, request.summary) if path]
+    for path in files:
+        if path.is_dir():
+            raise UsageError(f"{path}: this is a folder. Name a file, or use --output-dir.")
+        if not path.parent.is_dir() and path.parent != request.output_dir:
+            raise UsageError(f"{path}: the folder {path.parent} does not exist. Create it first.")
+    if folder := request.output_dir:
+        for name in request.names:
+            path = Path(name)
+            if name == STDIN or (path.exists() and not path.is_dir() and not path.is_file()):
+                raise UsageError(
+                    "--output-dir needs files or folders as inputs. For a pipe, use -o."
+                )
+            if folder.resolve() == (path if path.is_dir() else path.parent).resolve():
+                raise UsageError(
+                    f"{folder}: the outputs would replace the inputs. Choose another --output-dir."
+                )
+    if request.output:
+        refuse_output_among_inputs(request.names, request.output)
+    uses_stdout = not request.output and not request.output_dir
+    refuse_overwriting(request.names, [*files, *[STDOUT] * uses_stdout])
+
+
+def _scan(
+    request: ScanRequest, folder: OutputFolder | None, summary: Summary, observer: Observer
+) -> None:
+    own = [
+        path
+        for path in (request.output, request.output_dir, request.rejects, request.summary)
+        if path
+    ]
+    inputs = list_inputs(request.names, [*own, STDOUT])
+    observer.expect_bytes(total_bytes(inputs))
+    bundle, threshold, exact = request.model.resolve()
+    summary.model, summary.threshold = bundle.config.model_id, threshold
+    implied = format_implied_by(request.output)
+    columns = ResultColumns(threshold, request.source, request.explain)
+    settings = ScanSettings(
+        request.reading, columns, exact, request.only, request.to or implied, request.raw_cells
+    )
+
+    with ExitStack() as stack:
+        if folder:
+            stack.enter_context(folder.in_use())
+        if request.rejects:
+            observer.write_rejects = stack.enter_context(open_destination(request.rejects))
+        runner: Runner
+        if request.scheduler:
+            from hatefilter.scan.cluster import Assignment, connect
+
+            model = request.model.folder and request.model.folder.absolute()
+            assignment = Assignment(
+                __version__, summary.model, model, request.model.device, settings
+            )
+            runner = cluster = stack.enter_context(
+                connect(request.scheduler, assignment, request.piece_bytes, observer)
+            )
+            summary.device = cluster.device
+        else:
+            scanner = Scanner(request.model.load(bundle, exact), settings, request.model.threads)
+            summary.device = scanner.engine.device
+            runner = LocalRunner(scanner, observer)
+        if folder:
+            FolderRun(folder, settings, summary.model, runner, observer).run(
+                inputs, summary, request.force
+            )
+        else:
+            scan_joined(inputs, request.output, scanner, summary, observer)

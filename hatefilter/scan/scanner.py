@@ -1,0 +1,73 @@
+"""Scan one open input into one writer."""
+
+from dataclasses import dataclass
+from itertools import compress
+
+import numpy as np
+
+from hatefilter.output.results import UNSCORED, Results
+from hatefilter.records.batch import Batch
+from hatefilter.records.source import Source
+from hatefilter.scan.judge import explain_flags, judge
+from hatefilter.scan.observer import Observer
+from hatefilter.scan.pipeline import in_order
+from hatefilter.scan.settings import ScanSettings, Writer
+from hatefilter.scan.summary import Counts, InputReport
+from hatefilter.scoring.engine import Engine
+
+
+@dataclass(frozen=True)
+class _ScoredBatch:
+    batch: Batch
+    kept: Results
+    counts: Counts
+    fields: set[str]
+
+
+@dataclass(frozen=True)
+class Scanner:
+    engine: Engine
+    settings: ScanSettings
+    threads: int
+
+    def scan(self, source: Source, writer: Writer, report: InputReport, observer: Observer) -> bool:
+        """Count into `report` as the records go out; return whether any had the text field."""
+        has_text_field = False
+        writer.begin(source.name, source.table)
+        for scored in in_order(
+            source.read, lambda batch: self._score(source.name, batch), self.threads
+        ):
+            batch = scored.batch
+            report.add(scored.counts)
+            report.note_fields(scored.fields)
+            has_text_field = has_text_field or batch.has_text_field
+            observer.flagged(scored.counts.flagged)
+            if batch.rejects:
+                observer.rejected(batch.rejects)
+            writer.write(scored.kept)
+        return has_text_field
+
+    def _score(self, name: str, batch: Batch) -> _ScoredBatch:
+        records, columns = batch.records, self.settings.columns
+        verdicts = judge(records, self.engine)
+        flagged, unscored = verdicts.flags(columns.threshold), verdicts.steps == UNSCORED
+        counts = Counts(
+            read=len(records) + len(batch.rejects),
+            scored=int((~unscored).sum()),
+            flagged=int(flagged.sum()),
+            unscored=int(unscored.sum()),
+            malformed=len(batch.rejects),
+        )
+        spans = (
+            explain_flags(records, verdicts, columns.threshold, self.engine)
+            if columns.spans
+            else {}
+        )
+        steps = verdicts.steps
+        if self.settings.only:
+            kinds = {"flagged": flagged, "unscored": unscored, "clean": ~flagged & ~unscored}
+            keep = np.any([kinds[kind] for kind in self.settings.only], axis=0)
+            records, steps = list(compress(records, keep)), steps[keep]
+        return _ScoredBatch(
+            batch, Results(name, records, steps.tolist(), spans), counts, verdicts.fields
+        )

@@ -1,0 +1,71 @@
+"""What a run did, as `--summary` writes it."""
+
+from collections.abc import Iterable
+
+import msgspec
+
+from hatefilter.errors import ExitCode, HatefilterError, InputError, NoTextFieldError
+
+# Objects keyed by id would otherwise list a field for every record.
+MOST_TEXT_FIELDS = 50
+
+
+class Counts(msgspec.Struct, kw_only=True):
+    read: int = 0
+    scored: int = 0
+    flagged: int = 0
+    unscored: int = 0
+    malformed: int = 0
+
+    def add(self, other: "Counts") -> None:
+        for name in Counts.__struct_fields__:
+            setattr(self, name, getattr(self, name) + getattr(other, name))
+
+
+class InputReport(Counts, kw_only=True):
+    path: str
+    status: str = "failed"  # until it is done, skipped or ignored
+    error: str | None = None
+    format: str | None = None
+    text_fields: list[str] = []
+    output: str | None = None
+
+    def note_fields(self, fields: Iterable[str]) -> None:
+        self.text_fields = sorted({*self.text_fields, *fields})[:MOST_TEXT_FIELDS]
+
+    def check_usable(self, has_text_field: bool, asked_for: tuple[str, ...]) -> None:
+        """An input from which nothing could be scored must never pass for a clean one."""
+        if self.read and self.malformed == self.read:
+            raise InputError(
+                "every record is malformed. Check the file, or name its format with --from."
+            )
+        if self.read and not has_text_field:
+            what = f"the field {' or '.join(map(repr, asked_for))}" if asked_for else "a text field"
+            raise NoTextFieldError(
+                f"no record has {what}. Name the field with --text-field and, in a JSON document, "
+                "the array of comments with --records."
+            )
+
+    def fail(self, error: HatefilterError) -> None:
+        self.status, self.error = "failed", str(error)
+
+
+class Summary(Counts, kw_only=True):
+    model: str | None = None
+    threshold: float | None = None
+    device: str | None = None
+    seconds: float = 0.0
+    exit_code: int = ExitCode.DONE
+    error: str | None = None
+    inputs: list[InputReport] = []
+
+    def total_up(self) -> None:
+        for report in self.inputs:
+            self.add(report)
+
+    def outcome(self, fail_on_flag: bool) -> ExitCode:
+        if any(report.status == "failed" for report in self.inputs):
+            return ExitCode.FAILED
+        if fail_on_flag and self.flagged:
+            return ExitCode.FLAGGED
+        return ExitCode.MALFORMED if self.malformed else ExitCode.DONE

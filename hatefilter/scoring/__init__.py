@@ -1,0 +1,1 @@
+"""Token ids to scores: the model bundle and onnxruntime."""

@@ -1,0 +1,121 @@
+"""A model bundle: a folder of ONNX graphs and JSON, checked before it is used."""
+
+import hashlib
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, TypeVar
+
+import msgspec
+
+from hatefilter.errors import BundleError
+from hatefilter.text import NORMALISER_VERSION
+from hatefilter.text.vocabulary import Vocabulary
+
+FORMAT_VERSION = 1
+BUNDLED_MODEL = Path(__file__).parent.parent / "model"
+CONFIG, VOCABULARY, MODEL, GATE, CARD = (
+    "config.json",
+    "vocab.json",
+    "model.onnx",
+    "gate.onnx",
+    "MODEL_CARD.md",
+)
+MODES = ("strict", "balanced", "sensitive")
+THRESHOLD_WITHOUT_MODES = 0.5
+_REMEDY = "Reinstall hatefilter, or export the model again"
+
+Parsed = TypeVar("Parsed")
+Positive = Annotated[int, msgspec.Meta(gt=0)]
+Share = Annotated[float, msgspec.Meta(ge=0, le=1)]
+
+
+class NormaliserSettings(msgspec.Struct, frozen=True):
+    version: int
+    window: Positive
+    stride: Positive
+
+
+class OperatingPoint(msgspec.Struct, frozen=True):
+    """A threshold, with the error rates that were measured for it on dev rows."""
+
+    threshold: Share
+    false_positive_rate: Share
+    recall: Share
+
+
+class Config(msgspec.Struct, frozen=True):
+    format_version: int
+    model_id: str
+    normaliser: NormaliserSettings
+    checksums: dict[str, str]
+    modes: dict[str, OperatingPoint] = {}
+    # A window that the gate scores below this keeps that score and skips the BiLSTM.
+    gate_ceiling: Share | None = None
+
+    def threshold(self, mode: str) -> float:
+        return self.modes[mode].threshold if mode in self.modes else THRESHOLD_WITHOUT_MODES
+
+    def needs_exact(self, threshold: float) -> bool:
+        """Whether a score given by the gate could reach `threshold`."""
+        return self.gate_ceiling is not None and threshold <= self.gate_ceiling
+
+
+class _Header(msgspec.Struct):
+    format_version: int
+
+
+@dataclass(frozen=True)
+class Bundle:
+    folder: Path
+    config: Config
+
+    @classmethod
+    def open(cls, folder: str | os.PathLike[str] | None = None) -> "Bundle":
+        folder = BUNDLED_MODEL if folder is None else Path(folder)
+        path = folder / CONFIG
+        if not os.path.isfile(path):
+            raise BundleError(
+                f"{folder}: no model bundle here; name the folder that holds {CONFIG}."
+            )
+        content = _read(path)
+        _refuse_newer(
+            path, "bundle format", _parse(path, content, _Header).format_version, FORMAT_VERSION
+        )
+        config = _parse(path, content, Config)
+        _refuse_newer(path, "normaliser", config.normaliser.version, NORMALISER_VERSION)
+        return cls(folder, config)
+
+    def read(self, name: str) -> bytes:
+        content = _read(self.folder / name)
+        if checksum(content) != self.config.checksums.get(name):
+            raise BundleError(f"{self.folder / name}: damaged (wrong checksum). {_REMEDY}.")
+        return content
+
+    def vocabulary(self) -> Vocabulary:
+        return _parse(self.folder / VOCABULARY, self.read(VOCABULARY), Vocabulary)
+
+
+def checksum(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
+
+
+def _read(path: Path) -> bytes:
+    try:
+        return path.read_bytes()
+    except OSError as error:
+        raise BundleError(f"{path}: {error.strerror}. {_REMEDY}.") from error
+
+
+def _parse(path: Path, content: bytes, kind: type[Parsed]) -> Parsed:
+    try:
+        return msgspec.json.decode(content, type=kind)
+    except ValueError as error:
+        raise BundleError(f"{path}: damaged ({error}). {_REMEDY}.") from error
+
+
+def _refuse_newer(path: Path, what: str, found: int, known: int) -> None:
+    if found > known:
+        raise BundleError(
+            f"{path}: {what} version {found} is newer than this program's ({known}). Upgrade hatefilter."
+        )

@@ -1,0 +1,77 @@
+"""Score one batch of texts on the calling thread: tokens, windows, gate, BiLSTM."""
+
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hatefilter.scoring.bundle import GATE, MODEL, Bundle
+from hatefilter.scoring.explain import Span, explain
+from hatefilter.scoring.runtime import Session
+from hatefilter.scoring.windows import cut_windows
+from hatefilter.text.tokenizer import Sequences, Tokenizer
+
+# Tokens in one call: few enough for a CPU's cache, or enough to fill a GPU.
+BATCH_TOKENS = {"cpu": 1536, "cuda": 131_072}
+GATE_BATCH_TOKENS = 8192
+EXPLAINED_AT_ONCE = 64
+
+
+class Engine:
+    """Safe to share between threads."""
+
+    def __init__(self, bundle: Bundle, device: str = "auto", exact: bool = False) -> None:
+        self.config = bundle.config
+        self.tokenizer = Tokenizer(bundle.vocabulary())
+        self._model = Session(bundle.read(MODEL), device)
+        self.device = self._model.device
+        # The gate is too small to gain from a GPU, and on the CPU it decides the same everywhere.
+        has_gate = not exact and self.config.gate_ceiling is not None
+        self._gate = Session(bundle.read(GATE), "cpu") if has_gate else None
+
+    def score(self, texts: Sequence[str], exact: bool = False) -> NDArray[np.float32]:
+        if not len(texts):
+            return np.zeros(0, np.float32)
+        settings = self.config.normaliser
+        windows, firsts = cut_windows(
+            self.tokenizer.encode(texts), settings.window, settings.stride
+        )
+        scores = np.zeros(len(windows), np.float32)
+        rows = np.argsort(windows.lengths.astype(np.uint16), kind="stable")
+        if self._gate and not exact:
+            scores[rows] = run_batches(self._gate, windows, rows, GATE_BATCH_TOKENS)
+            rows = rows[scores[rows] >= self.config.gate_ceiling]
+        scores[rows] = run_batches(self._model, windows, rows, BATCH_TOKENS[self.device])
+        return np.maximum.reduceat(scores, firsts)
+
+    def explain(self, texts: Sequence[str]) -> list[list[Span]]:
+        groups = (
+            texts[at : at + EXPLAINED_AT_ONCE] for at in range(0, len(texts), EXPLAINED_AT_ONCE)
+        )
+        return [
+            spans for group in groups for spans in explain(group, partial(self.score, exact=True))
+        ]
+
+
+def run_batches(
+    session: Session, windows: Sequences, rows: NDArray[np.intp], batch_tokens: int
+) -> NDArray[np.float32]:
+    scores = [session.run(batch) for batch in padded_batches(windows, rows, batch_tokens)]
+    return np.concatenate(scores) if scores else np.zeros(0, np.float32)
+
+
+def padded_batches(
+    windows: Sequences, rows: NDArray[np.intp], batch_tokens: int
+) -> list[NDArray[np.int32]]:
+    """The `rows`, which run from short to long, as matrices of about `batch_tokens` ids."""
+    starts, lengths = windows.starts[rows], windows.lengths[rows]
+    numbers = np.cumsum(lengths) // batch_tokens
+    firsts = np.flatnonzero(np.diff(numbers, prepend=-1)).tolist()
+    batches = []
+    for first, end in zip(firsts, [*firsts[1:], len(rows)], strict=False):
+        steps = np.arange(lengths[end - 1])
+        ids = windows.ids.take(starts[first:end, None] + steps, mode="clip")
+        ids *= steps < lengths[first:end, None]
+        batches.append(ids)
+    return batches

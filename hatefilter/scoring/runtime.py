@@ -1,0 +1,89 @@
+"""onnxruntime sessions, on the device that was asked for and on no other."""
+
+import io
+import os
+from contextlib import redirect_stdout, suppress
+from importlib import metadata
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hatefilter.errors import BundleError, DeviceError, UsageError
+
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read once, at import
+
+import onnxruntime
+
+CPU, CUDA = "CPUExecutionProvider", "CUDAExecutionProvider"
+SWAP_COMMAND = (
+    "pip uninstall -y onnxruntime onnxruntime-gpu && pip install 'onnxruntime-gpu[cuda,cudnn]'"
+)
+_FATAL_ONLY = 4
+
+
+class Session:
+    """A graph from padded token ids to one score a row. Threads may call it at once."""
+
+    def __init__(self, graph: bytes, device: str) -> None:
+        if device not in ("auto", "cpu", "cuda"):
+            raise UsageError(f"Unknown device {device!r}: choose auto, cpu or cuda.")
+        onnxruntime.set_default_logger_severity(_FATAL_ONLY)
+        self.device = "cpu"
+        if device != "cpu":
+            try:
+                self._session = _on_cuda(graph)
+                self.device = "cuda"
+            except DeviceError:
+                if device == "cuda":
+                    raise
+        if self.device == "cpu":
+            try:
+                self._session = _open(graph, CPU, {})
+            except Exception as error:  # onnxruntime's errors share no other base
+                raise BundleError(
+                    f"onnxruntime {onnxruntime.__version__} cannot load the model "
+                    f"({_first_line(error)}). Upgrade onnxruntime, or export the model again."
+                ) from error
+
+    def run(self, ids: NDArray[np.int32]) -> NDArray[np.float32]:
+        scores: NDArray[np.float32] = self._session.run(None, {"ids": ids})[0]
+        return scores.ravel()
+
+
+def installed_wheels() -> list[str]:
+    wheels = []
+    for name in ("onnxruntime", "onnxruntime-gpu"):
+        with suppress(metadata.PackageNotFoundError):
+            wheels.append(f"{name} {metadata.version(name)}")
+    return wheels
+
+
+def _on_cuda(graph: bytes) -> onnxruntime.InferenceSession:
+    if CUDA not in onnxruntime.get_available_providers():
+        raise DeviceError(
+            f"CUDA is not available: this onnxruntime is the CPU build. Use --device cpu, or run: {SWAP_COMMAND}"
+        )
+    remedy = "Check the NVIDIA driver (nvidia-smi) and the CUDA and cuDNN libraries, or use --device cpu."
+    try:
+        with redirect_stdout(io.StringIO()):  # onnxruntime prints its complaints on stdout
+            onnxruntime.preload_dlls()
+            session = _open(graph, CUDA, {"use_tf32": "0"})  # TF32 would break parity with the CPU
+            session.run(None, {"ids": np.ones((1, 1), np.int32)})
+    except Exception as error:
+        raise DeviceError(f"CUDA failed to start ({_first_line(error)}). {remedy}") from error
+    if CUDA not in session.get_providers():  # it falls back with no more than a warning
+        raise DeviceError(f"CUDA failed to start. {remedy}")
+    return session
+
+
+def _open(graph: bytes, provider: str, settings: dict[str, str]) -> onnxruntime.InferenceSession:
+    options = onnxruntime.SessionOptions()
+    # Our own threads each run whole batches, which scales better than threads inside a batch.
+    options.intra_op_num_threads = options.inter_op_num_threads = 1
+    options.enable_mem_pattern = False  # it would remember a plan for every batch shape
+    options.log_severity_level = _FATAL_ONLY
+    return onnxruntime.InferenceSession(graph, options, [provider], [settings], enable_fallback=0)
+
+
+def _first_line(error: Exception) -> str:
+    return str(error).strip().partition("\n")[0][:200]

@@ -1,0 +1,94 @@
+"""Find the known word behind a disguised or misspelt one.
+
+A repair counts only when it gives a word of the vocabulary, so `b2b` or `mp3` stay as they are.
+"""
+
+import math
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice, product
+
+_STAND_INS = {
+    **{"0": "o", "1": "il", "3": "e", "4": "a", "5": "s", "6": "gb", "7": "t", "8": "b", "9": "g"},
+    **{"@": "a", "$": "s", "!": "i", "|": "il", "+": "t", "*": "uiaeocghst"},
+}
+_MOST_READINGS = 128
+_LONGEST_WORD = 24
+_SHORTEST_SWAP = 3
+_ACCENTS = re.compile("[\u0300-\u036f]")
+_STRETCH = re.compile(r"([a-z])\1{2,}")
+_REPEAT = re.compile(r"([a-z])\1+")
+_LATIN = re.compile("[a-z]")
+# Prices, ordinals, times and measures: "$5k", "4th", "5am", "70s".
+_QUANTITY = re.compile(
+    r"\$\d+[a-z]{0,2}|\d+(?:st|nd|rd|th|[ap]m|[kmxg]|[kmg][bg]|ft|hrs?|yrs?)|\d+0s"
+)
+
+
+def strip_accents(word: str) -> str:
+    """Remove accents from Latin letters; other scripts need theirs."""
+    if word.isascii():
+        return word
+    bare = _ACCENTS.sub("", unicodedata.normalize("NFD", word))
+    return bare if _LATIN.search(bare) else word
+
+
+def is_stretched(word: str) -> bool:
+    return len(set(word)) > 1 and _STRETCH.search(word) is not None
+
+
+class Speller:
+    def __init__(self, words: Sequence[str]) -> None:
+        """`words` run from common to rare; of several readings the commonest wins."""
+        self._ranks = {word: rank for rank, word in reversed(list(enumerate(words)))}
+
+    def repair(self, word: str) -> str | None:
+        if word.isalpha():
+            readings = [word]
+        elif _LATIN.search(word) and not _QUANTITY.fullmatch(word):
+            choices = (_STAND_INS.get(letter, letter) for letter in word[: 2 * _LONGEST_WORD])
+            readings = list(map("".join, islice(product(*choices), _MOST_READINGS)))
+        else:
+            return None
+        return (
+            self._commonest(readings)
+            or self._commonest(_unstretched(readings[0]))
+            or self._commonest(_swapped(readings[0]))
+        )
+
+    def segment(self, letters: str) -> list[str] | None:
+        """Part run-together words in the likeliest way, by Zipf's law."""
+        best: list[tuple[float, int]] = [(0.0, 0)]
+        for end in range(1, len(letters) + 1):
+            options = [
+                (best[start][0] + math.log(10 * (rank + 10)), start)
+                for start in range(max(0, end - _LONGEST_WORD), end)
+                if (rank := self._ranks.get(letters[start:end])) is not None
+            ]
+            best.append(min(options, default=(math.inf, 0)))
+        if best[-1][0] == math.inf:
+            return None
+        words, end = [], len(letters)
+        while end:
+            start = best[end][1]
+            words.append(letters[start:end])
+            end = start
+        return words[::-1]
+
+    def _commonest(self, candidates: Iterable[str]) -> str | None:
+        ranks = self._ranks
+        return min(filter(ranks.__contains__, candidates), key=ranks.__getitem__, default=None)
+
+
+def _unstretched(word: str) -> Iterator[str]:
+    """Each run of three or more as one letter or two; failing such runs, each pair as one."""
+    pieces = (_STRETCH if _STRETCH.search(word) else _REPEAT).split(word)
+    choices = [(piece, piece * 2) if index % 2 else (piece,) for index, piece in enumerate(pieces)]
+    return map("".join, islice(product(*choices), _MOST_READINGS))
+
+
+def _swapped(word: str) -> list[str]:
+    if not _SHORTEST_SWAP <= len(word) <= _LONGEST_WORD:
+        return []
+    return [word[:at] + word[at + 1] + word[at] + word[at + 2 :] for at in range(len(word) - 1)]

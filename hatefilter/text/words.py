@@ -1,0 +1,83 @@
+"""The slow path: tokens for a run of characters that is not simply a known word."""
+
+import re
+
+from hatefilter.text.parts import split_parts
+from hatefilter.text.spelling import Speller, strip_accents
+from hatefilter.text.vocabulary import BEGINNING, CONTINUATION, NUMBER, OTHER, Vocabulary
+
+# What is left of a link or a retweet in an anonymised corpus.
+RESIDUE = frozenset({"url", "http", "https", "rt", "@user"})
+_NUMBER = re.compile(r"\$?\d[\d.,:]*")
+_SYMBOLS = re.compile(r"['!|+*@$]+")
+_LONGEST_PIECE = 18
+# Longer runs are hashes or encoded data, which would give a flood of meaningless pieces.
+_LONGEST_SPLIT_WORD = 40
+_LONGEST_HASHTAG = 1000
+_SHORTEST_NAME = 4
+
+
+class WordResolver:
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        self._ids = vocabulary.ids
+        # Names of places and faiths may be known as a piece alone, and get disguised too.
+        beginnings = [piece[:-2] for piece in vocabulary.pieces if piece.endswith(CONTINUATION)]
+        names = [name for name in beginnings if len(name) >= _SHORTEST_NAME]
+        self._speller = Speller([*vocabulary.words, *names])
+
+    def tokens(self, chunk: str) -> list[str]:
+        return [token for part in split_parts(chunk) for token in self._resolve(part)]
+
+    def _resolve(self, word: str) -> list[str]:
+        if word in self._ids:
+            return [word]
+        if word in RESIDUE:
+            return []
+        if _NUMBER.fullmatch(word):
+            return [NUMBER]
+        if word.startswith("#"):
+            return self._hashtag(word[1:])
+        word = strip_accents(word)
+        if known := self._known(word):
+            return known
+        if word.startswith("@"):
+            return []
+        if word.endswith("'s"):
+            return [*self._resolve_bare(word[:-2]), *self._known("'s")]
+        if _SYMBOLS.search(word):
+            return [token for part in _SYMBOLS.split(word) for token in self._resolve_bare(part)]
+        return self._pieces(word)
+
+    def _resolve_bare(self, word: str) -> list[str]:
+        return (self._known(word) or self._pieces(word)) if word else []
+
+    def _known(self, word: str) -> list[str]:
+        repaired = word if word in self._ids else self._speller.repair(word)
+        if repaired is None:
+            return []
+        return [repaired if repaired in self._ids else BEGINNING.format(repaired)]
+
+    def _hashtag(self, tag: str) -> list[str]:
+        # Only here are run-together words parted: elsewhere that finds slurs in harmless words.
+        if known := self._known(tag):
+            return known
+        words = self._speller.segment(tag) if len(tag) <= _LONGEST_HASHTAG else None
+        if words and sum(len(word) == 1 for word in words) <= len(words) / 2:
+            return [token for word in words for token in self._known(word)]
+        return self._resolve(tag)
+
+    def _pieces(self, word: str) -> list[str]:
+        """Greedy longest-first word pieces, as BERT has them."""
+        if len(word) > _LONGEST_SPLIT_WORD:
+            return [OTHER]
+        pieces, start = [], 0
+        while start < len(word):
+            for end in range(min(len(word), start + _LONGEST_PIECE), start, -1):
+                piece = CONTINUATION + word[start:end] if start else word[:end] + CONTINUATION
+                if piece in self._ids:
+                    break
+            else:
+                return [OTHER]
+            pieces.append(piece)
+            start = end
+        return pieces

@@ -1,0 +1,140 @@
+"""Run the real command, and read what it wrote."""
+
+import csv
+import io
+import json
+import subprocess
+import sys
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+from hatefilter.records.options import ReadOptions
+from hatefilter.records.source import Source
+
+ROOT = Path(__file__).parent.parent
+SAMPLES = ROOT / "samples"
+COMMAND = [sys.executable, "-m", "hatefilter"]
+HATE = "Immigrants are vermin and every one of them should be thrown out."
+FINE = "The tomatoes finally ripened after all that rain."
+GARDENING = "Water the beans early, mulch the roses well, and pick the peas while they are young. "
+
+
+@dataclass
+class Run:
+    code: int
+    out: bytes
+    err: str
+
+    @property
+    def records(self):
+        return parse_jsonl(self.out)
+
+    @property
+    def flags(self):
+        return [record["hate_flag"] for record in self.records]
+
+    @property
+    def json(self):
+        return json.loads(self.out)
+
+    def rows(self, delimiter=","):
+        return parse_csv(self.out, delimiter)
+
+
+def hatefilter(*arguments, stdin=b"", expect=0, command=COMMAND, **options):
+    options.setdefault("stdout", subprocess.PIPE)
+    done = subprocess.run(
+        [*command, *map(str, arguments)],
+        input=stdin.encode() if isinstance(stdin, str) else stdin,
+        stderr=subprocess.PIPE,
+        timeout=400,
+        **options,
+    )
+    run = Run(done.returncode, done.stdout, done.stderr.decode())
+    assert "Traceback" not in run.err and "internal error" not in run.err, run.err
+    assert run.code == expect, run.err
+    return run
+
+
+def scan(*arguments, **options):
+    return hatefilter("scan", *arguments, **options)
+
+
+def start_scan(*arguments, **options):
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    return subprocess.Popen([*COMMAND, "scan", *map(str, arguments)], **pipes | options)
+
+
+def wait_until(condition, seconds=90):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "the condition never came true"
+        time.sleep(0.01)
+
+
+def jsonl(*records):
+    """A string stands for a record with that text."""
+    objects = ({"text": record} if isinstance(record, str) else record for record in records)
+    return "".join(json.dumps(record) + "\n" for record in objects).encode()
+
+
+def numbered(count):
+    """Distinct records, every tenth hateful."""
+    return jsonl(*({"id": n, "text": f"{FINE if n % 10 else HATE} {n}"} for n in range(count)))
+
+
+def write(name, content):
+    path = Path(name)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(content.encode() if isinstance(content, str) else content)
+    return path
+
+
+def parse_jsonl(content):
+    return [
+        json.loads(line.decode("utf-8", "replace"), strict=False)
+        for line in content.split(b"\n")
+        if line
+    ]
+
+
+def parse_csv(content, delimiter=","):
+    csv.field_size_limit(2**25)
+    return list(
+        csv.reader(io.StringIO(content.decode("utf-8-sig"), newline=""), delimiter=delimiter)
+    )
+
+
+def load(name):
+    return json.loads(Path(name).read_text())
+
+
+def tree(folder):
+    return {
+        str(path.relative_to(folder)): path.read_bytes()
+        for path in Path(folder).rglob("*")
+        if path.is_file()
+    }
+
+
+def read(content, block=1 << 16, **options):
+    """Records and rejects, straight from the readers, which get `block` bytes at a time."""
+    content = content.encode() if isinstance(content, str) else content
+    blocks = (content[at : at + block] for at in range(0, len(content), block))
+    batches = []
+    Source("input", blocks, ReadOptions(**options)).read(batches.append)
+    return (
+        [record for batch in batches for record in batch.records],
+        [reject for batch in batches for reject in batch.rejects],
+    )
+
+
+def texts(content, **options):
+    """Each record's texts joined by "|"; None for a record without the field."""
+    records, rejects = read(content, **options)
+    assert not rejects
+    return [
+        None if record.texts is None else "|".join(text for _, text in record.texts)
+        for record in records
+    ]

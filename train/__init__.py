@@ -1,0 +1,1 @@
+"""Corpora, static BERT embeddings and the recipe for the shipped model."""

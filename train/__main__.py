@@ -1,0 +1,137 @@
+"""`python -m train`"""
+
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from hatefilter.cli import options
+from hatefilter.cli.printing import print_json, print_lines
+from hatefilter.scoring.bundle import CARD, Bundle
+from train.command import new_app, run_app
+from train.recipe import SHIPPED_RECIPE, load_recipe
+
+app = new_app()
+Data = Annotated[Path, typer.Option(metavar="DIR", help="The folder that holds train/ and eval/.")]
+RecipeFile = Annotated[
+    Path,
+    typer.Option(
+        "--recipe", metavar="FILE", help="Default: train/recipe.toml.", show_default=False
+    ),
+]
+Output = Annotated[Path, typer.Option("--output", "-o", metavar="DIR", help="The bundle to write.")]
+
+
+@app.command()
+def fetch(
+    names: Annotated[list[str] | None, typer.Argument(help="Corpora to get. Default: all.")] = None,
+    data: Data = Path("data"),
+    sources: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Default: train/sources.toml.")
+    ] = None,
+) -> None:
+    """Download the public corpora and test sets, and convert them."""
+    from train.fetch import fetch_all
+
+    fetch_all(names or [], data, sources)
+
+
+@app.command()
+def build(
+    data: Data = Path("data"),
+    recipe: RecipeFile = SHIPPED_RECIPE,
+    run: Annotated[
+        Path, typer.Option(metavar="DIR", help="For caches, checkpoints and the Keras model.")
+    ] = Path("runs/build"),
+    output: Output = Path("runs/bundle"),
+) -> None:
+    """Train a model by the recipe, and export it. After an interruption it goes on where it was."""
+    from train.build import build
+
+    build(load_recipe(recipe), data, run)
+    _export(run, output)
+
+
+@app.command()
+def evaluate(
+    data: Data = Path("data"),
+    model: options.Model = None,
+    recipe: RecipeFile = SHIPPED_RECIPE,
+    card: Annotated[
+        bool, typer.Option("--card", help="Write the result into the bundle, as its model card.")
+    ] = False,
+    as_json: options.AsJson = False,
+) -> None:
+    """Measure a bundle on the test rows and the public test sets."""
+    from train.card import render_card
+    from train.measure import measure
+
+    bundle = Bundle.open(model)
+    figures = measure(bundle, data, load_recipe(recipe))
+    text = render_card(bundle.config, figures)
+    if card:
+        (bundle.folder / CARD).write_text(text, encoding="utf-8")
+    if as_json:
+        print_json(figures)
+    else:
+        print_lines(*text.splitlines())
+
+
+@app.command()
+def adapt(
+    labels: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="LABELS...", help="Labelled comments, in any format that `scan` reads."
+        ),
+    ],
+    output: Output = Path("adapted-model"),
+    label_field: options.LabelField = "label",
+    positive: options.Positive = None,
+    text_field: options.TextFields = None,
+    records: options.Records = None,
+    input_format: options.InputFormat = None,
+    encoding: options.Encoding = None,
+    delimiter: options.Delimiter = None,
+    model: options.Model = None,
+    seed: Annotated[int, typer.Option(help="Decides which rows are held out.")] = 7,
+) -> None:
+    """Fine-tune the bundled model on your own labels, for use with `--model`."""
+    from train.community import compare, read_labelled, split_rows
+
+    reading = options.read_options(text_field, records, input_format, encoding, delimiter)
+    base = Bundle.open(model)
+    if output.resolve() == base.folder.resolve():
+        raise typer.BadParameter("the output would replace the model that it starts from.")
+    fitted, held_out = split_rows(read_labelled(labels, reading, label_field, positive or []), seed)
+
+    from train.adapt import adapt
+
+    with tempfile.TemporaryDirectory() as run:
+        adapt(base, fitted, seed, Path(run))
+        _export(Path(run), output)
+    print_lines(
+        *compare(base, Bundle.open(output), held_out),
+        "",
+        f"Use it with: hatefilter scan --model {output}",
+    )
+
+
+def _export(run: Path, output: Path) -> None:
+    """As a process, since `export` imports `train` and not the other way round."""
+    command = [
+        sys.executable,
+        "-m",
+        "export",
+        str(run.absolute()),
+        "--output",
+        str(output.absolute()),
+    ]
+    if code := subprocess.run(command, cwd=Path(__file__).parent.parent, check=False).returncode:
+        raise typer.Exit(code)
+
+
+run_app(app, "python -m train")

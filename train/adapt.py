@@ -1,0 +1,81 @@
+"""Fine-tune a bundle's model on a community's own labels."""
+
+from pathlib import Path
+from random import Random
+
+import keras
+import numpy as np
+import polars as pl
+
+from hatefilter.scoring.bundle import Bundle
+from hatefilter.text.tokenizer import Tokenizer
+from train.calibration import operating_point
+from train.community import split_rows
+from train.dev import DevSet
+from train.examples import Examples, to_examples
+from train.fit import fit, predict, sigmoid
+from train.network import fold
+from train.recipe import FitSettings
+from train.restore import restore
+from train.trained import Description, TrainedModel, mixed_lengths
+from train.written import write_sentences
+
+SETTINGS = FitSettings(epochs=8, patience=3, batch_size=32, learning_rate=1e-3, epsilon=1e-5)
+DROPOUT = 0.15
+WORD_DROPOUT = 0.05
+LEAST_ANCHORS = 500
+LONGEST_ANCHOR = 40
+
+
+def adapt(base: Bundle, rows: pl.DataFrame, seed: int, run: Path) -> None:
+    """The thresholds stay. The gate goes, since it was made to imitate the old model."""
+    keras.utils.set_random_seed(seed)
+    original, _ = restore(base)
+    model, network = restore(base, DROPOUT)
+    tokenizer = Tokenizer(base.vocabulary())
+    train, dev_rows = split_rows(rows, seed)
+    dev = DevSet(dev_rows, tokenizer, network)
+
+    def examples(epoch: int) -> Examples:
+        own = to_examples(
+            train.with_columns(weight=1.0),
+            tokenizer,
+            2 * network.window,
+            WORD_DROPOUT,
+            seed + epoch,
+        )
+        anchors = _anchors(max(LEAST_ANCHORS, len(train)), tokenizer, seed + epoch)
+        targets = np.concatenate([own.targets, sigmoid(predict(original, anchors))])
+        return Examples(own.sequences + anchors, targets, np.ones_like(targets))
+
+    def likelihood(model: keras.Model) -> float:
+        return -float(np.logaddexp(0, np.where(dev.labels, -1, 1) * dev.logits(model)).mean())
+
+    fit(model, examples, likelihood, SETTINGS, run / "checkpoint.npz")
+    model = fold(model, network)
+    scores = sigmoid(dev.logits(model)).astype(float).round(4)
+    modes = {
+        mode: operating_point(point.threshold, scores[~dev.labels], scores[dev.labels])
+        for mode, point in base.config.modes.items()
+    }
+    origin = f"Fine-tuned from {base.config.model_id} on {len(train):,} labelled comments; that model's card has the data and limits."
+    texts = mixed_lengths(rows["text"].to_list())
+    TrainedModel(
+        model, None, Description(network, tokenizer.vocabulary, modes, None, origin, texts)
+    ).save(run)
+
+
+def _anchors(count: int, tokenizer: Tokenizer, seed: int) -> list[list[int]]:
+    """Texts on which the model should keep its old scores, so that a few labels cannot drag it far.
+
+    A clone holds no corpora, so these are written sentences and words drawn by Zipf's law.
+    """
+    random = np.random.default_rng(seed)
+    written = write_sentences(count // 2, "train", None, Random(seed))["text"].to_list()
+    words = tokenizer.vocabulary.words
+    ranks = (
+        len(words) ** random.random(random.integers(1, LONGEST_ANCHOR)) for _ in range(count // 2)
+    )
+    return tokenizer.encode(
+        written + [" ".join(words[int(rank) - 1] for rank in each) for each in ranks]
+    ).to_lists()

@@ -1,0 +1,41 @@
+"""What `python -m train` and `python -m export` share: quiet libraries and one-line errors."""
+
+import os
+import sys
+import warnings
+
+import typer
+
+from hatefilter.errors import ExitCode, HatefilterError, describe
+from hatefilter.terminal import warn
+
+_EXTRAS = {"tensorflow", "keras", "torch", "transformers", "sklearn", "tf2onnx", "onnx"}
+
+
+def new_app() -> typer.Typer:
+    return typer.Typer(
+        add_completion=False,
+        no_args_is_help=True,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+    )
+
+
+def run_app(app: typer.Typer, name: str) -> None:
+    os.environ["KERAS_BACKEND"] = "tensorflow"
+    os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+    os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    # The BiLSTM gets its mask explicitly, and nothing after it wants one.
+    warnings.filterwarnings("ignore", ".*does not support masking")
+    try:
+        app(prog_name=name)
+    except ModuleNotFoundError as error:
+        if (error.name or "").partition(".")[0] not in _EXTRAS:
+            raise
+        warn(f'{name} needs {error.name}. In the checkout, run: pip install ".[train,export]"')
+        sys.exit(ExitCode.USAGE)
+    except (HatefilterError, OSError) as error:
+        code, message = describe(error)
+        warn(str(message))
+        sys.exit(code)

@@ -1,0 +1,65 @@
+"""One epoch's training examples: the corpora, freshly augmented, and written sentences."""
+
+from dataclasses import dataclass
+from random import Random
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from hatefilter.text.tokenizer import Tokenizer
+from hatefilter.text.vocabulary import OTHER
+from train.disguises import DISGUISES, disguise, surround
+from train.identities import swap_group
+from train.recipe import Augmentation
+from train.written import write_sentences
+
+MOST_FILLER_WORDS = 70
+
+
+@dataclass(frozen=True)
+class Examples:
+    sequences: list[list[int]]
+    targets: NDArray[np.float32]
+    weights: NDArray[np.float32]
+
+
+def augmented_rows(train: pl.DataFrame, settings: Augmentation, seed: int) -> pl.DataFrame:
+    """Columns text, label and weight. Where `train` has a `target`, that is the label."""
+    random = Random(seed)
+    written = write_sentences(settings.written_sentences, "train", train, random)
+    label = "target" if "target" in train.columns else "label"
+    rows = pl.concat(
+        [
+            train.select("text", pl.col(label).alias("label"), "weight"),
+            written.with_columns(weight=1.0),
+        ],
+        how="vertical_relaxed",
+    )
+    fillers = train.filter("ordinary")["text"].to_list()
+    disguises = list(DISGUISES)
+
+    def augment(text: str) -> str:
+        if random.random() < settings.identity_swaps:
+            text = swap_group(text, random)
+        if random.random() < settings.disguises:
+            text = disguise(text, random.choice(disguises), random, random.uniform(0.2, 1.0))
+        if fillers and random.random() < settings.padding:
+            room = MOST_FILLER_WORDS - text.count(" ")
+            text = surround(text, fillers, int(room * random.random()), random)
+        return text
+
+    return rows.with_columns(text=pl.Series([augment(text) for text in rows["text"]]))
+
+
+def to_examples(
+    rows: pl.DataFrame, tokenizer: Tokenizer, longest: int, word_dropout: float, seed: int
+) -> Examples:
+    encoded = tokenizer.encode(rows["text"].to_list())
+    dropped = np.random.default_rng(seed).random(len(encoded.ids)) < word_dropout
+    encoded.ids[dropped] = tokenizer.vocabulary.ids[OTHER]
+    return Examples(
+        [sequence[:longest] for sequence in encoded.to_lists()],
+        rows["label"].to_numpy().astype(np.float32),
+        rows["weight"].to_numpy().astype(np.float32),
+    )

@@ -1,0 +1,102 @@
+"""The training loop: seeded, stopped early on dev, and resumable after each epoch."""
+
+import json
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import keras
+import numpy as np
+import tensorflow as tf
+from numpy.typing import NDArray
+
+from hatefilter.output.atomic import atomic_file
+from train.batching import length_batches, pad
+from train.examples import Examples
+from train.progress import console, track
+from train.recipe import FitSettings
+
+PREDICTION_BATCH = 256
+WARM_UP_SHARE = 0.03
+
+
+def fit(
+    model: keras.Model,
+    examples_of_epoch: Callable[[int], Examples],
+    dev_quality: Callable[[keras.Model], float],
+    settings: FitSettings,
+    checkpoint: Path,
+) -> None:
+    """Leave `model` with the weights of the epoch whose `dev_quality` was highest."""
+    tf.config.experimental.enable_op_determinism()
+    examples = examples_of_epoch(0)
+    _compile(
+        model, settings, steps=settings.epochs * -(-len(examples.targets) // settings.batch_size)
+    )
+    state = [*model.variables, *model.optimizer.variables]
+    qualities, best = _restore(checkpoint, state) if checkpoint.exists() else ([], [])
+
+    for epoch in range(len(qualities), settings.epochs):
+        if qualities and epoch - 1 - int(np.argmax(qualities)) >= settings.patience:
+            break
+        examples = examples_of_epoch(epoch) if epoch else examples
+        model.fit(_dataset(examples, settings.batch_size, epoch), shuffle=False, verbose=0)
+        qualities.append(dev_quality(model))
+        console.print(f"Epoch {epoch + 1} of {settings.epochs}: dev quality {qualities[-1]:.4f}")
+        if qualities[-1] == max(qualities):
+            best = model.get_weights()
+        with atomic_file(checkpoint) as file:
+            arrays = [*(variable.numpy() for variable in state), *best]
+            np.savez(file, *arrays, qualities=json.dumps(qualities))
+    model.set_weights(best)
+
+
+def predict(model: keras.Model, sequences: Sequence[list[int]]) -> NDArray[np.float32]:
+    """The logit of each sequence."""
+    logits = np.zeros(len(sequences), np.float32)
+    for batch in length_batches(sequences, PREDICTION_BATCH):
+        logits[batch] = model.predict_on_batch(pad(sequences, batch))[:, 0]
+    return logits
+
+
+def sigmoid(logits: NDArray[np.float32]) -> NDArray[np.float32]:
+    return np.asarray(0.5 + 0.5 * np.tanh(logits / 2), np.float32)
+
+
+def _compile(model: keras.Model, settings: FitSettings, steps: int) -> None:
+    rate = keras.optimizers.schedules.CosineDecay(
+        0.0,
+        steps,
+        0.02,
+        warmup_target=settings.learning_rate,
+        warmup_steps=int(WARM_UP_SHARE * steps),
+    )
+    optimiser = keras.optimizers.Adam(
+        rate, epsilon=settings.epsilon, use_ema=settings.average_weights, ema_momentum=0.998
+    )
+    model.compile(optimiser, keras.losses.BinaryCrossentropy(from_logits=True), jit_compile=False)
+    optimiser.build(model.trainable_variables)
+
+
+def _restore(checkpoint: Path, state: list[Any]) -> tuple[list[float], list[NDArray[Any]]]:
+    with np.load(checkpoint) as stored:
+        arrays = [stored[f"arr_{index}"] for index in range(len(stored.files) - 1)]
+        qualities = json.loads(stored["qualities"].item())
+    for variable, array in zip(state, arrays, strict=False):
+        variable.assign(array)
+    return qualities, arrays[len(state) :]
+
+
+def _dataset(examples: Examples, batch_size: int, epoch: int) -> tf.data.Dataset:
+    batches = length_batches(examples.sequences, batch_size, np.random.default_rng(epoch))
+
+    def generate() -> Iterator[tuple[NDArray[Any], ...]]:
+        for batch in track(batches, f"Epoch {epoch + 1}"):
+            ids = pad(examples.sequences, batch)
+            yield ids, examples.targets[batch, None], examples.weights[batch]
+
+    shapes = (((None, None), tf.int32), ((None, 1), tf.float32), ((None,), tf.float32))
+    dataset = tf.data.Dataset.from_generator(
+        generate, output_signature=tuple(tf.TensorSpec(*shape) for shape in shapes)
+    )
+    return dataset.apply(tf.data.experimental.assert_cardinality(len(batches)))

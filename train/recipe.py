@@ -1,0 +1,96 @@
+"""The settings of a training run, read from a TOML file."""
+
+from pathlib import Path
+from typing import TypeVar
+
+import msgspec
+
+from hatefilter.errors import UsageError
+
+SHIPPED_RECIPE = Path(__file__).with_name("recipe.toml")
+Loaded = TypeVar("Loaded")
+
+
+class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """A section of the recipe. A misspelt key is an error."""
+
+
+class CorpusSettings(Settings, frozen=True):
+    weight: float = 1.0
+    negative_weight: float = 1.0
+    ordinary: bool = False
+    teacher_negatives: float = 1.0
+
+
+class VocabularySettings(Settings, frozen=True):
+    bert: str
+    min_word_count: int
+    min_piece_count: int
+    contexts_per_token: int
+
+
+class TeacherSettings(Settings, frozen=True):
+    model: str
+    learning_rate: float
+    batch_size: int
+    max_tokens: int
+    epochs: int
+
+
+class NetworkSettings(Settings, frozen=True):
+    components: int
+    embedding_width: int
+    lstm_width: int
+    window: int
+    stride: int
+    dropout: float = 0.0
+    tune_table: bool = False
+    attention: bool = False
+
+
+class FitSettings(Settings, frozen=True):
+    epochs: int
+    patience: int
+    batch_size: int
+    learning_rate: float
+    epsilon: float = 1e-7
+    average_weights: bool = False
+    teacher_share: float = 0.0
+
+
+class Augmentation(Settings, frozen=True):
+    written_sentences: int = 0
+    identity_swaps: float = 0.0
+    disguises: float = 0.0
+    padding: float = 0.0
+    word_dropout: float = 0.0
+
+
+class GateSettings(Settings, frozen=True):
+    width: int
+    flags_kept: float
+    fit: FitSettings
+
+
+class Recipe(Settings, frozen=True):
+    seed: int
+    vocabulary: VocabularySettings
+    network: NetworkSettings
+    fit: FitSettings
+    augmentation: Augmentation = Augmentation()
+    corpora: dict[str, CorpusSettings] = {}
+    teacher: TeacherSettings | None = None
+    gate: GateSettings | None = None
+
+
+def load_recipe(path: Path) -> Recipe:
+    return load_toml(path, Recipe)
+
+
+def load_toml(path: Path, kind: type[Loaded]) -> Loaded:
+    try:
+        return msgspec.toml.decode(path.read_bytes(), type=kind)
+    except (OSError, ValueError) as error:
+        raise UsageError(
+            f"{path}: {error}. The TOML files in train/ show what is valid."
+        ) from error

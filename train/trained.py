@@ -1,0 +1,59 @@
+"""A trained model on disk: what `train` leaves and `export` takes."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import keras
+import msgspec
+
+from hatefilter.errors import UsageError
+from hatefilter.scoring.bundle import OperatingPoint
+from hatefilter.text.vocabulary import Vocabulary
+from train.recipe import NetworkSettings
+
+PARITY_TEXTS = 1000
+
+
+class Description(msgspec.Struct, frozen=True):
+    network: NetworkSettings
+    vocabulary: Vocabulary
+    modes: dict[str, OperatingPoint]
+    gate_ceiling: float | None
+    origin: str
+    # Real comments of mixed lengths, on which the export is checked. They enter no bundle.
+    parity_texts: list[str]
+
+
+@dataclass(frozen=True)
+class TrainedModel:
+    model: keras.Model
+    gate: keras.Model | None
+    description: Description
+
+    def save(self, folder: Path) -> None:
+        folder.mkdir(parents=True, exist_ok=True)
+        self.model.save(folder / "model.keras")
+        if self.gate:
+            self.gate.save(folder / "gate.keras")
+        (folder / "trained.json").write_bytes(msgspec.json.encode(self.description))
+
+    @classmethod
+    def load(cls, folder: Path) -> "TrainedModel":
+        import train.network  # noqa: F401  (registers the pooling layer)
+
+        try:
+            description = msgspec.json.decode(
+                (folder / "trained.json").read_bytes(), type=Description
+            )
+            has_gate = description.gate_ceiling is not None
+            gate = keras.saving.load_model(folder / "gate.keras") if has_gate else None
+            return cls(keras.saving.load_model(folder / "model.keras"), gate, description)
+        except (OSError, ValueError) as error:
+            raise UsageError(
+                f"{folder}: no complete trained model here. Name the --run folder of `python -m train build`."
+            ) from error
+
+
+def mixed_lengths(texts: list[str]) -> list[str]:
+    """An even sample from the longest text down to the shortest."""
+    return sorted(texts, key=len, reverse=True)[:: max(1, len(texts) // PARITY_TEXTS)]
