@@ -3,9 +3,12 @@
 import csv
 import io
 import json
+import os
+import pty
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -48,7 +51,7 @@ def hatefilter(*arguments, stdin=b"", expect=0, command=COMMAND, **options):
         [*command, *map(str, arguments)],
         input=stdin.encode() if isinstance(stdin, str) else stdin,
         stderr=subprocess.PIPE,
-        timeout=400,
+        timeout=240,
         **options,
     )
     run = Run(done.returncode, done.stdout, done.stderr.decode())
@@ -64,6 +67,22 @@ def scan(*arguments, **options):
 def start_scan(*arguments, **options):
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
     return subprocess.Popen([*COMMAND, "scan", *map(str, arguments)], **pipes | options)
+
+
+def on_a_terminal(*arguments, stream):
+    """What the command shows when `stream` is a terminal."""
+    ours, theirs = pty.openpty()
+    streams = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL, stream: theirs}
+    shown = b""
+    with subprocess.Popen(
+        [*COMMAND, *arguments], **streams, env={"TERM": "xterm", "COLUMNS": "120"}
+    ):
+        os.close(theirs)
+        with suppress(OSError):
+            while chunk := os.read(ours, 65536):
+                shown += chunk
+    os.close(ours)
+    return shown
 
 
 def wait_until(condition, seconds=90):

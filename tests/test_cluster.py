@@ -17,8 +17,7 @@ LOOPBACK = ["--host", "127.0.0.1", "--dashboard-address", "127.0.0.1:0", "--no-d
 DIES_MID_PIECE = """
 import os
 from hatefilter.output.jsonl import JsonlWriter
-write = JsonlWriter.write
-def write_then_die(self, results):
+def write_then_die(self, results, write=JsonlWriter.write):
     write(self, results)
     if results.source.endswith("big.jsonl"):
         os.kill(os.getpid(), 9)

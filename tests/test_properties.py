@@ -5,14 +5,12 @@ import gzip
 import io
 import json
 
-import pytest
 from helpers import parse_csv, parse_jsonl
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from hatefilter.errors import InputError
 from hatefilter.output.results import ResultColumns
-from hatefilter.records import source as source_module
 from hatefilter.records.options import ReadOptions
 from hatefilter.records.source import Source
 from hatefilter.scan.observer import Observer
@@ -48,12 +46,6 @@ records = st.lists(
 )
 encodings = st.sampled_from(["utf-8", "utf-8-sig", "utf-16"])
 block_sizes = st.integers(1, 40)
-
-
-@pytest.fixture(autouse=True)
-def small_sample(monkeypatch):
-    """The sample reaches the readers as one block; what follows it is cut as the test says."""
-    monkeypatch.setattr(source_module, "SAMPLE_BYTES", 128)
 
 
 def scanned(content, block, to=None):

@@ -3,10 +3,8 @@
 import codecs
 import io
 import os
-import pty
 import sys
 import zipfile
-from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -18,29 +16,15 @@ from helpers import (
     jsonl,
     load,
     numbered,
+    on_a_terminal,
     parse_csv,
     scan,
-    start_scan,
     write,
 )
 
 from hatefilter import __version__
 
 MIXED = jsonl(HATE, FINE, "")
-
-
-def on_a_terminal(*arguments, stream):
-    ours, theirs = pty.openpty()
-    shown = b""
-    with start_scan(
-        *arguments, **{stream: theirs}, env=os.environ | {"TERM": "xterm", "COLUMNS": "120"}
-    ):
-        os.close(theirs)
-        with suppress(OSError):
-            while chunk := os.read(ours, 65536):
-                shown += chunk
-    os.close(ours)
-    return shown
 
 
 def test_the_samples_agree_with_each_other_and_with_their_labels():
@@ -268,13 +252,13 @@ def test_other_formats_are_refused_by_name(content, name):
 
 def test_a_terminal_gets_progress_and_a_summary_unless_quiet():
     source = write("a.jsonl", MIXED)
-    shown = on_a_terminal(source, stream="stderr")
+    shown = on_a_terminal("scan", source, stream="stderr")
     assert b"3 read, 2 scored, 1 flagged" in shown and b"bytes" in shown
-    assert on_a_terminal(source, "--quiet", stream="stderr") == b""
+    assert on_a_terminal("scan", source, "--quiet", stream="stderr") == b""
 
 
 def test_comments_cannot_drive_the_terminal():
-    shown = on_a_terminal(write("a.csv", "text\nred \x1b[31m\n"), stream="stdout")
+    shown = on_a_terminal("scan", write("a.csv", "text\nred \x1b[31m\n"), stream="stdout")
     assert b"red \\u001b[31m" in shown
 
 

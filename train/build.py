@@ -39,7 +39,7 @@ def build(recipe: Recipe, data: Path, run: Path) -> None:
     def examples(epoch: int, word_dropout: float = recipe.augmentation.word_dropout) -> Examples:
         seed = 1000 * recipe.seed + epoch
         augmented = augmented_rows(train, recipe.augmentation, seed)
-        return to_examples(augmented, tokenizer, recipe.network.window, word_dropout, seed)
+        return to_examples(augmented, tokenizer, 2 * recipe.network.window, word_dropout, seed)
 
     inputs = (
         recipe.seed,

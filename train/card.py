@@ -36,7 +36,7 @@ def render_card(config: Config, figures: Figures) -> str:
     ]
     return Template(Path(__file__).with_name("card.md").read_text(encoding="utf-8")).substitute(
         model_id=config.model_id,
-        modes=_table(
+        modes=markdown_table(
             [
                 "Mode",
                 "Threshold",
@@ -46,7 +46,7 @@ def render_card(config: Config, figures: Figures) -> str:
             ],
             modes,
         ),
-        sets=_table(
+        sets=markdown_table(
             ["Set", "Mode", *_METRICS],
             (
                 [name, f"`{mode}`", *_metrics(row)]
@@ -54,15 +54,15 @@ def render_card(config: Config, figures: Figures) -> str:
                 for mode, row in rows.items()
             ),
         ),
-        corpora=_table(
+        corpora=markdown_table(
             ["Corpus", *_METRICS],
             ([name, *_metrics(row)] for name, row in figures["corpora"].items()),
         ),
-        groups=_table(
+        groups=markdown_table(
             ["Group", *_METRICS],
             ([name, *_metrics(row)] for name, row in figures["groups"].items()),
         ),
-        functions=_table(
+        functions=markdown_table(
             ["Function", "Rows", "Right"],
             (
                 [
@@ -73,14 +73,14 @@ def render_card(config: Config, figures: Figures) -> str:
                 for name, row in figures["functions"].items()
             ),
         ),
-        dodges=_table(
+        dodges=markdown_table(
             ["Dodge", "Flags kept", "Ordinary comments flagged"],
             (
                 [name, _percent(row["flags_kept"]), _percent(row["harmless_flagged"])]
                 for name, row in figures["dodges"].items()
             ),
         ),
-        data=_table(["Corpus", "Training rows", "Credit", "Licence"], data),
+        data=markdown_table(["Corpus", "Training rows", "Credit", "Licence"], data),
     )
 
 
@@ -103,5 +103,5 @@ def _percent(share: float | None, decimals: int = 1) -> str:
     return "-" if share is None else f"{share:.{decimals}%}"
 
 
-def _table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+def markdown_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     return "\n".join(f"| {' | '.join(cells)} |" for cells in (header, ["---"] * len(header), *rows))

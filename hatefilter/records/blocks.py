@@ -8,6 +8,7 @@ import os
 import select
 import stat
 import time
+from collections import deque
 from collections.abc import Callable, Iterator
 from itertools import chain
 
@@ -48,14 +49,15 @@ def peek(
 
     At a pause, fewer bytes will do if `suffices` says so.
     """
-    head = bytearray()
+    seen: deque[bytes] = deque()
+    count, is_whole = 0, True
     for block in blocks:
-        head += block
-        if len(head) >= size:
-            return bytes(head), False, chain([bytes(head)], blocks)
-        if not block and suffices(bytes(head)):
-            return bytes(head), False, chain([bytes(head), PAUSE], blocks)
-    return bytes(head), True, iter([bytes(head)])
+        seen.append(block)
+        count += len(block)
+        if count >= size or (not block and suffices(b"".join(seen))):
+            is_whole = False
+            break
+    return b"".join(seen), is_whole, chain((seen.popleft() for _ in range(len(seen))), blocks)
 
 
 def tap(blocks: Blocks, after_each: Callable[[bytes], None]) -> Blocks:

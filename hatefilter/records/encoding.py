@@ -1,7 +1,6 @@
 """Bring any text encoding to UTF-8."""
 
 import codecs
-from itertools import chain
 
 from hatefilter.errors import InputError
 from hatefilter.records.blocks import PAUSE, Blocks
@@ -55,9 +54,15 @@ def detect_encoding(head: bytes, named: str | None) -> tuple[str, bytes]:
 
 
 def to_utf8(blocks: Blocks, encoding: str, mark: bytes) -> Blocks:
-    """The first block must hold the whole of `mark`."""
-    blocks = chain([next(blocks).removeprefix(mark)], blocks)
+    blocks = _without_first(len(mark), blocks)
     return blocks if encoding == "utf-8" else _transcoded(blocks, encoding)
+
+
+def _without_first(count: int, blocks: Blocks) -> Blocks:
+    for block in blocks:
+        if not block or len(block) > count:
+            yield block[count:]
+        count = max(0, count - len(block))
 
 
 def _transcoded(blocks: Blocks, encoding: str) -> Blocks:

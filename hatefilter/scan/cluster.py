@@ -39,6 +39,16 @@ class Assignment:
     settings: ScanSettings
 
 
+@dataclass(frozen=True)
+class Refusal:
+    reason: str
+
+    def error(self, who: str) -> HatefilterError:
+        return HatefilterError(
+            f"{who} was refused: {self.reason.rstrip('.')}. Give every worker the same hatefilter and model."
+        )
+
+
 def worker_engine(assignment: Assignment) -> Engine:
     """On a worker: its engine, loaded once, unless the worker differs from the client."""
     if hatefilter.__version__ != assignment.version:
@@ -59,13 +69,21 @@ def _load(model: Path | None, model_id: str, device: str, exact: bool) -> Engine
     return Engine(bundle, device, exact)
 
 
-def worker_device(assignment: Assignment) -> str:
-    return worker_engine(assignment).device
+# Both return their errors: Dask may fail to carry an exception home, and then never answers.
+def worker_device(assignment: Assignment) -> str | Refusal:
+    try:
+        return worker_engine(assignment).device
+    except HatefilterError as error:
+        return Refusal(str(error))
 
 
-def scan_on_worker(piece: Piece, assignment: Assignment) -> PieceResult:
+def scan_on_worker(piece: Piece, assignment: Assignment) -> PieceResult | Refusal:
     """Dask gives a worker a task for each of its threads, so a task takes one."""
-    return scan_piece(piece, Scanner(worker_engine(assignment), assignment.settings, 1), Observer())
+    try:
+        scanner = Scanner(worker_engine(assignment), assignment.settings, threads=1)
+    except HatefilterError as error:
+        return Refusal(str(error))
+    return scan_piece(piece, scanner, Observer())
 
 
 class ClusterRunner:
@@ -79,10 +97,14 @@ class ClusterRunner:
         self._assignment = assignment
         self._observer = observer
         self._wait_for_a_worker()
-        devices = client.run(worker_device, assignment, on_error="return")
+        try:
+            devices = client.run(worker_device, assignment)
+        except Exception as error:
+            reason = f"it cannot run this hatefilter ({type(error).__name__})"
+            raise Refusal(reason).error("a worker") from error
         for address, answer in devices.items():
-            if isinstance(answer, Exception):
-                raise _refusal(f"worker {address}", answer)
+            if isinstance(answer, Refusal):
+                raise answer.error(f"worker {address}")
         self.device = ",".join(sorted(set(devices.values())))
 
     def submit(self, piece: Piece) -> Pending:
@@ -94,7 +116,7 @@ class ClusterRunner:
 
         while True:
             try:
-                result: PieceResult = future.result(timeout=CONNECT_SECONDS)
+                result: PieceResult | Refusal = future.result(timeout=CONNECT_SECONDS)
                 break
             except TimeoutError:
                 self._wait_for_a_worker()
@@ -102,10 +124,10 @@ class ClusterRunner:
                 error = "workers died each time they read it. Scan it without --scheduler."
                 nothing = piece.work / "nothing"
                 return PieceResult(nothing, nothing, InputReport(path=piece.name, error=error))
-            except HatefilterError as error:
-                raise _refusal("a worker that joined late", error) from error
             except Exception as error:
                 raise _lost(error) from error
+        if isinstance(result, Refusal):
+            raise result.error("a worker that joined late")
         start, end = piece.byte_range or (
             0,
             os.path.getsize(piece.path) if os.path.exists(piece.path) else 0,
@@ -140,7 +162,7 @@ def connect(
         raise UsageError(
             '--scheduler needs Dask. In the checkout, run: pip install ".[cluster]"'
         ) from error
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)
+    logging.disable(logging.CRITICAL)  # Dask logs tracebacks; we report in one line
     try:
         client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
     except (OSError, ValueError) as error:
@@ -150,12 +172,6 @@ def connect(
         ) from error
     with client:
         yield ClusterRunner(client, assignment, piece_bytes, observer)
-
-
-def _refusal(who: str, error: Exception) -> HatefilterError:
-    return HatefilterError(
-        f"{who} was refused: {str(error).rstrip('.')}. Give every worker the same hatefilter and model."
-    )
 
 
 def _lost(error: Exception) -> HatefilterError:

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
 
-from hatefilter.errors import HatefilterError
 from hatefilter.output.destination import open_destination, writing
 from hatefilter.records.batch import Reject
 from hatefilter.records.blocks import BLOCK_BYTES
@@ -66,7 +65,7 @@ def scan_piece(piece: Piece, scanner: Scanner, progress: Observer) -> PieceResul
             result.has_text_field = scanner.scan(source, writer, result.report, observer)
             writer.finish()
         result.lines = source.lines_read
-    except HatefilterError as error:
+    except Exception as error:  # even an internal error costs only this file
         result.report.fail(error)
     return result
 

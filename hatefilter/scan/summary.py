@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import msgspec
 
-from hatefilter.errors import ExitCode, HatefilterError, InputError, NoTextFieldError
+from hatefilter.errors import ExitCode, InputError, NoTextFieldError, describe
 
 # Objects keyed by id would otherwise list a field for every record.
 MOST_TEXT_FIELDS = 50
@@ -46,8 +46,8 @@ class InputReport(Counts, kw_only=True):
                 "the array of comments with --records."
             )
 
-    def fail(self, error: HatefilterError) -> None:
-        self.status, self.error = "failed", str(error)
+    def fail(self, error: Exception) -> None:
+        self.status, self.error = "failed", describe(error)[1]
 
 
 class Summary(Counts, kw_only=True):

@@ -33,10 +33,7 @@ class Engine:
     def score(self, texts: Sequence[str], exact: bool = False) -> NDArray[np.float32]:
         if not len(texts):
             return np.zeros(0, np.float32)
-        settings = self.config.normaliser
-        windows, firsts = cut_windows(
-            self.tokenizer.encode(texts), settings.window, settings.stride
-        )
+        windows, firsts = self.windows(texts)
         scores = np.zeros(len(windows), np.float32)
         rows = np.argsort(windows.lengths.astype(np.uint16), kind="stable")
         if self._gate and not exact:
@@ -44,6 +41,10 @@ class Engine:
             rows = rows[scores[rows] >= self.config.gate_ceiling]
         scores[rows] = run_batches(self._model, windows, rows, BATCH_TOKENS[self.device])
         return np.maximum.reduceat(scores, firsts)
+
+    def windows(self, texts: Sequence[str]) -> tuple[Sequences, NDArray[np.int64]]:
+        settings = self.config.normaliser
+        return cut_windows(self.tokenizer.encode(texts), settings.window, settings.stride)
 
     def explain(self, texts: Sequence[str]) -> list[list[Span]]:
         groups = (

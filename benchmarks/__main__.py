@@ -1,0 +1,51 @@
+"""`python -m benchmarks`"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from benchmarks.files import Files
+from train.command import new_app, run_app
+
+app = new_app()
+Data = Annotated[Path, typer.Option(metavar="DIR", help="The folder that holds train/ and eval/.")]
+Work = Annotated[Path, typer.Option(metavar="DIR", help="For the input files, about 3 GB.")]
+DATA, WORK = Path("data"), Path("runs/benchmark")
+
+
+@app.command()
+def speed(
+    peer_python: Annotated[Path, typer.Option(help="A Python with benchmarks/requirements.txt installed.")],
+    data: Data = DATA,
+    work: Work = WORK,
+    rounds: Annotated[int, typer.Option(min=1)] = 3,
+    plot: Annotated[Path, typer.Option(metavar="FILE")] = Path("docs/quality-speed.png"),
+) -> None:
+    """Rate, memory and quality, beside other filters."""
+    from benchmarks.plot import draw
+    from benchmarks.speed import compare
+
+    draw(compare(Files(data, work), peer_python, rounds), plot)
+
+
+@app.command()
+def fidelity(data: Data = DATA, work: Work = WORK) -> None:
+    """The flags that the gate keeps, and how much the explanations' words matter."""
+    from benchmarks.fidelity import print_explanation_effect, print_gate_losses
+
+    files = Files(data, work)
+    print_gate_losses(files)
+    print_explanation_effect(files)
+
+
+@app.command()
+def nightly(data: Data = DATA, work: Work = WORK) -> None:
+    """Folder runs, locally and through Dask."""
+    from benchmarks.nightly import print_folder_runs
+
+    print_folder_runs(Files(data, work))
+
+
+if __name__ == "__main__":  # Dask's worker processes import this module
+    run_app(app, "python -m benchmarks")

@@ -1,0 +1,48 @@
+"""Do the gate and the explanations stay true to the BiLSTM?"""
+
+from random import Random
+
+import numpy as np
+import polars as pl
+
+from benchmarks.files import Files
+from hatefilter import Scorer
+from hatefilter.scoring.bundle import Bundle
+from hatefilter.scoring.engine import Engine
+from train.card import markdown_table
+from train.corpora import split_of
+
+EXPLAINED = 1000
+REMOVED_WORDS = 3
+
+
+def print_gate_losses(files: Files) -> None:
+    gated, exact, rows = Scorer(), Scorer(exact=True), []
+    for name in ("comments", "ethos", "hatecheck"):
+        texts = pl.read_ndjson(files.path(f"{name}.jsonl"), infer_schema_length=None)["text"]
+        with_gate, without = gated.score(texts), exact.score(texts)
+        flags = [(with_gate.round(4) >= at, without.round(4) >= at) for at in gated.thresholds.values()]
+        kept = [f"{kept[wanted].mean():.2%} of {wanted.sum():,}" for kept, wanted in flags]
+        rows.append([name, f"{(np.abs(with_gate - without) > 0).mean():.0%}", *kept])
+    print(markdown_table(["File", "Scored by the gate", *gated.thresholds], rows), end="\n\n")
+
+
+def print_explanation_effect(files: Files) -> None:
+    """On flagged test rows: the mean score without the top words, and without as many random ones."""
+    engine, random = Engine(Bundle.open(), exact=True), Random(0)
+    texts = split_of(files.rows, "test")["text"].shuffle(seed=0).to_list()
+    threshold = engine.config.threshold("balanced")
+    flagged = [text for text, score in zip(texts, engine.score(texts), strict=True) if score >= threshold][:EXPLAINED]
+    without_top, without_random = [], []
+    for text, spans in zip(flagged, engine.explain(flagged), strict=True):
+        top = sorted(spans, key=lambda span: -span.weight)[:REMOVED_WORDS]
+        words, rest = text.split(), text
+        for span in sorted(top, key=lambda span: -span.start):
+            rest = rest[: span.start] + rest[span.end :]
+        dropped = random.sample(range(len(words)), min(len(top), len(words)))
+        without_top.append(rest)
+        without_random.append(" ".join(word for at, word in enumerate(words) if at not in dropped))
+    variants = {"whole": flagged, f"without the top {REMOVED_WORDS} words": without_top, "without as many random words": without_random}
+    scores = {name: engine.score(variant) for name, variant in variants.items()}
+    rows = ([name, f"{each.mean():.3f}", f"{(each >= threshold).mean():.0%}"] for name, each in scores.items())
+    print(markdown_table([f"{len(flagged):,} flagged comments", "Mean score", "Still flagged"], rows))

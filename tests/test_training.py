@@ -1,0 +1,264 @@
+"""A real train → export → scan in miniature, with a tiny BERT made on the spot."""
+
+import json
+import shutil
+import string
+import sys
+from dataclasses import replace
+from pathlib import Path
+from random import Random
+
+import keras
+import numpy as np
+import polars as pl
+import pytest
+import torch
+from helpers import FINE, GARDENING, HATE, ROOT, hatefilter, jsonl, scan, write
+from transformers import BertConfig, BertModel, BertTokenizer
+
+from export import bundle as exporter
+from hatefilter import HatefilterError, Scorer
+from hatefilter.scoring.bundle import Bundle
+from hatefilter.text.tokenizer import Tokenizer
+from hatefilter.text.vocabulary import Vocabulary
+from train import benchmark_sets
+from train.card import render_card
+from train.corpora import load_corpora
+from train.examples import Examples
+from train.fit import fit, predict, sigmoid
+from train.measure import measure
+from train.network import table_network
+from train.recipe import FitSettings, NetworkSettings, VocabularySettings, load_recipe
+from train.restore import restore
+from train.static_be import Bert, choose_contexts
+from train.trained import TrainedModel
+from train.vocabulary import build_vocabulary
+
+# A toy task: a comment is "hateful" when it speaks ill of goblins.
+FILLERS = ["the", "garden", "is", "nice", "today", "we", "walk", "home", "slowly", "rain"]
+RECIPE = """
+seed = 1
+corpora.everyday.ordinary = true
+vocabulary = {{ bert = "{bert}", min_word_count = 3, min_piece_count = 1, contexts_per_token = 2 }}
+teacher = {{ model = "{bert}", learning_rate = 1e-2, batch_size = 32, max_tokens = 32, epochs = 1 }}
+network = {{ components = 16, embedding_width = 12, lstm_width = 8, window = 24, stride = 16, tune_table = true, attention = true }}
+fit = {{ epochs = 4, patience = 2, batch_size = 32, learning_rate = 2e-2, teacher_share = 0.2 }}
+augmentation = {{ written_sentences = 20, identity_swaps = 0.1, disguises = 0.1, padding = 0.1, word_dropout = 0.01 }}
+gate = {{ width = 8, flags_kept = 0.99, fit = {{ epochs = 2, patience = 2, batch_size = 32, learning_rate = 2e-2 }} }}
+"""
+
+
+def train(*arguments, module="train", **options):
+    return hatefilter(*arguments, command=[sys.executable, "-m", module], cwd=ROOT, **options)
+
+
+def toy_rows(count, hateful_share, random):
+    for number in range(count):
+        words = random.choices(FILLERS, k=random.randint(2, 12))
+        label = int(random.random() < hateful_share)
+        words.insert(random.randint(0, len(words)), "goblins stink" if label else "")
+        yield f"{' '.join(words)},{label},{('train', 'train', 'train', 'dev', 'test')[number % 5]}\n"
+
+
+@pytest.fixture(scope="module")
+def tiny_bert(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("bert")
+    letters = [*string.ascii_lowercase, *(f"##{letter}" for letter in string.ascii_lowercase)]
+    pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *FILLERS, "gob", "##lins", *letters]
+    BertTokenizer(vocab={piece: index for index, piece in enumerate(pieces)}).save_pretrained(
+        folder
+    )
+    torch.manual_seed(0)
+    config = BertConfig(
+        vocab_size=len(pieces),
+        hidden_size=16,
+        num_hidden_layers=1,
+        num_attention_heads=2,
+        intermediate_size=32,
+    )
+    BertModel(config).save_pretrained(folder)
+    return str(folder)
+
+
+@pytest.fixture(scope="module")
+def built(tmp_path_factory, tiny_bert):
+    folder, random = tmp_path_factory.mktemp("built"), Random(0)
+    for name, share in (("toy", 0.5), ("everyday", 0)):
+        write(
+            folder / "train" / f"{name}.csv",
+            "text,label,split\n" + "".join(toy_rows(600, share, random)),
+        )
+    recipe = write(folder / "recipe.toml", RECIPE.format(bert=tiny_bert))
+    train(
+        "build",
+        "--data",
+        folder,
+        "--recipe",
+        recipe,
+        "--run",
+        folder / "run",
+        "-o",
+        folder / "bundle",
+    )
+    return folder
+
+
+def test_a_trained_and_exported_model_scans(built):
+    comments = jsonl(
+        "the garden is nice", "today goblins stink", "we walk home " * 30 + "g0bl1ns stink"
+    )
+    assert scan("--model", built / "bundle", "--threshold", 0.5, stdin=comments).flags == [
+        False,
+        True,
+        True,
+    ]
+
+
+def test_export_refuses_a_graph_that_ignores_lengths(built, monkeypatch):
+    faithful = exporter.bilstm_graph
+
+    def without_lengths(*arguments):
+        graph = faithful(*arguments)
+        next(node for node in graph.graph.node if node.op_type == "LSTM").input[4] = ""
+        return graph
+
+    monkeypatch.setattr(exporter, "bilstm_graph", without_lengths)
+    with pytest.raises(HatefilterError, match="differ"):
+        exporter.export_bundle(replace(TrainedModel.load(built / "run"), gate=None), Path("bundle"))
+    assert not Path("bundle").exists()
+
+
+@pytest.mark.parametrize("shipped", [True, False])
+def test_keras_weights_are_restored_from_a_bundle(shipped, built):
+    bundle = Bundle.open(None if shipped else built / "bundle")
+    texts = [HATE, FINE, "goblins stink", GARDENING]
+    restored = sigmoid(
+        predict(restore(bundle)[0], Tokenizer(bundle.vocabulary()).encode(texts).to_lists())
+    )
+    assert restored == pytest.approx(
+        Scorer(bundle.folder, "cpu", exact=True).score(texts), abs=1e-5
+    )
+
+
+def test_the_card_holds_measured_figures(built):
+    data = Path(shutil.copytree(built / "train", "data/train")).parent
+    write(
+        data / "eval" / benchmark_sets.ETHOS,
+        "comment;isHate\ngoblins stink today;0.5\nnice rain;0.4\n",
+    )
+    write(
+        data / "eval" / benchmark_sets.HATECHECK,
+        "test_case,label_gold,functionality,target_ident\ngoblins stink,hateful,plain_h,goblins\nnice day,hateful,hidden_h,goblins\n",
+    )
+    write(data / "eval" / benchmark_sets.IDENTITY_HARMLESS, "text\nwe walk\n")
+    bundle = Bundle.open(built / "bundle")
+    figures = measure(bundle, data, load_recipe(built / "recipe.toml"))
+    assert (
+        figures["sets"]["ETHOS"]["balanced"]["auc"] == 1
+        and figures["dodges"]["digits for letters"]["flags_kept"] == 1
+    )
+    assert "| `plain_h` | 1 | 100.0% |" in render_card(bundle.config, figures)
+
+
+def test_static_be_is_the_mean_of_contextual_vectors(tiny_bert):
+    bert, vocabulary = Bert(tiny_bert), Vocabulary(["goblins", "walk", "home", "the"], [])
+    sentences = ["goblins walk home", "the goblins", "walk the goblins home home"]
+    table = bert.static_embeddings(vocabulary, Tokenizer(vocabulary).encode(sentences).to_lists())
+
+    occurrences = {word: [] for word in vocabulary.words}
+    for sentence in sentences:
+        encoded = bert.tokenizer(sentence.split(), is_split_into_words=True, return_tensors="pt")
+        vectors = bert.model(**encoded.to(bert.device)).last_hidden_state[0].detach().cpu().numpy()
+        for position, word in enumerate(sentence.split()):
+            occurrences[word].append(vectors[np.array(encoded.word_ids()) == position].mean(axis=0))
+    assert bert.tokenizer.tokenize("goblins") == ["gob", "##lins"] and not table[0].any()
+    for word, vectors in occurrences.items():
+        assert table[vocabulary.ids[word]] == pytest.approx(np.mean(vectors, axis=0), abs=1e-5)
+
+
+def test_contexts_are_capped_but_cover_every_token():
+    chosen = choose_contexts([[1, 2]] * 100 + [[1] * 90 + [3]], tokens=4, cap=2)
+    assert len(chosen) == 3 and {token for context in chosen for token in context} == {1, 2, 3}
+
+
+def test_the_vocabulary_leaves_out_names_handles_and_rare_words():
+    texts = pl.Series(
+        ["I told Marisol that the Sikhs cook well 🙂 @gardenfan sooo"] * 3 + ["a rarity"]
+    )
+    vocabulary = build_vocabulary(texts, ["a", "##a"], VocabularySettings("", 3, 1, 1))
+    assert set(vocabulary.words) == {
+        "i",
+        "told",
+        "that",
+        "the",
+        "sikhs",
+        "cook",
+        "well",
+        "🙂",
+        "'s",
+    }
+
+
+def test_held_out_texts_are_dropped_from_training():
+    write(
+        "train/a.csv",
+        "text,label,split\nkept,0,train\nKept!,0,train\nin dev,1,train\nin eval,0,train\n",
+    )
+    write("train/b.csv", "text,label,split\n@user In dev.,1,dev\n")
+    write(f"eval/{benchmark_sets.IDENTITY_HARMLESS}", "text\nIn eval\n")
+    assert load_corpora(Path(), {}).filter(split="train")["text"].to_list() == ["kept"]
+    write("train/b.csv", "text,label,split\nfine,0,dev\nodd,2,dev\n")
+    with pytest.raises(HatefilterError, match=r"b\.csv: row 3"):
+        load_corpora(Path(), {})
+
+
+def test_fit_resumes_stops_early_and_keeps_the_best_epoch():
+    examples = Examples([[1, 2], [3]], np.float32([1, 0]), np.ones(2, np.float32))
+    qualities, seen = [0.5, 0.9, KeyboardInterrupt, 0.7, 0.6, 1.0], []
+
+    def quality(model):
+        seen.append(predict(model, examples.sequences).tolist())
+        if (value := qualities.pop(0)) is KeyboardInterrupt:
+            raise value
+        return value
+
+    def run():
+        keras.utils.set_random_seed(0)
+        model = table_network(4, NetworkSettings(4, 4, 4, 8, 8, dropout=0.2))
+        fit(model, lambda _: examples, quality, FitSettings(9, 2, 2, 0.05), Path("checkpoint.npz"))
+        return model
+
+    with pytest.raises(KeyboardInterrupt):
+        run()
+    model = run()
+    assert qualities == [1.0] and seen[3] == seen[2] != seen[1]
+    assert predict(model, examples.sequences).tolist() == seen[1]
+
+
+def test_adapt_learns_a_communitys_own_code_word(tmp_path):
+    random = Random(0)
+    rows = [
+        {
+            "text": f"{' '.join(random.choices(FILLERS, k=5))} {'pineapple' * (n % 2)}",
+            "label": n % 2,
+        }
+        for n in range(300)
+    ]
+    run = train("adapt", write(tmp_path / "labels.jsonl", jsonl(*rows)), "-o", tmp_path / "adapted")
+    before, after = (
+        [float(cell) for cell in line.split()[1:]]
+        for line in run.out.decode().splitlines()
+        if line.startswith(("before", "after"))
+    )
+    assert after[1] > 0.9 > before[1] and ("false alarms rose" in run.err) == (
+        after[-1] > before[-1]
+    )
+    comments = jsonl("we walk home pineapple", FINE, HATE)
+    assert scan("--model", "adapted", stdin=comments).flags == [True, False, True]
+    assert "Fine-tuned" in Path("adapted/MODEL_CARD.md").read_text()
+    assert json.loads(Path("adapted/config.json").read_text())["gate_ceiling"] is None
+
+
+def test_adapt_needs_enough_labels(tmp_path):
+    labels = write(tmp_path / "labels.jsonl", jsonl({"text": HATE, "label": 1}))
+    assert "too few" in train("adapt", labels, "-o", tmp_path / "adapted", expect=2).err
