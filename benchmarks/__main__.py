@@ -16,7 +16,9 @@ DATA, WORK = Path("data"), Path("runs/benchmark")
 
 @app.command()
 def speed(
-    peer_python: Annotated[Path, typer.Option(help="A Python with benchmarks/requirements.txt installed.")],
+    peer_python: Annotated[
+        Path, typer.Option(help="A Python with benchmarks/requirements.txt installed.")
+    ],
     data: Data = DATA,
     work: Work = WORK,
     rounds: Annotated[int, typer.Option(min=1)] = 3,

@@ -21,18 +21,22 @@ def print_gate_losses(files: Files) -> None:
     for name in ("comments", "ethos", "hatecheck"):
         texts = pl.read_ndjson(files.path(f"{name}.jsonl"), infer_schema_length=None)["text"]
         with_gate, without = gated.score(texts), exact.score(texts)
-        flags = [(with_gate.round(4) >= at, without.round(4) >= at) for at in gated.thresholds.values()]
+        flags = [
+            (with_gate.round(4) >= at, without.round(4) >= at) for at in gated.thresholds.values()
+        ]
         kept = [f"{kept[wanted].mean():.2%} of {wanted.sum():,}" for kept, wanted in flags]
         rows.append([name, f"{(np.abs(with_gate - without) > 0).mean():.0%}", *kept])
     print(markdown_table(["File", "Scored by the gate", *gated.thresholds], rows), end="\n\n")
 
 
 def print_explanation_effect(files: Files) -> None:
-    """On flagged test rows: the mean score without the top words, and without as many random ones."""
+    """Score flagged test rows without their top words, and without as many random ones."""
     engine, random = Engine(Bundle.open(), exact=True), Random(0)
     texts = split_of(files.rows, "test")["text"].shuffle(seed=0).to_list()
     threshold = engine.config.threshold("balanced")
-    flagged = [text for text, score in zip(texts, engine.score(texts), strict=True) if score >= threshold][:EXPLAINED]
+    flagged = [
+        text for text, score in zip(texts, engine.score(texts), strict=True) if score >= threshold
+    ][:EXPLAINED]
     without_top, without_random = [], []
     for text, spans in zip(flagged, engine.explain(flagged), strict=True):
         top = sorted(spans, key=lambda span: -span.weight)[:REMOVED_WORDS]
@@ -42,7 +46,16 @@ def print_explanation_effect(files: Files) -> None:
         dropped = random.sample(range(len(words)), min(len(top), len(words)))
         without_top.append(rest)
         without_random.append(" ".join(word for at, word in enumerate(words) if at not in dropped))
-    variants = {"whole": flagged, f"without the top {REMOVED_WORDS} words": without_top, "without as many random words": without_random}
+    variants = {
+        "whole": flagged,
+        f"without the top {REMOVED_WORDS} words": without_top,
+        "without as many random words": without_random,
+    }
     scores = {name: engine.score(variant) for name, variant in variants.items()}
-    rows = ([name, f"{each.mean():.3f}", f"{(each >= threshold).mean():.0%}"] for name, each in scores.items())
-    print(markdown_table([f"{len(flagged):,} flagged comments", "Mean score", "Still flagged"], rows))
+    rows = (
+        [name, f"{each.mean():.3f}", f"{(each >= threshold).mean():.0%}"]
+        for name, each in scores.items()
+    )
+    print(
+        markdown_table([f"{len(flagged):,} flagged comments", "Mean score", "Still flagged"], rows)
+    )

@@ -43,16 +43,30 @@ class Files:
             "tenfold.jsonl": lambda: _repeated(self.comments["text"], 10 * COMMENTS),
             "wide.jsonl": self._wide,
             "half-hate.jsonl": self._half_hate,
-            "train.jsonl": lambda: split_of(self.rows, "train").select("text", "label").sample(fraction=1.0, shuffle=True, seed=0),
-            "ethos.jsonl": lambda: benchmark_sets.read_ethos(self.data / "eval" / benchmark_sets.ETHOS),
-            "hatecheck.jsonl": lambda: benchmark_sets.read_hatecheck(self.data / "eval" / benchmark_sets.HATECHECK),
+            "train.jsonl": lambda: (
+                split_of(self.rows, "train")
+                .select("text", "label")
+                .sample(fraction=1.0, shuffle=True, seed=0)
+            ),
+            "ethos.jsonl": lambda: benchmark_sets.read_ethos(
+                self.data / "eval" / benchmark_sets.ETHOS
+            ),
+            "hatecheck.jsonl": lambda: benchmark_sets.read_hatecheck(
+                self.data / "eval" / benchmark_sets.HATECHECK
+            ),
         }
         path = self.folder / name
         if not path.exists():
             rows = makers[name]()
             with open_destination(path) as write:
                 for at, part in enumerate(rows.iter_slices(100_000)):
-                    write((part.write_csv(include_header=not at) if name.endswith(".csv") else part.write_ndjson()).encode())
+                    write(
+                        (
+                            part.write_csv(include_header=not at)
+                            if name.endswith(".csv")
+                            else part.write_ndjson()
+                        ).encode()
+                    )
         return path
 
     def small_files(self) -> Path:
@@ -61,7 +75,9 @@ class Files:
             folder.mkdir(exist_ok=True)
             for number in range(SMALL_FILES):
                 with atomic_file(folder / f"{number:04}.jsonl") as file:
-                    self.comments.slice(number * SMALL_FILE_COMMENTS, SMALL_FILE_COMMENTS).write_ndjson(file)
+                    self.comments.slice(
+                        number * SMALL_FILE_COMMENTS, SMALL_FILE_COMMENTS
+                    ).write_ndjson(file)
         return folder
 
     def _wide(self) -> pl.DataFrame:
@@ -69,7 +85,10 @@ class Files:
         fillers = [pl.lit(None), pl.lit(False), pl.col("id") + 1_700_000_000, pl.lit("t3_example")]
         return self.comments.select(
             "id",
-            *(fillers[number % len(fillers)].alias(f"attribute_{number}") for number in range(WIDE_FIELDS)),
+            *(
+                fillers[number % len(fillers)].alias(f"attribute_{number}")
+                for number in range(WIDE_FIELDS)
+            ),
             body="text",
             gildings=pl.struct(gid_1=pl.lit(0)),
             all_awardings=pl.lit([], pl.List(pl.String)),
@@ -77,13 +96,19 @@ class Files:
 
     def _half_hate(self) -> pl.DataFrame:
         hateful = _repeated(self.rows.filter(label=1)["text"], COMMENTS // 2)
-        return pl.concat([hateful, self.comments.head(COMMENTS // 2)]).sample(fraction=1.0, shuffle=True, seed=0)
+        return pl.concat([hateful, self.comments.head(COMMENTS // 2)]).sample(
+            fraction=1.0, shuffle=True, seed=0
+        )
 
 
 def _repeated(texts: pl.Series, count: int) -> pl.DataFrame:
     """Shuffled; a repeat ends in the number of its round, so that no two comments are equal."""
     texts = texts.unique(maintain_order=True)
     rounds, rows = np.divmod(np.random.default_rng(0).permutation(count), len(texts))
-    marked = pl.when(pl.col("round") > 0).then(pl.format("{} {}", "text", "round")).otherwise("text")
+    marked = (
+        pl.when(pl.col("round") > 0).then(pl.format("{} {}", "text", "round")).otherwise("text")
+    )
     shuffled = texts.shuffle(seed=0).gather(rows)
-    return pl.DataFrame({"id": np.arange(count), "text": shuffled, "round": rounds}).select("id", text=marked)
+    return pl.DataFrame({"id": np.arange(count), "text": shuffled, "round": rounds}).select(
+        "id", text=marked
+    )

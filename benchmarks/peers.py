@@ -39,7 +39,9 @@ def train_fasttext(folder: Path) -> None:
     lines = (f"__label__{int(row['label'])} {_for_fasttext(row['text'])}\n" for row in rows)
     (folder / "fasttext.txt").write_text("".join(lines), encoding="utf-8")
     # A small table, so that loading it does not count against its speed.
-    model = fasttext.train_supervised(str(folder / "fasttext.txt"), wordNgrams=2, dim=16, bucket=1_000_000, thread=1, verbose=0)
+    model = fasttext.train_supervised(
+        str(folder / "fasttext.txt"), wordNgrams=2, dim=16, bucket=1_000_000, thread=1, verbose=0
+    )
     model.save_model(str(folder / "fasttext.bin"))
 
 
@@ -76,13 +78,20 @@ def bert_base(_: Path) -> Score:
 
     def score(texts: list[str]) -> list[float]:
         by_length = sorted(set(texts), key=len)
-        answers = dict(zip(by_length, classify(by_length, batch_size=16, truncation=True), strict=True))
+        answers = dict(
+            zip(by_length, classify(by_length, batch_size=16, truncation=True), strict=True)
+        )
         return [answers[text]["score"] for text in texts]
 
     return score
 
 
-PEERS = {"alt-profanity-check": profanity_check, "fastText": fasttext_bigrams, "HateSonar": hatesonar, "BERT-base": bert_base}
+PEERS = {
+    "alt-profanity-check": profanity_check,
+    "fastText": fasttext_bigrams,
+    "HateSonar": hatesonar,
+    "BERT-base": bert_base,
+}
 
 
 def scan(score: Score) -> None:
@@ -91,7 +100,8 @@ def scan(score: Score) -> None:
         scores = score([decode(line).text for line in lines])
         sys.stdout.buffer.write(
             b"".join(
-                b'%s,"hate_score":%.4f,"hate_flag":%s}\n' % (line[:-2], value, b"true" if value >= 0.5 else b"false")
+                b'%s,"hate_score":%.4f,"hate_flag":%s}\n'
+                % (line[:-2], value, b"true" if value >= 0.5 else b"false")
                 for line, value in zip(lines, scores, strict=True)
             )
         )

@@ -34,19 +34,40 @@ def compare(files: Files, peer_python: Path, rounds: int) -> dict[str, tuple[flo
     filters = {
         "hatefilter": Case(SCAN, comments, COMMENTS),
         "hatefilter --exact": Case([*SCAN, "--exact"], comments, COMMENTS),
-        **{name: Case([peer_python, PEER_SCRIPT, name, files.folder], comments, COMMENTS) for name in LINEAR_PEERS},
+        **{
+            name: Case([peer_python, PEER_SCRIPT, name, files.folder], comments, COMMENTS)
+            for name in LINEAR_PEERS
+        },
     }
     others = {
-        "BERT-base": Case([sys.executable, PEER_SCRIPT, "BERT-base", files.folder], files.path("slice.jsonl"), BERT_SLICE),
+        "BERT-base": Case(
+            [sys.executable, PEER_SCRIPT, "BERT-base", files.folder],
+            files.path("slice.jsonl"),
+            BERT_SLICE,
+        ),
         "hatefilter, one core": Case(["taskset", "-c", "0", *SCAN], comments, COMMENTS),
         **{
             f"hatefilter, {label}": Case(SCAN, files.path(name), COMMENTS)
-            for label, name in (("CSV", "comments.csv"), ("zstd", "comments.jsonl.zst"), ("wide records", "wide.jsonl"), ("half hate", "half-hate.jsonl"))
+            for label, name in (
+                ("CSV", "comments.csv"),
+                ("zstd", "comments.jsonl.zst"),
+                ("wide records", "wide.jsonl"),
+                ("half hate", "half-hate.jsonl"),
+            )
         },
     }
     timings = time_cases(filters | others, rounds, output)
-    timings |= time_cases({"hatefilter, ten times the input": Case(SCAN, files.path("tenfold.jsonl"), 10 * COMMENTS)}, 1, output)
-    start_up = {"one-line scan": Case(SCAN, files.path("one.jsonl")), "import onnxruntime, polars": Case(["env", "ORT_DISABLE_TELEMETRY=1", sys.executable, "-c", "import onnxruntime, polars"])}
+    timings |= time_cases(
+        {"hatefilter, ten times the input": Case(SCAN, files.path("tenfold.jsonl"), 10 * COMMENTS)},
+        1,
+        output,
+    )
+    start_up = {
+        "one-line scan": Case(SCAN, files.path("one.jsonl")),
+        "import onnxruntime, polars": Case(
+            ["env", "ORT_DISABLE_TELEMETRY=1", sys.executable, "-c", "import onnxruntime, polars"]
+        ),
+    }
     timings |= time_cases(start_up, START_UP_ROUNDS, output)
     print_timings(timings)
     _print_ratios(timings, _bare_rate(files))
@@ -60,24 +81,37 @@ def compare(files: Files, peer_python: Path, rounds: int) -> dict[str, tuple[flo
 def _print_ratios(timings: dict[str, Timing], bare_rate: float) -> None:
     ours = timings["hatefilter"]
     ratios = {
-        "Rate over the fastest peer's": ours.rate / max(timings[name].rate for name in LINEAR_PEERS),
-        f"`--exact` over bare onnxruntime ({bare_rate:,.0f}/s)": timings["hatefilter --exact"].rate / bare_rate,
+        "Rate over the fastest peer's": ours.rate
+        / max(timings[name].rate for name in LINEAR_PEERS),
+        f"`--exact` over bare onnxruntime ({bare_rate:,.0f}/s)": timings["hatefilter --exact"].rate
+        / bare_rate,
         "All cores over one": ours.rate / timings["hatefilter, one core"].rate,
-        "Peak memory at ten times the input": timings["hatefilter, ten times the input"].megabytes / ours.megabytes,
-        "One-line scan over the bare imports": timings["one-line scan"].seconds / timings["import onnxruntime, polars"].seconds,
+        "Peak memory at ten times the input": timings["hatefilter, ten times the input"].megabytes
+        / ours.megabytes,
+        "One-line scan over the bare imports": timings["one-line scan"].seconds
+        / timings["import onnxruntime, polars"].seconds,
     }
-    print(markdown_table(["Ratio", "Value"], ([name, f"{ratio:.2f}"] for name, ratio in ratios.items())), end="\n\n")
+    print(
+        markdown_table(
+            ["Ratio", "Value"], ([name, f"{ratio:.2f}"] for name, ratio in ratios.items())
+        ),
+        end="\n\n",
+    )
 
 
 def _bare_rate(files: Files) -> float:
     """The BiLSTM alone, on all cores, over batches that are ready and sorted."""
     bundle = Bundle.open()
-    windows, _ = Engine(bundle, "cpu").windows(pl.read_ndjson(files.path("comments.jsonl"))["text"].to_list())
+    windows, _ = Engine(bundle, "cpu").windows(
+        pl.read_ndjson(files.path("comments.jsonl"))["text"].to_list()
+    )
     batches = padded_batches(windows, np.argsort(windows.lengths), BATCH_TOKENS["cpu"])
     session, threads = Session(bundle.read(MODEL), "cpu"), usable_cores()
     started = time.perf_counter()
     with ThreadPoolExecutor(threads) as pool:
-        list(pool.map(lambda first: list(map(session.run, batches[first::threads])), range(threads)))
+        list(
+            pool.map(lambda first: list(map(session.run, batches[first::threads])), range(threads))
+        )
     return COMMENTS / (time.perf_counter() - started)
 
 
@@ -86,4 +120,6 @@ def _quality(case: Case, files: Files, output: Path) -> tuple[float, float]:
     ethos = pl.read_ndjson(output)
     run_once(replace(case, stdin=files.path("hatecheck.jsonl")), output)
     hatecheck = pl.read_ndjson(output, infer_schema_length=None)
-    return auc(ethos["label"], ethos["hate_score"]), Confusion.of(hatecheck["label"], hatecheck["hate_flag"]).macro_f1
+    return auc(ethos["label"], ethos["hate_score"]), Confusion.of(
+        hatecheck["label"], hatecheck["hate_flag"]
+    ).macro_f1

@@ -40,7 +40,9 @@ class Timing:
 def run_once(case: Case, output: Path) -> tuple[float, float]:
     """Seconds, and peak megabytes."""
     command = [sys.executable, "-S", "-c", _STOPWATCH, case.stdin, output, *case.command]
-    seconds, peak = subprocess.run(list(map(str, command)), stdout=subprocess.PIPE, check=True).stdout.split()
+    seconds, peak = subprocess.run(
+        list(map(str, command)), stdout=subprocess.PIPE, check=True
+    ).stdout.split()
     return float(seconds), int(peak) / (1e6 if sys.platform == "darwin" else 1e6 / 1024)
 
 
@@ -54,13 +56,24 @@ def time_cases(cases: Mapping[str, Case], rounds: int, output: Path) -> dict[str
     for name, results in runs.items():
         seconds, megabytes = zip(*results, strict=True)
         median = statistics.median(seconds)
-        timings[name] = Timing(median, max(megabytes), cases[name].comments / median, (max(seconds) - min(seconds)) / median)
+        timings[name] = Timing(
+            median,
+            max(megabytes),
+            cases[name].comments / median,
+            (max(seconds) - min(seconds)) / median,
+        )
     return timings
 
 
 def print_timings(timings: Mapping[str, Timing]) -> None:
     rows = [
-        [name, f"{timing.seconds:.2f}", f"{timing.spread:.0%}", f"{timing.rate:,.0f}" if timing.rate else "-", f"{timing.megabytes:.0f}"]
+        [
+            name,
+            f"{timing.seconds:.2f}",
+            f"{timing.spread:.0%}",
+            f"{timing.rate:,.0f}" if timing.rate else "-",
+            f"{timing.megabytes:.0f}",
+        ]
         for name, timing in timings.items()
     ]
     print(markdown_table(["Run", "Seconds", "Spread", "Comments/s", "Peak MB"], rows), end="\n\n")

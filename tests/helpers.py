@@ -64,6 +64,11 @@ def scan(*arguments, **options):
     return hatefilter("scan", *arguments, **options)
 
 
+def patched(statement):
+    """The real command, after `statement` has put a hook into it."""
+    return [sys.executable, "-c", f"{statement}\nfrom hatefilter.cli.main import main\nmain()"]
+
+
 def start_scan(*arguments, **options):
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
     return subprocess.Popen([*COMMAND, "scan", *map(str, arguments)], **pipes | options)

@@ -8,7 +8,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
-from helpers import FINE, jsonl, load, numbered, scan, tree, wait_until, write
+from helpers import FINE, jsonl, load, numbered, patched, scan, tree, wait_until, write
 
 distributed = pytest.importorskip("distributed")
 
@@ -103,7 +103,8 @@ def test_a_lost_workers_pieces_are_redone_and_the_output_equals_the_local_one(cl
     [
         ("import hatefilter; hatefilter.__version__ = '0.0.1'", "version 0.0.1"),
         (
-            "import pathlib; from hatefilter.scoring import bundle; bundle.BUNDLED_MODEL = pathlib.Path('bundle')",
+            "import pathlib; from hatefilter.scoring import bundle; "
+            "bundle.BUNDLED_MODEL = pathlib.Path('bundle')",
             "model another",
         ),
     ],
@@ -124,7 +125,7 @@ def test_a_worker_that_differs_is_refused(cluster, bundle_copy, preload, reason)
 
 
 def test_without_dask_the_install_command_is_named():
-    without = "import sys; sys.modules['distributed'] = None; from hatefilter.cli.main import main; main()"
+    without = patched("import sys; sys.modules['distributed'] = None")
     arguments = (
         write("in/a.jsonl", jsonl(FINE)),
         "--output-dir",
@@ -132,4 +133,4 @@ def test_without_dask_the_install_command_is_named():
         "--scheduler",
         "tcp://127.0.0.1:8786",
     )
-    assert ".[cluster]" in scan(*arguments, command=[sys.executable, "-c", without], expect=2).err
+    assert ".[cluster]" in scan(*arguments, command=without, expect=2).err

@@ -14,12 +14,14 @@ from pathlib import Path
 
 import pytest
 from helpers import (
+    COMMAND,
     FINE,
     HATE,
     jsonl,
     load,
     numbered,
     parse_jsonl,
+    patched,
     scan,
     start_scan,
     wait_until,
@@ -153,8 +155,12 @@ def test_cut_off_input_fails_and_spares_the_earlier_output(suffix):
 
 def peak_megabytes(feed, *arguments):
     """Through a small parent: a child's peak starts from that of the process which forked it."""
-    parent = "import resource as r,subprocess as s,sys;s.run(sys.argv[1:],stdout=s.DEVNULL);print(r.getrusage(r.RUSAGE_CHILDREN).ru_maxrss)"
-    command = [sys.executable, "-c", parent, sys.executable, "-m", "hatefilter", "scan", *arguments]
+    parent = (
+        "import resource, subprocess, sys\n"
+        "subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL)\n"
+        "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+    )
+    command = [sys.executable, "-c", parent, *COMMAND, "scan", *arguments]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
         process.stdin.writelines(feed)
         process.stdin.close()
@@ -205,12 +211,12 @@ def test_stdin_and_a_file_together():
 
 
 def test_many_files_share_one_model():
-    counting = (
-        "import sys;from hatefilter.scoring.engine import Engine as E;from hatefilter.cli.main import main;"
-        "load=E.__init__;E.__init__=lambda *a:(print('loaded',file=sys.stderr),load(*a))[1];main()"
+    counting = patched(
+        "import sys; from hatefilter.scoring.engine import Engine; load = Engine.__init__\n"
+        "Engine.__init__ = lambda *a: print('loaded', file=sys.stderr) or load(*a)"
     )
     files = [write(f"{n}.jsonl", jsonl({"id": n, "text": FINE})) for n in range(500)]
-    run = scan(*files, command=[sys.executable, "-c", counting])
+    run = scan(*files, command=counting)
     assert [record["id"] for record in run.records] == list(range(500))
     assert run.err == "loaded\n"
 

@@ -86,12 +86,13 @@ def test_every_published_layout_is_converted(home):
 def test_personal_details_go_and_one_failure_spares_the_rest(home):
     content = "text\nask @some_one at a.b@mail.org or https://site.org/x\n"
     write("served/a.csv", content)
+    digest = hashlib.sha256(content.encode()).hexdigest()
     common = f'credit = ""\nlicence = ""\nhome = "{home}"\n'
     write(
         "sources.toml",
         f'[missing]\n{common}files.a = "nothing.csv"\n'
         f'[altered]\n{common}files.a = "a.csv"\nsha256.a = "00"\n'
-        f'[pinned]\n{common}files.a = "a.csv"\nsha256.a = "{hashlib.sha256(content.encode()).hexdigest()}"\n'
+        f'[pinned]\n{common}files.a = "a.csv"\nsha256.a = "{digest}"\n'
         f'[converted]\n{common}files.a = "a.csv"\nquery = "SELECT text, 0, NULL FROM a"\n',
     )
     run = fetch(expect=4)

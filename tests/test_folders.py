@@ -3,7 +3,6 @@
 import gzip
 import json
 import os
-import sys
 from pathlib import Path
 
 import pytest
@@ -14,6 +13,7 @@ from helpers import (
     load,
     numbered,
     parse_jsonl,
+    patched,
     scan,
     start_scan,
     tree,
@@ -34,11 +34,6 @@ def nightly(*arguments, folder="out", **options):
 
 def outputs(folder="out"):
     return sorted(name for name in tree(folder) if not name.startswith(".hatefilter"))
-
-
-def patched(statement):
-    """The real command, after `statement` has put a hook into it."""
-    return [sys.executable, "-c", f"{statement}\nfrom hatefilter.cli.main import main\nmain()"]
 
 
 def test_the_tree_is_mirrored_and_other_files_are_listed():

@@ -94,7 +94,8 @@ def test_a_second_scan_replaces_the_results(name):
 
 def test_old_results_are_replaced_wherever_they_stand():
     run = scan(
-        stdin='{"hate_flag":true, "text":"hi","x":{"hate_score":1}, "hate_score":9}\n{"hate_score":1}\n{ }\n'
+        stdin='{"hate_flag":true, "text":"hi","x":{"hate_score":1}, "hate_score":9}\n'
+        '{"hate_score":1}\n{ }\n'
     )
     assert run.out.startswith(b'{ "text":"hi","x":{"hate_score":1},"hate_score":0.')
     assert run.records[1:] == [{"hate_score": None, "hate_flag": None}] * 2
@@ -116,7 +117,10 @@ def test_only_clean_cannot_carry_a_reply_through():
 
 
 def test_json_to_csv_keeps_late_nested_and_clashing_fields():
-    content = '{"text":"hi","n":1.10,"a":{"b":[1, 2],"c":null}}\n{"text":"ho","a.b":"x","a":{"b":"y"},"late":{}}\n'
+    content = (
+        '{"text":"hi","n":1.10,"a":{"b":[1, 2],"c":null}}\n'
+        '{"text":"ho","a.b":"x","a":{"b":"y"},"late":{}}\n'
+    )
     scan("-o", "out.csv", stdin=content)
     assert [row[:-2] for row in parse_csv(Path("out.csv").read_bytes())] == [
         ["text", "n", "a.b", "a.c", "a.b_2", "late"],

@@ -13,7 +13,7 @@ from hatefilter.text.vocabulary import Vocabulary
 from train.disguises import DISGUISES, disguise
 
 WORDS = """. , ! i a the is all u 4 you them good god hate these people nice day cafe don't 's
-cat 🙂 👍 bob is on for""".split()  # noqa: SIM905
+cat 🙂 👍 bob is on for""".split()
 LETTERS = string.ascii_lowercase + string.digits
 PIECES = ["walk##", "##ing", "mexico##", *(f"{c}##" for c in LETTERS), *(f"##{c}" for c in LETTERS)]
 VOCABULARY = Vocabulary(list(dict.fromkeys(WORDS)), PIECES)

@@ -41,10 +41,19 @@ seed = 1
 corpora.everyday.ordinary = true
 vocabulary = {{ bert = "{bert}", min_word_count = 3, min_piece_count = 1, contexts_per_token = 2 }}
 teacher = {{ model = "{bert}", learning_rate = 1e-2, batch_size = 32, max_tokens = 32, epochs = 1 }}
-network = {{ components = 16, embedding_width = 12, lstm_width = 8, window = 24, stride = 16, tune_table = true, attention = true }}
 fit = {{ epochs = 4, patience = 2, batch_size = 32, learning_rate = 2e-2, teacher_share = 0.2 }}
-augmentation = {{ written_sentences = 20, identity_swaps = 0.1, disguises = 0.1, padding = 0.1, word_dropout = 0.01 }}
-gate = {{ width = 8, flags_kept = 0.99, fit = {{ epochs = 2, patience = 2, batch_size = 32, learning_rate = 2e-2 }} }}
+augmentation = {{ written_sentences = 20, disguises = 0.1, padding = 0.1, word_dropout = 0.01 }}
+gate.width = 8
+gate.flags_kept = 0.99
+gate.fit = {{ epochs = 2, patience = 2, batch_size = 32, learning_rate = 2e-2 }}
+[network]
+components = 16
+embedding_width = 12
+lstm_width = 8
+window = 24
+stride = 16
+tune_table = true
+attention = true
 """
 
 
@@ -57,7 +66,8 @@ def toy_rows(count, hateful_share, random):
         words = random.choices(FILLERS, k=random.randint(2, 12))
         label = int(random.random() < hateful_share)
         words.insert(random.randint(0, len(words)), "goblins stink" if label else "")
-        yield f"{' '.join(words)},{label},{('train', 'train', 'train', 'dev', 'test')[number % 5]}\n"
+        split = ("train", "train", "train", "dev", "test")[number % 5]
+        yield f"{' '.join(words)},{label},{split}\n"
 
 
 @pytest.fixture(scope="module")
@@ -148,7 +158,8 @@ def test_the_card_holds_measured_figures(built):
     )
     write(
         data / "eval" / benchmark_sets.HATECHECK,
-        "test_case,label_gold,functionality,target_ident\ngoblins stink,hateful,plain_h,goblins\nnice day,hateful,hidden_h,goblins\n",
+        "test_case,label_gold,functionality,target_ident\ngoblins "
+        "stink,hateful,plain_h,goblins\nnice day,hateful,hidden_h,goblins\n",
     )
     write(data / "eval" / benchmark_sets.IDENTITY_HARMLESS, "text\nwe walk\n")
     bundle = Bundle.open(built / "bundle")

@@ -58,7 +58,10 @@ def adapt(base: Bundle, rows: pl.DataFrame, seed: int, run: Path) -> None:
         mode: operating_point(point.threshold, scores[~dev.labels], scores[dev.labels])
         for mode, point in base.config.modes.items()
     }
-    origin = f"Fine-tuned from {base.config.model_id} on {len(train):,} labelled comments; that model's card has the data and limits."
+    origin = (
+        f"Fine-tuned from {base.config.model_id} on {len(train):,} labelled comments; "
+        "that model's card has the data and limits."
+    )
     texts = mixed_lengths(rows["text"].to_list())
     TrainedModel(
         model, None, Description(network, tokenizer.vocabulary, modes, None, origin, texts)

@@ -36,7 +36,8 @@ def read_labelled(
     hateful = int(sum(labels.values()))
     if min(hateful, len(labels) - hateful) < LEAST_OF_EACH_LABEL:
         raise UsageError(
-            f"{reader.description}: {hateful} hateful and {len(labels) - hateful} harmless comments are too few. "
+            f"{reader.description}: {hateful} hateful and {len(labels) - hateful} harmless "
+            "comments are too few. "
             f"Label at least {LEAST_OF_EACH_LABEL} of each; a few hundred in all make a difference."
         )
     return pl.DataFrame({"text": to_series(list(labels)), "label": list(labels.values())})
@@ -64,7 +65,8 @@ def compare(before: Bundle, after: Bundle, held_out: pl.DataFrame) -> list[str]:
         )
     if len(labels) < TELLING_ROWS:
         warn(
-            f"warning: {len(labels)} held-out rows are too few to tell the two models apart. Label more."
+            f"warning: {len(labels)} held-out rows are too few to tell the two models apart. "
+            "Label more."
         )
     header = ["", "auc", "macro_f1", "recall", "specificity", "false alarms"]
     return [f"On {len(labels):,} held-out rows, in balanced mode:", *table_lines(header, lines)]

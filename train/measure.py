@@ -42,7 +42,8 @@ def measure(bundle: Bundle, data: Path, recipe: Recipe) -> Figures:
     for name in sets.READERS:
         if not (data / "eval" / name).exists():
             raise UsageError(
-                f"{data / 'eval' / name}: missing. Get it with `python -m train fetch --data {data}`."
+                f"{data / 'eval' / name}: missing. Get it with `python -m train fetch --data "
+                f"{data}`."
             )
     public = {name: scored(read(data / "eval" / name)) for name, read in sets.READERS.items()}
     corpora = load_corpora(data, recipe.corpora)
@@ -86,9 +87,10 @@ def _by(rows: pl.DataFrame, column: str, threshold: float) -> dict[str, Figures]
 
 
 def _dodges(test: pl.DataFrame, score: Score, threshold: float) -> dict[str, Figures]:
-    """For each dodge: the share of right flags that it leaves, and of ordinary comments that it gets flagged."""
+    """For each dodge, the share flagged of rightly caught texts and of ordinary comments."""
     random = Random(0)
     ordinary = test.filter("ordinary")["text"].to_list()
+    fillers = test.filter("ordinary", ~pl.col("flag"))["text"].to_list()
     caught = test.filter("label", "flag")["text"].to_list()
     caught, harmless = (
         random.sample(texts, min(len(texts), DODGE_SAMPLE)) for texts in (caught, ordinary)
@@ -96,12 +98,12 @@ def _dodges(test: pl.DataFrame, score: Score, threshold: float) -> dict[str, Fig
     dodges: dict[str, Callable[[str], str]] = {
         name: partial(disguise, name=name, random=random) for name in DISGUISES
     }
-    dodges[PADDING] = partial(surround, fillers=ordinary, words=PADDING_WORDS, random=random)
+    dodges[PADDING] = partial(surround, fillers=fillers, words=PADDING_WORDS, random=random)
 
     def share_flagged(texts: list[str], dodge: Callable[[str], str]) -> float | None:
         return (
             float((score([dodge(text) for text in texts]) >= threshold).mean())
-            if texts and ordinary
+            if texts and fillers
             else None
         )
 

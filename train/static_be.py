@@ -87,7 +87,7 @@ class Bert:
         counts[0] = 0
         table[counts == 0] = table[counts > 0].mean(0)
         table[0] = 0
-        return table.numpy()
+        return np.asarray(table)
 
     def _spell(self, token: str) -> list[int]:
         """The token as ids of BERT's own pieces."""

@@ -62,7 +62,7 @@ class Teacher:
             loss = torch.nn.functional.binary_cross_entropy_with_logits(
                 self._logits(pad(sequences, batch)), labels[batch], weights[batch]
             )
-            loss.backward()  # type: ignore[no-untyped-call]
+            loss.backward()
             torch.nn.utils.clip_grad_norm_(trained, 1.0)
             optimiser.step()
             schedule.step()

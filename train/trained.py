@@ -50,7 +50,8 @@ class TrainedModel:
             return cls(keras.saving.load_model(folder / "model.keras"), gate, description)
         except (OSError, ValueError) as error:
             raise UsageError(
-                f"{folder}: no complete trained model here. Name the --run folder of `python -m train build`."
+                f"{folder}: no complete trained model here. "
+                "Name the --run folder of `python -m train build`."
             ) from error
 
 

@@ -14,7 +14,7 @@ from train.identities import TRAITS, draw_group, draw_member
 _WRITTEN = tomllib.loads(Path(__file__).with_name("written.toml").read_text(encoding="utf-8"))
 _SLOT = re.compile(r"\{(\w+)\}")
 DEV_EVERY = 6
-HATEFUL_SHARE = 0.3
+HATEFUL_SHARE = 0.45
 QUOTABLE_CHARACTERS = 70
 
 

@@ -69,8 +69,11 @@ def calibrate(
     else:
         print_lines(
             f"threshold {found.threshold:.4f}",
-            f"recall {_with_interval(found.recall, found.recall_interval)} of {found.hateful:,} hateful comments",
-            f"false positives {_with_interval(found.false_positive_rate, found.false_positive_rate_interval)} of {found.harmless:,} harmless ones",
+            f"recall {_with_interval(found.recall, found.recall_interval)} of {found.hateful:,} "
+            "hateful comments",
+            "false positives "
+            f"{_with_interval(found.false_positive_rate, found.false_positive_rate_interval)} of "
+            f"{found.harmless:,} harmless ones",
             f"precision {found.precision:.1%}, at this sample's share of hate",
             *["This lies within the gate's range, so scans will skip the gate and be slower."]
             * found.exact,

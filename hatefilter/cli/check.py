@@ -72,5 +72,6 @@ def _show(text: str, score: float | None, flag: bool | None, spans: list["Span"]
         print_lines(f"{verdict}  {text}")
     if weights := {span.text: span.weight for span in sorted(spans, key=lambda span: -span.weight)}:
         print_lines(
-            f"{'because of:':>{len(verdict)}}  {', '.join(f'{word} ({weight:.0%})' for word, weight in weights.items())}"
+            f"{'because of:':>{len(verdict)}}  "
+            f"{', '.join(f'{word} ({weight:.0%})' for word, weight in weights.items())}"
         )

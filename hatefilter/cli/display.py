@@ -72,7 +72,11 @@ class Display(Observer):
     def _where_rejects_are(self) -> str:
         folder = self._request.output_dir
         place = self._request.rejects or (folder and folder / ".hatefilter" / "rejects")
-        return f"they are kept in {place}" if place else "use --rejects FILE to keep them"
+        if self.has_kept_rejects:
+            return f"they are kept in {place}"
+        return (
+            "the run stopped before all were kept" if place else "use --rejects FILE to keep them"
+        )
 
     def _update(self, **changes: int | None) -> None:
         if self._bar:
@@ -83,8 +87,10 @@ def _in_words(summary: Summary) -> str:
     fields = sorted({field for report in summary.inputs for field in report.text_fields})
     words = (
         f"{summary.read:,} read, {summary.scored:,} scored, {summary.flagged:,} flagged, "
-        f"{summary.unscored:,} unscored, {summary.malformed:,} malformed in {summary.seconds:.1f} s "
-        f"on {summary.device} (threshold {summary.threshold}; text from: {', '.join(fields[:5]) or 'nothing'})"
+        f"{summary.unscored:,} unscored, {summary.malformed:,} malformed in {summary.seconds:.1f} "
+        "s "
+        f"on {summary.device} (threshold {summary.threshold}; text from: "
+        f"{', '.join(fields[:5]) or 'nothing'})"
     )
     if len(summary.inputs) > 1:
         statuses = Counter(report.status for report in summary.inputs)

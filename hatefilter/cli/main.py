@@ -1,5 +1,6 @@
 """The `hatefilter` command."""
 
+import gc
 import os
 import signal
 import sys
@@ -61,6 +62,8 @@ def main() -> NoReturn:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # A thread that returns from the model waits this long for one that is busy in Python.
     sys.setswitchinterval(0.0005)
+    # Records die young and hold no cycles, so frequent collections would find nothing.
+    gc.set_threshold(200_000)
     code: int = ExitCode.DONE
     try:
         app(prog_name="hatefilter")

@@ -18,7 +18,8 @@ def _mode_help() -> str:
     except BundleError:  # help must work without a model
         modes = {}
     costs = (
-        f"{name} flags {point.false_positive_rate:.1%} of ordinary comments and catches {point.recall:.0%} of hate"
+        f"{name} flags {point.false_positive_rate:.1%} of ordinary comments and catches "
+        f"{point.recall:.0%} of hate"
         for name, point in modes.items()
     )
     return f"How readily to flag. On held-out rows, {'; '.join(costs)}."
@@ -46,7 +47,7 @@ Records = Annotated[
     typer.Option(
         "--records",
         metavar="PATH",
-        help="Where the comments lie in a JSON document, e.g. chats.list.messages. Default: detected.",
+        help="A JSON document's comments, e.g. chats.list.messages. Default: detected.",
     ),
 ]
 InputFormat = Annotated[

@@ -24,7 +24,8 @@ def writing(name: object) -> Iterator[None]:
         raise ClosedPipe from None
     except OSError as error:
         raise OutputError(
-            f"{name}: cannot be written: {error.strerror}. Check the folder, its permissions and free space."
+            f"{name}: cannot be written: {error.strerror}. Check the folder, "
+            "its permissions and free space."
         ) from error
 
 

@@ -92,7 +92,7 @@ class CsvWriter:
                 for row in rows
             )
         lines: list[str] = []
-        # csv quotes a cell for CR and LF only where its own line end has both; ours is put in after.
+        # csv quotes CR and LF only if its own line end has both, so ours is put in after.
         csv.writer(SimpleNamespace(write=lines.append), delimiter=self._delimiter).writerows(rows)
         text = "".join(line[:-2] + self._line_end for line in lines)
         self._write(self._bom + text.encode("utf-8", "replace"))

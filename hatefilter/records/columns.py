@@ -44,7 +44,8 @@ def _column_named(table: Table, field: str) -> int:
     key = matching_key(dict.fromkeys(table.keys), field)
     if key is None:
         raise NoTextFieldError(
-            f"no column {field!r}. Give --text-field one of: {_listing(table, range(len(table.header)))}."
+            f"no column {field!r}. Give --text-field one of: "
+            f"{_listing(table, range(len(table.header)))}."
         )
     return table.keys.index(key)
 
@@ -88,7 +89,8 @@ def _free_text_column(table: Table) -> int:
     is_lone_sentence = len(table.header) == 1 and not re.fullmatch(r"\s*[\w-]+\s*", table.header[0])
     if is_lone_sentence or has_number(table.header):
         raise NoTextFieldError(
-            "line 1 does not look like a header. For plain text with a comment a line use --from lines; "
+            "line 1 does not look like a header. For plain text with a comment a line use --from "
+            "lines; "
             "otherwise add a header row, or name the column with --text-field."
         )
     candidates = _free_text_columns(table)
@@ -96,7 +98,8 @@ def _free_text_column(table: Table) -> int:
         return candidates[0] if candidates else 0
     raise NoTextFieldError(
         "cannot tell which column holds the text. Give --text-field one of: "
-        f"{_listing(table, candidates or range(len(table.header)))}; for plain text use --from lines."
+        f"{_listing(table, candidates or range(len(table.header)))}; "
+        "for plain text use --from lines."
     )
 
 

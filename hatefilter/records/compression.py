@@ -8,6 +8,7 @@ import sys
 import zlib
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import PurePath
 from typing import Any, BinaryIO
 
@@ -67,7 +68,7 @@ CODECS = (
         (".xz",),
         rb"\xfd7zXZ\x00",
         lzma.LZMADecompressor,
-        lambda file: lzma.LZMAFile(file, "wb", preset=2),
+        partial(lzma.LZMAFile, mode="wb", preset=2),
     ),
     Codec(
         "zstd",

@@ -22,7 +22,8 @@ _SPACE = re.compile(rb"[ \t\r\n]*")
 class CutOffError(InputError):
     def __init__(self, line: int) -> None:
         super().__init__(
-            f"the JSON is cut off (truncated), or a bracket or quote after line {line} never closes. "
+            f"the JSON is cut off (truncated), or a bracket or quote after line {line} never "
+            "closes. "
             "Export or download it again."
         )
 

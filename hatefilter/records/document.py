@@ -79,7 +79,7 @@ class DocumentReader:
             self._collector.reject(line, reason, start)
 
     def _stream_object(self, path: tuple[str, ...], depth: int) -> bytes:
-        """Return what is left of the object without its arrays, as far as that fits the size limit."""
+        """Return the object without its arrays, as far as that fits the size limit."""
         cursor, kept, room = self._cursor, [], limits.RECORD_BYTES
         for _ in cursor.items():
             raw_key = cursor.take_key()

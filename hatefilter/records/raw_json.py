@@ -93,7 +93,7 @@ def without_members(raw: bytes, keys: Collection[str]) -> bytes:
 
 
 def on_one_line(raw: bytes) -> bytes:
-    return _LAYOUT.sub(b"", raw) if b"\n" in raw or b"\r" in raw else raw
+    return _LAYOUT.sub(b"", raw) if b"\n" in raw else raw
 
 
 def _check_depth(value: object) -> None:

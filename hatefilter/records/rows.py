@@ -86,7 +86,7 @@ class RowReader:
             cells = (cells + [""] * self._width)[: self._width]
             self._collector.add(number, cells, self._texts_of(cells))
         else:
-            reason = f"{len(cells)} cells under {self._width} columns; quote the cell that holds the delimiter"
+            reason = f"{len(cells)} cells under {self._width} columns; is a cell's quote missing?"
             self._collector.reject(number, reason, raw)
 
     def _recover(self, at: int) -> None:

@@ -72,6 +72,7 @@ class Source:
             if self.format == "jsonl":
                 self.lines_read = read_jsonl(lines, Unpacker(self._options, collector))
             elif self.format == "json":
+                blocks = (block.replace(self._line_end, b"\n") for block in blocks)
                 DocumentReader(Cursor(blocks), Unpacker(self._options, collector)).read()
             elif self.format == "lines":
                 read_plain_lines(lines, collector)

@@ -48,7 +48,8 @@ def choose_threshold(sample: Sample, goal: Goal, config: Config) -> Calibration:
         threshold = _lowest_threshold(sample, goal, floor)
     if threshold > 1:
         raise HatefilterError(
-            "no threshold meets that goal on this sample. Relax it, or check the labels with `hatefilter eval --errors`."
+            "no threshold meets that goal on this sample. Relax it, "
+            "or check the labels with `hatefilter eval --errors`."
         )
     is_exact = config.needs_exact(threshold)
     return _describe(exact if is_exact else sample, goal, threshold, is_exact)
@@ -103,7 +104,8 @@ def _warnings(counts: Confusion, goal: Goal) -> list[str]:
         wanted = TELLING_ERRORS / max(1 - goal.min_precision, 0.01)
         needs.append(("flagged rows", "the precision", counts.flagged, round(wanted)))
     return [
-        f"The sample is too small to tell {figure}: it has {count:,} {rows}. Label more, to reach {wanted:,}."
+        f"The sample is too small to tell {figure}: it has {count:,} {rows}. Label more, "
+        f"to reach {wanted:,}."
         for rows, figure, count, wanted in needs
         if count < wanted
     ]

@@ -114,5 +114,6 @@ def _step_of(values: dict[str, Any], source: Source, record: Record) -> int:
     except ValueError:
         pass
     raise UsageError(
-        f"{source.name}: line {record.line} has no valid {fields.SCORE}. Run `hatefilter scan` first, and give its output."
+        f"{source.name}: line {record.line} has no valid {fields.SCORE}. "
+        "Run `hatefilter scan` first, and give its output."
     )

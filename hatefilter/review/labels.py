@@ -49,11 +49,13 @@ class LabelReader:
     def check_found(self, where: str, count: int) -> None:
         if not self._has_field:
             raise UsageError(
-                f"{where}: no record has the field {self._field!r}. Name the labels' field with --label-field."
+                f"{where}: no record has the field {self._field!r}. "
+                "Name the labels' field with --label-field."
             )
         if not count:
             raise UsageError(
-                f"{where}: no record has both text and a label in {self._field!r}. Label some first."
+                f"{where}: no record has both text and a label in {self._field!r}. "
+                "Label some first."
             )
         if self._by and not self._has_group:
             raise UsageError(
@@ -61,7 +63,8 @@ class LabelReader:
             )
         if self._positive and not self._has_positive:
             raise UsageError(
-                f"{where}: no label in {self._field!r} equals the --positive value. Check its spelling."
+                f"{where}: no label in {self._field!r} equals the --positive value. "
+                "Check its spelling."
             )
 
     def _label(self, value: object, where: str) -> bool | None:
@@ -81,7 +84,8 @@ class LabelReader:
         # A wrong --label-field may point at comment text, which messages never quote.
         shown = f" {word!r}" if len(word) <= _QUOTABLE_LENGTH and " " not in word else ""
         raise UsageError(
-            f"{where}: unknown label{shown} in {self._field!r}. Use 0/1, true/false, yes/no or a share "
+            f"{where}: unknown label{shown} in {self._field!r}. Use 0/1, true/false, "
+            "yes/no or a share "
             "from 0 to 1, or name the label that means hate with --positive."
         )
 

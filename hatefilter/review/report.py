@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+import itertools
 import json
 from importlib import resources
 from string import Template
@@ -29,7 +30,7 @@ def render_report(digest: Digest, engine: Engine, title: str, by: str | None) ->
         "steps": used.tolist(),
         "counts": digest.histogram[used].tolist(),
         "threshold": threshold,
-        # Scores under the ceiling may be the gate's, which a scan with so low a threshold would replace.
+        # Lower scores may be the gate's, which a scan with so low a threshold would replace.
         "lowestThreshold": min(threshold, 0 if ceiling is None else round(ceiling * STEPS) + 1),
         "by": by,
         "groups": groups,
@@ -58,7 +59,7 @@ def render_report(digest: Digest, engine: Engine, title: str, by: str | None) ->
 
 
 def _threshold_of_scan(digest: Digest, config: Config) -> int:
-    """Scanned files do not name it: take the mode that explains their flags, else the lowest flag."""
+    """Scanned files do not name it: take the mode that fits their flags, or the lowest flag."""
     steps = [round(config.threshold(mode) * STEPS) for mode in ("balanced", "strict", "sensitive")]
     fitting = (step for step in steps if digest.highest_clean < step <= digest.lowest_flagged)
     return next(fitting, min(digest.lowest_flagged, STEPS))
@@ -75,7 +76,7 @@ def _shown(row: Row, spans: list[Span]) -> dict[str, Any]:
         "step": row.step,
         "source": row.source,
         "group": row.group,
-        "parts": [row.text[start:end] for start, end in zip(cuts, cuts[1:], strict=False)],
+        "parts": [row.text[start:end] for start, end in itertools.pairwise(cuts)],
         "isCut": len(row.text) > SHOWN_CHARACTERS,
     }
 

@@ -45,7 +45,8 @@ class Refusal:
 
     def error(self, who: str) -> HatefilterError:
         return HatefilterError(
-            f"{who} was refused: {self.reason.rstrip('.')}. Give every worker the same hatefilter and model."
+            f"{who} was refused: {self.reason.rstrip('.')}. "
+            "Give every worker the same hatefilter and model."
         )
 
 
@@ -141,7 +142,8 @@ class ClusterRunner:
         while not self._workers():
             if time.monotonic() > deadline:
                 raise HatefilterError(
-                    f"the cluster has had no workers for {SECONDS_WITHOUT_WORKERS} s. Start some with `dask worker`."
+                    f"the cluster has had no workers for {SECONDS_WITHOUT_WORKERS} s. "
+                    "Start some with `dask worker`."
                 )
             time.sleep(0.5)
 
@@ -164,7 +166,7 @@ def connect(
         ) from error
     logging.disable(logging.CRITICAL)  # Dask logs tracebacks; we report in one line
     try:
-        client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
+        client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise HatefilterError(
             f"{address}: no Dask scheduler answers there. Check the address (tcp://host:8786), "
@@ -176,5 +178,6 @@ def connect(
 
 def _lost(error: Exception) -> HatefilterError:
     return HatefilterError(
-        f"the cluster failed ({type(error).__name__}). See its logs, then run again: finished files are kept."
+        f"the cluster failed ({type(error).__name__}). See its logs, then run again: "
+        "finished files are kept."
     )

@@ -27,8 +27,9 @@ _PARTIAL_SUFFIXES = (
     "~",
 )
 _OTHER_SUFFIXES = frozenset(
-    """.md .rst .pdf .doc .docx .html .htm .css .js .py .sh .log .yml .yaml .toml .ini .lock .md5 .sha256
-    .png .jpg .jpeg .gif .webp .svg .ico .mp3 .mp4 .m4a .webm .mkv .mov .ogg .wav .vtt .srt""".split()
+    """.md .rst .pdf .doc .docx .html .htm .css .js .py .sh .log .yml .yaml .toml .ini
+    .lock .md5 .sha256 .png .jpg .jpeg .gif .webp .svg .ico
+    .mp3 .mp4 .m4a .webm .mkv .mov .ogg .wav .vtt .srt""".split()
 )
 _OTHER_NAMES = frozenset({"readme", "license", "licence", "changelog", "thumbs"})
 
@@ -65,7 +66,7 @@ class Input:
 def list_inputs(names: Sequence[str], own_paths: Sequence[Path | int] = ()) -> list[Input]:
     """Folders are walked in a stable order. `own_paths` are what this run itself writes."""
     own = {identity(path) for path in own_paths} - {None}
-    inputs = []
+    inputs: list[Input] = []
     for name in names:
         if name != STDIN and not os.path.exists(name):
             raise UsageError(f"{name}: no such file or folder. Check the path.")

@@ -24,7 +24,7 @@ class Verdicts:
 
 
 def to_steps(scores: NDArray[np.float32]) -> NDArray[np.int64]:
-    return np.rint(scores.astype(float) * STEPS).astype(np.int64)
+    return np.asarray(np.rint(scores.astype(float) * STEPS), np.int64)
 
 
 def judge(records: Sequence[Record], engine: Engine, exact: bool = False) -> Verdicts:
@@ -44,7 +44,7 @@ def explain_flags(
     """By record number, the spans of each text that reaches the threshold."""
     flagged = [
         (records[row], field, text)
-        for row in np.flatnonzero(verdicts.flags(threshold))
+        for row in np.flatnonzero(verdicts.flags(threshold)).tolist()
         for at, (field, text) in enumerate(records[row].texts or (), verdicts.firsts[row])
         if verdicts.text_steps[at] / STEPS >= threshold
     ]

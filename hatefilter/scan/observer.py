@@ -15,8 +15,9 @@ NAMED_REJECTS = 10
 class Observer:
     """Keeps the rejects, if there is somewhere to keep them, and shows nothing."""
 
-    def __init__(self, write_rejects: Write | None = None) -> None:
-        self.write_rejects = write_rejects
+    def __init__(self) -> None:
+        self.write_rejects: Write | None = None
+        self.has_kept_rejects = False
 
     def expect_bytes(self, count: int | None) -> None:
         pass

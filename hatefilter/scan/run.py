@@ -8,7 +8,7 @@ from pathlib import Path
 import msgspec
 
 from hatefilter import __version__
-from hatefilter.errors import UsageError, describe
+from hatefilter.errors import ExitCode, UsageError, describe
 from hatefilter.output.destination import open_destination
 from hatefilter.output.results import ResultColumns
 from hatefilter.records.options import ReadOptions
@@ -66,9 +66,14 @@ def run_scan(request: ScanRequest, observer: Observer) -> Summary:
         except BaseException as error:
             stopped_with, summary.error = describe(error)
         summary.total_up()
-        summary.exit_code = (
-            summary.outcome(request.fail_on_flag) if stopped_with is None else stopped_with
-        )
+        if stopped_with is None:
+            summary.exit_code = summary.outcome(request.fail_on_flag)
+        else:
+            # A closed pipe is no failure, but it does not hide an input that failed before it.
+            has_failed = any(
+                report.status == "failed" and report.error for report in summary.inputs
+            )
+            summary.exit_code = stopped_with or (ExitCode.FAILED if has_failed else ExitCode.DONE)
         summary.seconds = round(time.monotonic() - started, 3)
         for report in summary.inputs:
             if report.status == "failed" and not report.error:
@@ -152,3 +157,4 @@ def _scan(
             )
         else:
             scan_joined(inputs, request.output, scanner, summary, observer)
+    observer.has_kept_rejects = bool(request.rejects or folder)

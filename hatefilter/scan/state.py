@@ -62,7 +62,8 @@ class OutputFolder:
                 fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
             except BlockingIOError:
                 raise LockedError(
-                    f"{self.root}: locked by another run that is still going. Try again when it has ended."
+                    f"{self.root}: locked by another run that is still going. "
+                    "Try again when it has ended."
                 ) from None
             yield
 
@@ -105,7 +106,8 @@ class OutputFolder:
                 value = parse(line)
                 if value.get("version", 0) > STATE_VERSION:
                     raise HatefilterError(
-                        f"{self._journal}: written by a newer hatefilter. Upgrade, or use another --output-dir."
+                        f"{self._journal}: written by a newer hatefilter. Upgrade, "
+                        "or use another --output-dir."
                     )
                 entry = msgspec.convert(value, Entry)
                 self.entries[entry.output] = entry

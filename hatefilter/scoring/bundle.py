@@ -117,5 +117,6 @@ def _parse(path: Path, content: bytes, kind: type[Parsed]) -> Parsed:
 def _refuse_newer(path: Path, what: str, found: int, known: int) -> None:
     if found > known:
         raise BundleError(
-            f"{path}: {what} version {found} is newer than this program's ({known}). Upgrade hatefilter."
+            f"{path}: {what} version {found} is newer than this program's ({known}). "
+            "Upgrade hatefilter."
         )

@@ -38,7 +38,7 @@ class Engine:
         rows = np.argsort(windows.lengths.astype(np.uint16), kind="stable")
         if self._gate and not exact:
             scores[rows] = run_batches(self._gate, windows, rows, GATE_BATCH_TOKENS)
-            rows = rows[scores[rows] >= self.config.gate_ceiling]
+            rows = rows[scores[rows] >= (self.config.gate_ceiling or 0.0)]
         scores[rows] = run_batches(self._model, windows, rows, BATCH_TOKENS[self.device])
         return np.maximum.reduceat(scores, firsts)
 

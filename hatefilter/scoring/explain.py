@@ -1,5 +1,6 @@
 """The words behind a score, found by leaving each out in turn."""
 
+import itertools
 import re
 from collections.abc import Callable, Sequence
 
@@ -72,7 +73,7 @@ def _variants(text: str, places: list[Place]) -> dict[str, str]:
     if not places:
         return {"": text}
     words = [text[start:end] for start, end in places]
-    gaps = [text[end:start] for (_, end), (start, _) in zip(places, places[1:], strict=False)]
+    gaps = [text[end:start] for (_, end), (start, _) in itertools.pairwise(places)]
     return {
         left_out: "".join(
             ("" if word.casefold() == left_out else word) + gap

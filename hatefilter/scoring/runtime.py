@@ -61,9 +61,10 @@ def installed_wheels() -> list[str]:
 def _on_cuda(graph: bytes) -> onnxruntime.InferenceSession:
     if CUDA not in onnxruntime.get_available_providers():
         raise DeviceError(
-            f"CUDA is not available: this onnxruntime is the CPU build. Use --device cpu, or run: {SWAP_COMMAND}"
+            "CUDA is not available: this onnxruntime is the CPU build. Use --device cpu, or run: "
+            f"{SWAP_COMMAND}"
         )
-    remedy = "Check the NVIDIA driver (nvidia-smi) and the CUDA and cuDNN libraries, or use --device cpu."
+    remedy = "Check the driver (nvidia-smi) and the CUDA and cuDNN libraries, or use --device cpu."
     try:
         with redirect_stdout(io.StringIO()):  # onnxruntime prints its complaints on stdout
             onnxruntime.preload_dlls()

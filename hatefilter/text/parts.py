@@ -4,11 +4,13 @@ import re
 
 EMOJI = "[\u2300-\u23ff\u25a0-\u27bf\u2b00-\u2bff\u534d\u5350\U0001f000-\U0001faff]"
 
+MARKS = ".,!?"
+
 _LETTER = r"(?:[^\W_]|[\u0300-\u036f@$])"
 # Symbols count as part of a word only inside it, where they may stand for letters.
 _WORD = rf"#?{_LETTER}+(?:(?:['!|+]|\*{{1,3}}){_LETTER}+)*"
 _NUMBER = r"\$?\d+(?:[.,:]\d+)+(?![^\W_])"
-_PART = re.compile(rf"({EMOJI}|\(\(\(|\)\)\)|{_NUMBER}|{_WORD})|([.,!?\"])[.,!?]*")
+_PART = re.compile(rf"({EMOJI}|\(\(\(|\)\)\)|{_NUMBER}|{_WORD})|([{MARKS}\"])[{MARKS}]*")
 _HANDLE = re.compile(
     r"(?<![\w@])/?u/[\w-]+|@\w*_\w*|(?<![\w.+-])[\w.+-]+@[\w-]+\.(?:com|org|net|edu)\b"
 )

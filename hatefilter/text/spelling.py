@@ -6,7 +6,7 @@ A repair counts only when it gives a word of the vocabulary, so `b2b` or `mp3` s
 import math
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import islice, product
 
 _STAND_INS = {
@@ -77,12 +77,14 @@ class Speller:
         return words[::-1]
 
     def _commonest(self, candidates: Iterable[str]) -> str | None:
-        ranks = self._ranks
-        return min(filter(ranks.__contains__, candidates), key=ranks.__getitem__, default=None)
+        known = self._ranks.keys() & candidates
+        return min(known, key=self._ranks.__getitem__) if known else None
 
 
-def _unstretched(word: str) -> Iterator[str]:
+def _unstretched(word: str) -> Iterable[str]:
     """Each run of three or more as one letter or two; failing such runs, each pair as one."""
+    if not _REPEAT.search(word):
+        return ()
     pieces = (_STRETCH if _STRETCH.search(word) else _REPEAT).split(word)
     choices = [(piece, piece * 2) if index % 2 else (piece,) for index, piece in enumerate(pieces)]
     return map("".join, islice(product(*choices), _MOST_READINGS))

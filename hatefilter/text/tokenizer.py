@@ -13,7 +13,7 @@ from hatefilter.text.normalise import normalise, to_series
 from hatefilter.text.vocabulary import OTHER, Vocabulary
 from hatefilter.text.words import WordResolver
 
-CACHED_CHUNKS = 1 << 17
+CACHED_CHUNKS = 1 << 18
 LONGEST_CACHED_CHUNK = 64
 
 
@@ -47,9 +47,7 @@ class Tokenizer:
         if not len(texts):
             return Sequences(np.zeros(0, np.int32), np.zeros(0, np.int64), np.zeros(0, np.int64))
         split = normalise(to_series(texts)).str.split(" ")
-        chunks = split.explode()
-        distinct = chunks.unique()
-        codes = chunks.replace_strict(distinct, pl.int_range(len(distinct), eager=True)).to_numpy()
+        distinct, codes = _dictionary_encode(split.explode())
         table, table_lengths = self._look_up(distinct)
 
         counts = table_lengths[codes]
@@ -76,3 +74,11 @@ class Tokenizer:
     def _ids(self, chunk: str) -> bytes:
         ids = self.vocabulary.ids
         return array("i", [ids[token] for token in self._resolver.tokens(chunk)]).tobytes()
+
+
+def _dictionary_encode(chunks: pl.Series) -> tuple[pl.Series, NDArray[np.int64]]:
+    """The distinct chunks, and each chunk's place among them."""
+    rows = chunks.to_frame("chunk").with_row_index()
+    first_seen = rows.select(pl.col("index").first().over("chunk")).to_series().to_numpy()
+    is_first = first_seen == np.arange(len(chunks))
+    return chunks.filter(is_first), (np.cumsum(is_first) - 1)[first_seen]

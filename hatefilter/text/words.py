@@ -2,7 +2,7 @@
 
 import re
 
-from hatefilter.text.parts import split_parts
+from hatefilter.text.parts import MARKS, split_parts
 from hatefilter.text.spelling import Speller, strip_accents
 from hatefilter.text.vocabulary import BEGINNING, CONTINUATION, NUMBER, OTHER, Vocabulary
 
@@ -26,6 +26,11 @@ class WordResolver:
         self._speller = Speller([*vocabulary.words, *names])
 
     def tokens(self, chunk: str) -> list[str]:
+        word = chunk.rstrip(MARKS)
+        if word.isalpha() and word.isascii():  # most chunks, and no need for the splitting rules
+            tokens = [word] if word in self._ids else self._resolve(word)
+            mark = chunk[len(word) : len(word) + 1]
+            return tokens + self._resolve(mark) if mark else tokens
         return [token for part in split_parts(chunk) for token in self._resolve(part)]
 
     def _resolve(self, word: str) -> list[str]:
