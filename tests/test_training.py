@@ -13,7 +13,7 @@ import numpy as np
 import polars as pl
 import pytest
 import torch
-from helpers import FINE, GARDENING, HATE, ROOT, hatefilter, jsonl, scan, write
+from helpers import FINE, HATE, ROOT, hatefilter, jsonl, scan, write
 from transformers import BertConfig, BertModel, BertTokenizer
 
 from export import bundle as exporter
@@ -141,7 +141,7 @@ def test_export_refuses_a_graph_that_ignores_lengths(built, monkeypatch):
 @pytest.mark.parametrize("shipped", [True, False])
 def test_keras_weights_are_restored_from_a_bundle(shipped, built):
     bundle = Bundle.open(None if shipped else built / "bundle")
-    texts = [HATE, FINE, "goblins stink", GARDENING]
+    texts = ["rain", "goblins stink", "the garden is nice today"]
     restored = sigmoid(
         predict(restore(bundle)[0], Tokenizer(bundle.vocabulary()).encode(texts).to_lists())
     )

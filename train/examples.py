@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from hatefilter.text.parts import EMOJI
 from hatefilter.text.tokenizer import Tokenizer
 from hatefilter.text.vocabulary import OTHER
 from train.disguises import DISGUISES, disguise, surround
@@ -15,6 +16,7 @@ from train.recipe import Augmentation
 from train.written import write_sentences
 
 MOST_FILLER_WORDS = 70
+EMOJI_ALONE = 0.25  # of the plainly harmless rows that get emoji
 
 
 @dataclass(frozen=True)
@@ -39,7 +41,13 @@ def augmented_rows(train: pl.DataFrame, settings: Augmentation, seed: int) -> pl
     fillers = train.filter("ordinary")["text"].to_list()
     disguises = list(DISGUISES)
 
-    def augment(text: str) -> str:
+    emoji = train["text"].str.extract_all(EMOJI).list.unique(maintain_order=True).explode().drop_nulls()
+    emoji_pools = (emoji.to_list(), emoji.unique(maintain_order=True).to_list())
+
+    def augment(text: str, label: float) -> str:
+        if len(emoji) and random.random() < settings.emoji:
+            added = "".join(random.choices(random.choice(emoji_pools), k=random.randint(1, 3)))
+            text = added if label == 0 and random.random() < EMOJI_ALONE else f"{text} {added}"
         if random.random() < settings.identity_swaps:
             text = swap_group(text, random)
         if random.random() < settings.disguises:
@@ -49,7 +57,7 @@ def augmented_rows(train: pl.DataFrame, settings: Augmentation, seed: int) -> pl
             text = surround(text, fillers, int(room * random.random()), random)
         return text
 
-    return rows.with_columns(text=pl.Series([augment(text) for text in rows["text"]]))
+    return rows.with_columns(text=pl.Series(list(map(augment, rows["text"], rows["label"]))))
 
 
 def to_examples(

@@ -63,6 +63,7 @@ class Augmentation(Settings, frozen=True):
     identity_swaps: float = 0.0
     disguises: float = 0.0
     padding: float = 0.0
+    emoji: float = 0.0
     word_dropout: float = 0.0
 
 

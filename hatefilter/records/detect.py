@@ -60,9 +60,11 @@ def _is_value(line: bytes) -> bool:
 
 def _is_one_record(line: bytes, options: ReadOptions) -> bool:
     """As against a document on one line, whose own fields do not come out."""
+    if not _is_value(line):
+        return False
     batches: list[Batch] = []
     collector = Collector("", batches.append)
-    Unpacker(options, collector).add(line, 1, Place.DOCUMENT)
+    Unpacker(options, collector).add_parsed(parse(line), line, 1, Place.DOCUMENT)
     collector.flush()
     records = batches[0].records if batches else []
     return (

@@ -45,6 +45,9 @@ def choose(candidates: list[Candidate]) -> Texts:
     """The best-named fields, the best at the outermost level, and their companions."""
     if not candidates:
         return None
+    if len(candidates) == 1:
+        field, _, _, text = candidates[0]
+        return [(field, text)] if text else []
     ranked = [candidate for candidate in candidates if candidate.rank != _COMPANION]
     outermost = min(candidate.depth for candidate in candidates)
     chosen = {
@@ -105,17 +108,16 @@ def _candidates(
             yield Candidate(prefix + key, names.NUMBER, depth, text_of(value))
 
     for key in shape.open_keys:
-        value = record[key]
-        if type(value) is dict:
-            yield from _candidates(value, f"{prefix}{key}.", depth + 1, shape.ranks.get(key))
-        elif type(value) is list:
-            yield from _in_array(value, key, prefix, depth) if value else ()
-        elif (
-            outer_rank is not None
-            and type(value) is str
-            and names.simplify(key) in names.WRAPPED_TEXT
-        ):
-            yield Candidate(prefix + key, outer_rank, depth, text_of(value))
+        kind = type(record[key])
+        if kind is dict:
+            yield from _candidates(record[key], f"{prefix}{key}.", depth + 1, shape.ranks.get(key))
+        elif kind is list and record[key]:
+            yield from _in_array(record[key], key, prefix, depth)
+
+    if outer_rank is not None:
+        for key, value in record.items():
+            if type(value) is str and names.simplify(key) in names.WRAPPED_TEXT:
+                yield Candidate(prefix + key, outer_rank, depth, text_of(value))
 
 
 def _in_array(array: list[Any], key: str, prefix: str, depth: int) -> Iterator[Candidate]:

@@ -1,5 +1,6 @@
 """Take comments out of the pages and parents that hold them."""
 
+import re
 from collections.abc import Iterator
 from enum import Enum, auto
 from typing import Any
@@ -12,6 +13,7 @@ from hatefilter.records.paths import Path, follow, without_brackets
 from hatefilter.records.raw_json import MalformedError, members, on_one_line, parse, spans
 from hatefilter.records.text import is_segmented
 
+_holds_array_of_containers = re.compile(rb"\[\s*[\[{]").search
 _SURE_NAMES = frozenset(names.TEXT_NAMES) - {"message"} | names.COMPANIONS
 
 
@@ -32,18 +34,20 @@ class Unpacker:
         self.collector = collector
 
     def add(self, raw: bytes, line: int, place: Place) -> None:
+        """For a line or an element; a whole document goes to `add_parsed`."""
         try:
             value = parse(raw)
         except MalformedError as error:
             self.collector.reject(line, str(error), raw)
             return
+        is_flat = raw.count(b"{") == 1
+        # The common case: a record with no array of objects in it can hold no other records.
         if (
             type(value) is dict
-            and raw.count(b"{") == 1
-            and place is Place.LINE
+            and (is_flat or not _holds_array_of_containers(raw))
             and not self.records_path
         ):
-            self.collector.add(line, on_one_line(raw), find_texts(value, self.fields, is_flat=True))
+            self.collector.add(line, on_one_line(raw), find_texts(value, self.fields, is_flat))
         else:
             self.add_parsed(value, raw, line, place)
 

@@ -91,7 +91,7 @@ class Source:
         if len(head) > limits.RECORD_BYTES and not _has_a_line(head):
             raise InputError(f"line 1 is {limits.TOO_LARGE}. Give JSONL, JSON or CSV.")
         # A fixed sample, so that the choice does not depend on how the bytes arrived.
-        first_line_bytes = len(head.partition(self._line_end)[0])
+        first_line_bytes = len(head.partition(line_end_of(head))[0])
         return detect_table(
             decode(head[: first_line_bytes + SAMPLE_BYTES]), self._options, self._wants_bom
         )

@@ -1,5 +1,6 @@
 """The model options that the commands share."""
 
+import signal
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -33,4 +34,6 @@ class ModelChoice:
     def load(self, bundle: Bundle, exact: bool) -> "Engine":
         from hatefilter.scoring.engine import Engine  # slow to import, and `--help` needs none
 
+        # Importing polars puts in a Ctrl-C handler that cannot wake a waiting thread.
+        signal.signal(signal.SIGINT, signal.getsignal(signal.SIGINT))
         return Engine(bundle, self.device, exact)
