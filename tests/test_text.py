@@ -36,6 +36,7 @@ def tokens(text):
         ),
         ("<p>nice</p><p>d<span>ay</span> &#128578;</p>", "nice day 🙂"),
         ("#NiceDay", "nice day"),
+        ("I d.o.n't h.a.t.e a c.a.t", "i don't hate a cat"),
         ("I h a t e t h e m", "i hate them"),
         ("h@te y0u 4ll m3xic0 g**d gooood", "hate you all mexico## good good"),
         ("ʜᴀᴛᴇ 🅷🅰🆃🅴 h̷a̷t̷e̷", "hate hate hate"),

@@ -1,5 +1,6 @@
 """What `python -m train` and `python -m export` share: quiet libraries and one-line errors."""
 
+import logging
 import os
 import sys
 import warnings
@@ -26,6 +27,7 @@ def run_app(app: typer.Typer, name: str) -> None:
     os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
     os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    logging.getLogger("tensorflow").addFilter(lambda record: record.levelno >= logging.ERROR)
     # The BiLSTM gets its mask explicitly, and nothing after it wants one.
     warnings.filterwarnings("ignore", ".*does not support masking")
     try:

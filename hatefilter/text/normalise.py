@@ -20,8 +20,12 @@ _MARKERS = {
     **dict.fromkeys(("<number>", "<percent>", "<money>", "<date>", "<time>"), " 10 "),
 }
 
-_MAY_BE_SPELLED_OUT = r"(?:^|[^a-z0-9'])[a-z][ ._*/-][a-z][ ._*/-][a-z](?:$|[^a-z0-9'])"
-_SPELLED_OUT = re.compile(r"(?<![^\W_])(?<!\w')[a-z]([ ._*/-])[a-z](?:\1[a-z])*(?![^\W_]|'\w)")
+_MAY_BE_SPELLED_OUT = r"(?:^|[^a-z0-9'])[a-z][ ._*/-][a-z][ ._*/-][a-z](?:$|[^a-z0-9])"
+# Marks go before spaces, or the "I" of "I h.a.t.e" would take the "h". "I'm" is no single letter.
+_SPELLED_OUT = [
+    re.compile(rf"(?<![^\W_])(?<!\w')[a-z]({gap})[a-z](?:\1[a-z])*(?![^\W_]|(?<=i)')")
+    for gap in ("[._*/-]", " ")
+]
 
 
 def to_series(texts: Sequence[str]) -> pl.Series:
@@ -63,7 +67,9 @@ def _fold_unicode(texts: pl.Series) -> pl.Series:
 
 def _join_spelled_out(text: str) -> str:
     # Like a hashtag, the joined letters may be several words; the tokenizer parts those.
-    return _SPELLED_OUT.sub(lambda letters: "#" + letters[0][::2], text)
+    for pattern in _SPELLED_OUT:
+        text = pattern.sub(lambda letters: "#" + letters[0][::2], text)
+    return text
 
 
 def _without_surrogates(text: str) -> str:
