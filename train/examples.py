@@ -41,7 +41,9 @@ def augmented_rows(train: pl.DataFrame, settings: Augmentation, seed: int) -> pl
     fillers = train.filter("ordinary")["text"].to_list()
     disguises = list(DISGUISES)
 
-    emoji = train["text"].str.extract_all(EMOJI).list.unique(maintain_order=True).explode().drop_nulls()
+    emoji = (
+        train["text"].str.extract_all(EMOJI).list.unique(maintain_order=True).explode().drop_nulls()
+    )
     emoji_pools = (emoji.to_list(), emoji.unique(maintain_order=True).to_list())
 
     def augment(text: str, label: float) -> str:
