@@ -87,6 +87,8 @@ def _in_words(result: dict[str, Any], by: str | None) -> list[str]:
     metrics = [
         [name, f"{result[name]:.3f}", f"{low:.3f} to {high:.3f}"]
         for name, (low, high) in result["intervals"].items()
+        # Left out where the sample lacks the rows that the metric is about.
+        if (low, high) != (0, 1) and (name != "macro_f1" or result["auc"] is not None)
     ]
     lines = [
         f"{result['count']:,} labelled comments at threshold {result['threshold']}"
