@@ -33,7 +33,7 @@ def test_one_score_for_each_text_and_nan_without_text(scorer):
 def test_a_score_does_not_depend_on_its_neighbours(exact):
     scorer = Scorer(device="cpu", exact=exact)
     alone = [scorer.score([text])[0] for text in MIXED_LENGTHS]
-    assert scorer.score(MIXED_LENGTHS * 20).tolist() == alone * 20
+    assert np.array_equal(scorer.score(MIXED_LENGTHS * 20), alone * 20)
 
 
 def test_the_gate_only_gives_scores_under_its_ceiling(scorer):

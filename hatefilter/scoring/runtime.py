@@ -46,8 +46,10 @@ class Session:
                 ) from error
 
     def run(self, ids: NDArray[np.int32]) -> NDArray[np.float32]:
-        scores: NDArray[np.float32] = self._session.run(None, {"ids": ids})[0]
-        return scores.ravel()
+        # A lone row takes another kernel, whose last bit differs, so it is sent twice.
+        batch = ids if len(ids) > 1 else ids.repeat(2, axis=0)
+        scores: NDArray[np.float32] = self._session.run(None, {"ids": batch})[0]
+        return scores.ravel()[: len(ids)]
 
 
 def installed_wheels() -> list[str]:
