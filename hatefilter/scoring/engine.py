@@ -15,6 +15,8 @@ from hatefilter.text.tokenizer import Sequences, Tokenizer
 # Tokens in one call: few enough for a CPU's cache, or enough to fill a GPU.
 BATCH_TOKENS = {"cpu": 1536, "cuda": 131_072}
 GATE_BATCH_TOKENS = 8192
+# A row's padding follows from its own length alone, since padding changes a score's last bit.
+WIDTH_STEP = 4
 EXPLAINED_AT_ONCE = 64
 
 
@@ -67,11 +69,12 @@ def padded_batches(
 ) -> list[NDArray[np.int32]]:
     """The `rows`, which run from short to long, as matrices of about `batch_tokens` ids."""
     starts, lengths = windows.starts[rows], windows.lengths[rows]
-    numbers = np.cumsum(lengths) // batch_tokens
+    widths = -(-lengths // WIDTH_STEP) * WIDTH_STEP
+    numbers = np.cumsum(widths) // batch_tokens + widths
     firsts = np.flatnonzero(np.diff(numbers, prepend=-1)).tolist()
     batches = []
     for first, end in zip(firsts, [*firsts[1:], len(rows)], strict=False):
-        steps = np.arange(lengths[end - 1])
+        steps = np.arange(widths[first])
         ids = windows.ids.take(starts[first:end, None] + steps, mode="clip")
         ids *= steps < lengths[first:end, None]
         batches.append(ids)
