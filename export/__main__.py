@@ -12,7 +12,7 @@ app = new_app()
 
 @app.command()
 def export(
-    run: Annotated[Path, typer.Argument(help="The run folder of `python -m train build`.")],
+    run: Annotated[Path, typer.Argument(help="From `python -m train build` or `study --refit`.")],
     output: Annotated[
         Path, typer.Option("--output", "-o", metavar="DIR", help="The bundle to write.")
     ],

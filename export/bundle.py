@@ -13,7 +13,6 @@ from hatefilter.scoring import bundle
 from hatefilter.scoring.engine import BATCH_TOKENS, run_batches
 from hatefilter.scoring.runtime import Session
 from hatefilter.scoring.windows import cut_windows
-from hatefilter.text import NORMALISER_VERSION
 from hatefilter.text.tokenizer import Sequences, Tokenizer
 from train.fit import predict, sigmoid
 from train.trained import Description, TrainedModel
@@ -23,15 +22,18 @@ TOLERANCE = 1e-4
 
 def export_bundle(trained: TrainedModel, folder: Path) -> float:
     """Return the largest difference from Keras that the check found."""
-    description, network = trained.description, trained.description.network
-    files = {bundle.MODEL: bilstm_graph(trained.model, network).SerializeToString()}
+    description = trained.description
+    network, normaliser = description.network, description.normaliser
+    graph = bilstm_graph(trained.model, network) if network else plain_graph(trained.model)
+    files = {bundle.MODEL: graph.SerializeToString()}
     models = {bundle.MODEL: trained.model}
     if trained.gate:
         files[bundle.GATE] = plain_graph(trained.gate).SerializeToString()
         models[bundle.GATE] = trained.gate
 
-    encoded = Tokenizer(description.vocabulary).encode(description.parity_texts)
-    windows, _ = cut_windows(encoded, network.window, network.stride)
+    tokenizer = Tokenizer(description.vocabulary, normaliser.cleaning)
+    encoded = tokenizer.encode(description.parity_texts)
+    windows, _ = cut_windows(encoded, normaliser.window, normaliser.stride)
     difference = float(np.max([_difference(models[name], files[name], windows) for name in models]))
     if not difference <= TOLERANCE:  # NaN fails too
         raise HatefilterError(
@@ -41,7 +43,8 @@ def export_bundle(trained: TrainedModel, folder: Path) -> float:
 
     files[bundle.VOCABULARY] = _to_json(description.vocabulary, indent=1)
     config = _config(description, files)
-    card = f"# {config.model_id}\n\nA BiLSTM on static BERT embeddings. {description.origin}\n"
+    kind = "A BiLSTM on static BERT embeddings. " if network else ""
+    card = f"# {config.model_id}\n\n{kind}{description.origin}\n"
     folder.mkdir(parents=True, exist_ok=True)
     for name, content in {
         **files,
@@ -61,11 +64,11 @@ def _difference(model: keras.Model, graph: bytes, windows: Sequences) -> float:
 
 def _config(description: Description, files: dict[str, bytes]) -> bundle.Config:
     checksums = {name: bundle.checksum(content) for name, content in sorted(files.items())}
-    network = description.network
+    name = description.study_network.name if description.study_network else "bilstm"
     return bundle.Config(
-        format_version=bundle.FORMAT_VERSION,
-        model_id=f"bilstm-{bundle.checksum(_to_json(checksums))[:10]}",
-        normaliser=bundle.NormaliserSettings(NORMALISER_VERSION, network.window, network.stride),
+        format_version=description.normaliser.format_version,
+        model_id=f"{name}-{bundle.checksum(_to_json(checksums))[:10]}",
+        normaliser=description.normaliser,
         checksums=checksums,
         modes=description.modes,
         gate_ceiling=description.gate_ceiling,

@@ -62,10 +62,27 @@ class Confusion:
 
     @property
     def macro_f1(self) -> float:
-        mirrored = Confusion(
+        return (self.f1 + self._mirrored().f1) / 2
+
+    @property
+    def macro_precision(self) -> float:
+        return (self.precision + self._mirrored().precision) / 2
+
+    @property
+    def macro_recall(self) -> float:
+        return (self.recall + self.specificity) / 2
+
+    def _mirrored(self) -> "Confusion":
+        return Confusion(
             self.true_negatives, self.false_negatives, self.false_positives, self.true_positives
         )
-        return (self.f1 + mirrored.f1) / 2
+
+
+def balance(labels: ArrayLike) -> float:
+    """The labels' Shannon entropy over its maximum: 1 for even classes, 0 for a single one."""
+    counts = np.unique(np.asarray(labels), return_counts=True)[1]
+    shares = counts / counts.sum()
+    return _ratio(float(-(shares * np.log(shares)).sum()), math.log(len(counts)))
 
 
 def auc(labels: ArrayLike, scores: ArrayLike) -> float:

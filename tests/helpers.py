@@ -20,6 +20,8 @@ SAMPLES = ROOT / "samples"
 COMMAND = [sys.executable, "-m", "hatefilter"]
 HATE = "Immigrants are vermin and every one of them should be thrown out."
 FINE = "The tomatoes finally ripened after all that rain."
+# A toy task: a comment is "hateful" when it speaks ill of goblins.
+FILLERS = ["the", "garden", "is", "nice", "today", "we", "walk", "home", "slowly", "rain"]
 GARDENING = "Water the beans early, mulch the roses well, and pick the peas while they are young. "
 
 
@@ -62,6 +64,10 @@ def hatefilter(*arguments, stdin=b"", expect=0, command=COMMAND, **options):
 
 def scan(*arguments, **options):
     return hatefilter("scan", *arguments, **options)
+
+
+def train(*arguments, module="train", **options):
+    return hatefilter(*arguments, command=[sys.executable, "-m", module], cwd=ROOT, **options)
 
 
 def patched(statement):

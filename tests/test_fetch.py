@@ -1,15 +1,11 @@
 """`python -m train fetch` against a local server, with invented rows in each published layout."""
 
-import functools
 import hashlib
 import json
 import re
 import sys
-import threading
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
-import pytest
 from helpers import ROOT, hatefilter, parse_csv, write
 
 from train.fetch import SOURCES, hashed_split, load_sources
@@ -38,20 +34,6 @@ LAYOUTS = {
     "wiki_talk_nontoxic": "text,label\ngood,0\ndropped,1\n",
     "identity_harmless": "template,toxicity,phrase\na,nontoxic,good\na,toxic,dropped\n",
 }
-
-
-class QuietHandler(SimpleHTTPRequestHandler):
-    def log_message(self, *_):
-        pass
-
-
-@pytest.fixture
-def home(tmp_path):
-    handler = functools.partial(QuietHandler, directory=tmp_path / "served")
-    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        yield f"http://127.0.0.1:{server.server_port}/"
-        server.shutdown()
 
 
 def fetch(*names, expect=0):

@@ -1,12 +1,13 @@
 import numpy as np
 import pytest
-from scipy.stats import binomtest
+from scipy.stats import binomtest, entropy
 from sklearn import metrics as reference
 
 from hatefilter.metrics import (
     Confusion,
     auc,
     auc_interval,
+    balance,
     threshold_for_false_positives,
     wilson_interval,
 )
@@ -26,6 +27,8 @@ def test_metrics_match_scikit_learn(threshold):
         counts.specificity,
         counts.f1,
         counts.macro_f1,
+        counts.macro_precision,
+        counts.macro_recall,
     ] == pytest.approx(
         [
             reference.accuracy_score(labels, flags),
@@ -34,9 +37,16 @@ def test_metrics_match_scikit_learn(threshold):
             reference.recall_score(labels, flags, pos_label=False),
             reference.f1_score(labels, flags),
             reference.f1_score(labels, flags, average="macro"),
+            reference.precision_score(labels, flags, average="macro", zero_division=0),
+            reference.recall_score(labels, flags, average="macro"),
         ]
     )
     assert auc(labels, scores) == pytest.approx(reference.roc_auc_score(labels, scores))
+
+
+def test_balance_is_the_entropy_over_its_maximum():
+    assert balance([1] * 433 + [0] * 565) == pytest.approx(entropy([433, 565], base=2))
+    assert balance(["a", "b", "c"]) == pytest.approx(1) and balance([1, 1]) == 0
 
 
 @pytest.mark.parametrize("hits", [0, 3, 20])

@@ -2,8 +2,6 @@
 
 import json
 import shutil
-import string
-import sys
 from dataclasses import replace
 from pathlib import Path
 from random import Random
@@ -12,9 +10,7 @@ import keras
 import numpy as np
 import polars as pl
 import pytest
-import torch
-from helpers import FINE, HATE, ROOT, hatefilter, jsonl, scan, write
-from transformers import BertConfig, BertModel, BertTokenizer
+from helpers import FILLERS, FINE, HATE, jsonl, scan, train, write
 
 from export import bundle as exporter
 from hatefilter import HatefilterError, Scorer
@@ -34,8 +30,6 @@ from train.static_be import Bert, choose_contexts
 from train.trained import TrainedModel
 from train.vocabulary import build_vocabulary
 
-# A toy task: a comment is "hateful" when it speaks ill of goblins.
-FILLERS = ["the", "garden", "is", "nice", "today", "we", "walk", "home", "slowly", "rain"]
 RECIPE = """
 seed = 1
 corpora.everyday.ordinary = true
@@ -57,10 +51,6 @@ attention = true
 """
 
 
-def train(*arguments, module="train", **options):
-    return hatefilter(*arguments, command=[sys.executable, "-m", module], cwd=ROOT, **options)
-
-
 def toy_rows(count, hateful_share, random):
     for number in range(count):
         words = random.choices(FILLERS, k=random.randint(2, 12))
@@ -68,26 +58,6 @@ def toy_rows(count, hateful_share, random):
         words.insert(random.randint(0, len(words)), "goblins stink" if label else "")
         split = ("train", "train", "train", "dev", "test")[number % 5]
         yield f"{' '.join(words)},{label},{split}\n"
-
-
-@pytest.fixture(scope="module")
-def tiny_bert(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("bert")
-    letters = [*string.ascii_lowercase, *(f"##{letter}" for letter in string.ascii_lowercase)]
-    pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *FILLERS, "gob", "##lins", *letters]
-    BertTokenizer(vocab={piece: index for index, piece in enumerate(pieces)}).save_pretrained(
-        folder
-    )
-    torch.manual_seed(0)
-    config = BertConfig(
-        vocab_size=len(pieces),
-        hidden_size=16,
-        num_hidden_layers=1,
-        num_attention_heads=2,
-        intermediate_size=32,
-    )
-    BertModel(config).save_pretrained(folder)
-    return str(folder)
 
 
 @pytest.fixture(scope="module")

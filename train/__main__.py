@@ -1,7 +1,5 @@
 """`python -m train`"""
 
-import subprocess
-import sys
 import tempfile
 from pathlib import Path
 from typing import Annotated
@@ -11,8 +9,9 @@ import typer
 from hatefilter.cli import options
 from hatefilter.cli.printing import print_json, print_lines
 from hatefilter.scoring.bundle import CARD, Bundle
-from train.command import new_app, run_app
+from train.command import Labels, Output, export_run, new_app, run_app
 from train.recipe import SHIPPED_RECIPE, load_recipe
+from train.study.commands import fit, study
 
 app = new_app()
 Data = Annotated[Path, typer.Option(metavar="DIR", help="The folder that holds train/ and eval/.")]
@@ -22,7 +21,6 @@ RecipeFile = Annotated[
         "--recipe", metavar="FILE", help="Default: train/recipe.toml.", show_default=False
     ),
 ]
-Output = Annotated[Path, typer.Option("--output", "-o", metavar="DIR", help="The bundle to write.")]
 
 
 @app.command()
@@ -52,7 +50,7 @@ def build(
     from train.build import build
 
     build(load_recipe(recipe), data, run)
-    _export(run, output)
+    export_run(run, output)
 
 
 @app.command()
@@ -82,12 +80,7 @@ def evaluate(
 
 @app.command()
 def adapt(
-    labels: Annotated[
-        list[str],
-        typer.Argument(
-            metavar="LABELS...", help="Labelled comments, in any format that `scan` reads."
-        ),
-    ],
+    labels: Labels,
     output: Output = Path("adapted-model"),
     label_field: options.LabelField = "label",
     positive: options.Positive = None,
@@ -112,7 +105,7 @@ def adapt(
 
     with tempfile.TemporaryDirectory() as run:
         adapt(base, fitted, seed, Path(run))
-        _export(Path(run), output)
+        export_run(Path(run), output)
     print_lines(
         *compare(base, Bundle.open(output), held_out),
         "",
@@ -120,18 +113,6 @@ def adapt(
     )
 
 
-def _export(run: Path, output: Path) -> None:
-    """As a process, since `export` imports `train` and not the other way round."""
-    command = [
-        sys.executable,
-        "-m",
-        "export",
-        str(run.absolute()),
-        "--output",
-        str(output.absolute()),
-    ]
-    if code := subprocess.run(command, cwd=Path(__file__).parent.parent, check=False).returncode:
-        raise typer.Exit(code)
-
-
+app.command()(study)
+app.command()(fit)
 run_app(app, "python -m train")

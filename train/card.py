@@ -1,11 +1,11 @@
 """The model card: measured figures set into `card.md`."""
 
-from collections.abc import Iterable, Sequence
 from pathlib import Path
 from string import Template
 
 from hatefilter.scoring.bundle import Config
 from train.fetch import load_sources
+from train.markdown import markdown_table
 from train.measure import Figures
 
 HATE_SHARE = 0.01
@@ -101,7 +101,3 @@ def _metrics(row: Figures) -> list[str]:
 
 def _percent(share: float | None, decimals: int = 1) -> str:
     return "-" if share is None else f"{share:.{decimals}%}"
-
-
-def markdown_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    return "\n".join(f"| {' | '.join(cells)} |" for cells in (header, ["---"] * len(header), *rows))

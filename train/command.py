@@ -1,16 +1,35 @@
-"""What `python -m train` and `python -m export` share: quiet libraries and one-line errors."""
+"""What `python -m train` and `python -m export` share: options, quiet libraries, plain errors."""
 
 import logging
 import os
+import subprocess
 import sys
 import warnings
+from pathlib import Path
+from typing import Annotated
 
 import typer
 
 from hatefilter.errors import ExitCode, HatefilterError, describe
 from hatefilter.terminal import warn
 
-_EXTRAS = {"tensorflow", "keras", "torch", "transformers", "sklearn", "tf2onnx", "onnx"}
+_EXTRAS = {
+    "tensorflow",
+    "keras",
+    "torch",
+    "transformers",
+    "sklearn",
+    "tf2onnx",
+    "onnx",
+    "gensim",
+    "matplotlib",
+}
+
+Output = Annotated[Path, typer.Option("--output", "-o", metavar="DIR", help="The bundle to write.")]
+Labels = Annotated[
+    list[str],
+    typer.Argument(metavar="LABELS...", help="Labelled comments, in any format that `scan` reads."),
+]
 
 
 def new_app() -> typer.Typer:
@@ -20,6 +39,13 @@ def new_app() -> typer.Typer:
         pretty_exceptions_enable=False,
         rich_markup_mode=None,
     )
+
+
+def export_run(run: Path, output: Path) -> None:
+    """As a process, since `export` imports `train` and not the other way round."""
+    command = [sys.executable, "-m", "export", str(run.absolute()), "-o", str(output.absolute())]
+    if code := subprocess.run(command, cwd=Path(__file__).parent.parent, check=False).returncode:
+        raise typer.Exit(code)
 
 
 def run_app(app: typer.Typer, name: str) -> None:

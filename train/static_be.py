@@ -1,6 +1,7 @@
 """Static BERT embeddings: a token's row is the mean of BERT's outputs for it in context."""
 
 from collections.abc import Sequence
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -61,20 +62,42 @@ class Bert:
     ) -> NDArray[np.float32]:
         """One row per token. The few tokens that no context holds get the mean row."""
         spellings = [self._spell(token) for token in vocabulary.tokens]
-        first, last = self.tokenizer.cls_token_id, self.tokenizer.sep_token_id
-        limit = self.model.config.max_position_embeddings
-        inputs, owners = [], []
-        for context in contexts:
-            pieces = [(piece, token) for token in context for piece in spellings[token]][
-                : limit - 2
-            ]
-            inputs.append([first, *(piece for piece, _ in pieces), last])
-            owners.append([0, *(token for _, token in pieces), 0])
-
         # A token always has the same pieces, so the mean over all of its pieces' vectors is
         # the mean over occurrences of each occurrence's mean.
-        sums = torch.zeros(len(spellings), self.model.config.hidden_size)
-        counts = torch.zeros(len(spellings))
+        owned = [[(token, spellings[token]) for token in context] for context in contexts]
+        sums, counts = self._sum_by_owner(owned, len(spellings))
+        table = sums / counts.clamp(min=1)[:, None]
+        counts[0] = 0
+        table[counts == 0] = table[counts > 0].mean(0)
+        table[0] = 0
+        return np.asarray(table)
+
+    def occurrences(
+        self, vocabulary: Vocabulary, sentences: Sequence[list[int]]
+    ) -> NDArray[np.float32]:
+        """A vector for each token of each sentence, in order: the mean of its pieces' vectors."""
+        spellings = [self._spell(token) for token in vocabulary.tokens]
+        places = count(1)
+        owned = [[(next(places), spellings[token]) for token in tokens] for tokens in sentences]
+        sums, counts = self._sum_by_owner(owned, next(places))
+        return np.asarray(sums / counts.clamp(min=1)[:, None])[1:]
+
+    def _sum_by_owner(
+        self, sentences: Sequence[list[tuple[int, list[int]]]], owner_count: int
+    ) -> tuple[Any, Any]:
+        """Each word is an owner's number and its pieces. Owner 0 collects padding and markers."""
+        first, last = self.tokenizer.cls_token_id, self.tokenizer.sep_token_id
+        inputs, owners = [], []
+        for sentence in sentences:
+            pieces = [(piece, owner) for owner, spelling in sentence for piece in spelling]
+            for start, end in _even_cuts(
+                len(pieces), self.model.config.max_position_embeddings - 2
+            ):
+                inputs.append([first, *(piece for piece, _ in pieces[start:end]), last])
+                owners.append([0, *(owner for _, owner in pieces[start:end]), 0])
+
+        sums = torch.zeros(owner_count, self.model.config.hidden_size)
+        counts = torch.zeros(owner_count)
         for batch in track(length_batches(inputs, BATCH_SIZE), "Static BERT embeddings"):
             ids = torch.from_numpy(pad(inputs, batch)).long().to(self.device)
             with torch.no_grad():
@@ -82,12 +105,7 @@ class Bert:
             rows = torch.from_numpy(pad(owners, batch)).long().flatten()
             sums.index_add_(0, rows, vectors.flatten(0, 1).cpu())
             counts += torch.bincount(rows, minlength=len(counts))
-
-        table = sums / counts.clamp(min=1)[:, None]
-        counts[0] = 0
-        table[counts == 0] = table[counts > 0].mean(0)
-        table[0] = 0
-        return np.asarray(table)
+        return sums, counts
 
     def _spell(self, token: str) -> list[int]:
         """The token as ids of BERT's own pieces."""

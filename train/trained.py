@@ -7,21 +7,35 @@ import keras
 import msgspec
 
 from hatefilter.errors import UsageError
-from hatefilter.scoring.bundle import OperatingPoint
+from hatefilter.scoring.bundle import NormaliserSettings, OperatingPoint
+from hatefilter.text import NORMALISER_VERSION
 from hatefilter.text.vocabulary import Vocabulary
 from train.recipe import NetworkSettings
 
 PARITY_TEXTS = 1000
 
 
+class StudyNetwork(msgspec.Struct, frozen=True):
+    name: str
+    length: int
+
+
 class Description(msgspec.Struct, frozen=True):
-    network: NetworkSettings
+    network: NetworkSettings | None  # None for a network of the study
     vocabulary: Vocabulary
     modes: dict[str, OperatingPoint]
     gate_ceiling: float | None
     origin: str
     # Real comments of mixed lengths, on which the export is checked. They enter no bundle.
     parity_texts: list[str]
+    study_network: StudyNetwork | None = None
+
+    @property
+    def normaliser(self) -> NormaliserSettings:
+        if study := self.study_network:
+            return NormaliserSettings(NORMALISER_VERSION, study.length, study.length // 2, "paper")
+        assert self.network
+        return NormaliserSettings(NORMALISER_VERSION, self.network.window, self.network.stride)
 
 
 @dataclass(frozen=True)
@@ -39,7 +53,8 @@ class TrainedModel:
 
     @classmethod
     def load(cls, folder: Path) -> "TrainedModel":
-        import train.network  # noqa: F401  (registers the pooling layer)
+        import train.network  # these register their layers with Keras
+        import train.study.recurrent  # noqa: F401
 
         try:
             description = msgspec.json.decode(
@@ -51,7 +66,7 @@ class TrainedModel:
         except (OSError, ValueError) as error:
             raise UsageError(
                 f"{folder}: no complete trained model here. "
-                "Name the --run folder of `python -m train build`."
+                "Name the --run folder of `python -m train build`, or the --refit one of `study`."
             ) from error
 
 

@@ -9,10 +9,10 @@ from typing import Annotated, TypeVar
 import msgspec
 
 from hatefilter.errors import BundleError
-from hatefilter.text import NORMALISER_VERSION
+from hatefilter.text import NORMALISER_VERSION, Cleaning
 from hatefilter.text.vocabulary import Vocabulary
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 BUNDLED_MODEL = Path(__file__).parent.parent / "model"
 CONFIG, VOCABULARY, MODEL, GATE, CARD = (
     "config.json",
@@ -30,10 +30,16 @@ Positive = Annotated[int, msgspec.Meta(gt=0)]
 Share = Annotated[float, msgspec.Meta(ge=0, le=1)]
 
 
-class NormaliserSettings(msgspec.Struct, frozen=True):
+class NormaliserSettings(msgspec.Struct, frozen=True, omit_defaults=True):
     version: int
     window: Positive
     stride: Positive
+    cleaning: Cleaning = "standard"
+
+    @property
+    def format_version(self) -> int:
+        """The oldest bundle format that can hold these: format 1 would ignore `cleaning`."""
+        return 1 if self.cleaning == "standard" else 2
 
 
 class OperatingPoint(msgspec.Struct, frozen=True):

@@ -25,7 +25,7 @@ class Engine:
 
     def __init__(self, bundle: Bundle, device: str = "auto", exact: bool = False) -> None:
         self.config = bundle.config
-        self.tokenizer = Tokenizer(bundle.vocabulary())
+        self.tokenizer = Tokenizer(bundle.vocabulary(), self.config.normaliser.cleaning)
         self._model = Session(bundle.read(MODEL), device)
         self.device = self._model.device
         # The gate is too small to gain from a GPU, and on the CPU it decides the same everywhere.

@@ -9,7 +9,9 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from hatefilter.text import Cleaning
 from hatefilter.text.normalise import normalise, to_series
+from hatefilter.text.paper import words_only
 from hatefilter.text.vocabulary import OTHER, Vocabulary
 from hatefilter.text.words import WordResolver
 
@@ -37,8 +39,9 @@ class Sequences:
 class Tokenizer:
     """Safe to share between threads."""
 
-    def __init__(self, vocabulary: Vocabulary) -> None:
+    def __init__(self, vocabulary: Vocabulary, cleaning: Cleaning = "standard") -> None:
         self.vocabulary = vocabulary
+        self._cleaning = cleaning
         self._resolver = WordResolver(vocabulary)
         self._cached_ids = lru_cache(CACHED_CHUNKS)(self._ids)
 
@@ -46,7 +49,8 @@ class Tokenizer:
         """Every text gets at least one token."""
         if not len(texts):
             return Sequences(np.zeros(0, np.int32), np.zeros(0, np.int64), np.zeros(0, np.int64))
-        split = normalise(to_series(texts)).str.split(" ")
+        cleaned = normalise(to_series(texts))
+        split = (words_only(cleaned) if self._cleaning == "paper" else cleaned).str.split(" ")
         distinct, codes = _dictionary_encode(split.explode())
         table, table_lengths = self._look_up(distinct)
 
