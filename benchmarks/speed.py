@@ -23,6 +23,8 @@ PEER_SCRIPT = Path(__file__).with_name("peers.py")
 LINEAR_PEERS = ("alt-profanity-check", "fastText", "HateSonar")
 START_UP_ROUNDS = 11
 SCAN = [*HATEFILTER, "scan", "--device", "cpu"]
+# What the machine allows: virtual cores that share a physical one give less than twice the rate.
+_ON_EACH_CORE = 'taskset -c 0 "$@" <"$0" & taskset -c 1 "$@" <"$0" >/dev/null && wait $!'
 
 
 def compare(files: Files, peer_python: Path, rounds: int) -> dict[str, tuple[float, float]]:
@@ -46,6 +48,9 @@ def compare(files: Files, peer_python: Path, rounds: int) -> dict[str, tuple[flo
             BERT_SLICE,
         ),
         "hatefilter, one core": Case(["taskset", "-c", "0", *SCAN], comments, COMMENTS),
+        "two one-core scans at once": Case(
+            ["bash", "-c", _ON_EACH_CORE, comments, *SCAN], comments=2 * COMMENTS
+        ),
         **{
             f"hatefilter, {label}": Case(SCAN, files.path(name), COMMENTS)
             for label, name in (
@@ -86,6 +91,8 @@ def _print_ratios(timings: dict[str, Timing], bare_rate: float) -> None:
         f"`--exact` over bare onnxruntime ({bare_rate:,.0f}/s)": timings["hatefilter --exact"].rate
         / bare_rate,
         "All cores over one": ours.rate / timings["hatefilter, one core"].rate,
+        "Two separate scans over one": timings["two one-core scans at once"].rate
+        / timings["hatefilter, one core"].rate,
         "Peak memory at ten times the input": timings["hatefilter, ten times the input"].megabytes
         / ours.megabytes,
         "One-line scan over the bare imports": timings["one-line scan"].seconds

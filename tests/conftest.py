@@ -13,6 +13,11 @@ os.environ.setdefault("OMP_NUM_THREADS", "1")
 pytest.register_assert_rewrite("helpers")
 
 
+def pytest_collection_modifyitems(items):
+    """The files that train go first, or one worker would be left with them at the end."""
+    items.sort(key=lambda item: not item.path.name.startswith(("test_study", "test_training")))
+
+
 @pytest.fixture(autouse=True)
 def in_scratch_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)

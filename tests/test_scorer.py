@@ -6,13 +6,18 @@ from random import Random
 
 import numpy as np
 import pytest
-from helpers import FINE, GARDENING, HATE, hatefilter, jsonl, load, scan, write
+from helpers import FINE, GARDENING, HATE, OLD_BUNDLE, hatefilter, jsonl, load, scan, write
 
 from hatefilter import HatefilterError, Scorer
 from hatefilter.scoring import runtime
 from hatefilter.scoring.bundle import Bundle
 from hatefilter.scoring.cores import usable_cores
 
+OLD_SCORES = {
+    "Rain": 0.2510262,
+    "g0blins stink, walking": 0.3273099,
+    "the garden is nice today " * 3: 0.2356156,
+}
 HAS_CUDA_BUILD = runtime.CUDA in runtime.onnxruntime.get_available_providers()
 _random, _words = Random(0), f"{HATE} {FINE} {GARDENING * 3}".split()
 MIXED_LENGTHS = [
@@ -42,6 +47,24 @@ def test_the_gate_only_gives_scores_under_its_ceiling(scorer):
     gated, exact = scorer.score(short), Scorer(device="cpu", exact=True).score(short)
     assert (gated != exact).any() and (gated[gated != exact] < ceiling).all()
     assert ceiling < scorer.thresholds["sensitive"]
+
+
+def test_the_gate_clears_a_short_window_only_far_under_its_ceiling(scorer):
+    ceiling = Bundle.open().config.gate_ceiling
+    words = Random(1).choices(f"{FINE} every one of them should be thrown out".split(), k=4000)
+
+    def highest_cleared(length):
+        texts = [" ".join(words[at : at + length]) for at in range(0, len(words), 4)]
+        gated = scorer.score(texts[:-10])
+        return gated[gated != Scorer(device="cpu", exact=True).score(texts[:-10])].max()
+
+    assert highest_cleared(6) < ceiling / 6 < highest_cleared(20) < ceiling
+
+
+def test_a_bundle_of_format_1_scores_as_it_did():
+    """Its graph is laid out as the first exporter had it."""
+    scores = Scorer(OLD_BUNDLE, "cpu").score(list(OLD_SCORES))
+    assert scores == pytest.approx(list(OLD_SCORES.values()), abs=1e-6)
 
 
 def test_a_threshold_under_the_ceiling_skips_the_gate():

@@ -12,8 +12,10 @@ from helpers import FILLERS, jsonl, load, scan, train, write
 
 from export.bundle import export_bundle
 from hatefilter import HatefilterError
+from hatefilter.scoring.bundle import Bundle
 from hatefilter.text.normalise import normalise
 from hatefilter.text.paper import words_only
+from train.restore import restore
 from train.static_be import Bert
 from train.study import recurrent
 from train.study.choices import LENGTHS
@@ -49,6 +51,8 @@ def test_a_network_is_trained_exported_and_scans(network, monkeypatch):
     fit_final(network, "random", comments, sources(), epochs=4).save(Path("run"))
     export_bundle(TrainedModel.load(Path("run")), Path("bundle"))
     assert scan("--model", "bundle", stdin=PROBES).flags[:2] == [False, True]
+    with pytest.raises(HatefilterError, match="cannot be fine-tuned"):
+        restore(Bundle.open("bundle"))
 
 
 def test_fit_turns_a_labelled_file_into_a_cnn_attention_bundle(tmp_path):

@@ -10,7 +10,7 @@ import keras
 import numpy as np
 import polars as pl
 import pytest
-from helpers import FILLERS, FINE, HATE, jsonl, scan, train, write
+from helpers import FILLERS, FINE, HATE, OLD_BUNDLE, jsonl, scan, train, write
 
 from export import bundle as exporter
 from hatefilter import HatefilterError, Scorer
@@ -108,9 +108,9 @@ def test_export_refuses_a_graph_that_ignores_lengths(built, monkeypatch):
     assert not Path("bundle").exists()
 
 
-@pytest.mark.parametrize("shipped", [True, False])
-def test_keras_weights_are_restored_from_a_bundle(shipped, built):
-    bundle = Bundle.open(None if shipped else built / "bundle")
+@pytest.mark.parametrize("kind", ["shipped", "built", "old"])
+def test_keras_weights_are_restored_from_a_bundle(kind, built):
+    bundle = Bundle.open({"built": built / "bundle", "old": OLD_BUNDLE}.get(kind))
     texts = ["rain", "goblins stink", "the garden is nice today"]
     restored = sigmoid(
         predict(restore(bundle)[0], Tokenizer(bundle.vocabulary()).encode(texts).to_lists())

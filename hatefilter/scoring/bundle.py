@@ -56,7 +56,7 @@ class Config(msgspec.Struct, frozen=True):
     normaliser: NormaliserSettings
     checksums: dict[str, str]
     modes: dict[str, OperatingPoint] = {}
-    # A window that the gate scores below this keeps that score and skips the BiLSTM.
+    # Only a window that the gate scores below this may keep that score and skip the BiLSTM.
     gate_ceiling: Share | None = None
 
     def threshold(self, mode: str) -> float:

@@ -11,6 +11,9 @@ from hatefilter.scoring.cores import usable_cores
 if TYPE_CHECKING:
     from hatefilter.scoring.engine import Engine
 
+# They keep the cores on the model while other threads queue for the GIL.
+SPARE_THREADS = 2
+
 
 @dataclass(frozen=True)
 class ModelChoice:
@@ -23,7 +26,8 @@ class ModelChoice:
 
     @property
     def threads(self) -> int:
-        return self.jobs or usable_cores()
+        cores = usable_cores()
+        return self.jobs or (cores + SPARE_THREADS if cores > 1 else 1)
 
     def resolve(self) -> tuple[Bundle, float, bool]:
         """The bundle, the threshold, and whether the gate must be skipped."""

@@ -17,6 +17,8 @@ BATCH_TOKENS = {"cpu": 1536, "cuda": 131_072}
 GATE_BATCH_TOKENS = 8192
 # A row's padding follows from its own length alone, since padding changes a score's last bit.
 WIDTH_STEP = 4
+# The gate is blind to word order, on which short sentences turn, and they cost the BiLSTM little.
+SHORT_WINDOW, SHORT_CEILING_SHARE = 16, 1 / 6
 EXPLAINED_AT_ONCE = 64
 
 
@@ -40,7 +42,8 @@ class Engine:
         rows = np.argsort(windows.lengths.astype(np.uint16), kind="stable")
         if self._gate and not exact:
             scores[rows] = run_batches(self._gate, windows, rows, GATE_BATCH_TOKENS)
-            rows = rows[scores[rows] >= (self.config.gate_ceiling or 0.0)]
+            shares = np.where(windows.lengths[rows] <= SHORT_WINDOW, SHORT_CEILING_SHARE, 1.0)
+            rows = rows[scores[rows] >= shares * (self.config.gate_ceiling or 0.0)]
         scores[rows] = run_batches(self._model, windows, rows, BATCH_TOKENS[self.device])
         return np.maximum.reduceat(scores, firsts)
 
@@ -68,14 +71,16 @@ def padded_batches(
     windows: Sequences, rows: NDArray[np.intp], batch_tokens: int
 ) -> list[NDArray[np.int32]]:
     """The `rows`, which run from short to long, as matrices of about `batch_tokens` ids."""
-    starts, lengths = windows.starts[rows], windows.lengths[rows]
+    if not len(rows):
+        return []
+    lengths = windows.lengths[rows]
     widths = -(-lengths // WIDTH_STEP) * WIDTH_STEP
-    numbers = np.cumsum(widths) // batch_tokens + widths
-    firsts = np.flatnonzero(np.diff(numbers, prepend=-1)).tolist()
-    batches = []
-    for first, end in zip(firsts, [*firsts[1:], len(rows)], strict=False):
-        steps = np.arange(widths[first])
-        ids = windows.ids.take(starts[first:end, None] + steps, mode="clip")
-        ids *= steps < lengths[first:end, None]
-        batches.append(ids)
-    return batches
+    ends = np.cumsum(widths)
+    # All rows in one go: after each call into numpy, this thread must queue for the GIL again.
+    places = np.repeat(windows.starts[rows] - (ends - widths), widths) + np.arange(ends[-1])
+    ids = windows.ids.take(places, mode="clip")
+    for from_end in range(1, WIDTH_STEP):
+        ids[ends[widths - lengths >= from_end] - from_end] = 0
+    firsts = np.flatnonzero(np.diff(ends // batch_tokens + widths, prepend=-1))
+    parts = np.split(ids, ends[firsts[1:] - 1])
+    return [part.reshape(-1, width) for part, width in zip(parts, widths[firsts], strict=True)]

@@ -7,6 +7,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 from itertools import islice, product
 
 _STAND_INS = {
@@ -51,11 +52,12 @@ class Speller:
             readings = list(map("".join, islice(product(*choices), _MOST_READINGS)))
         else:
             return None
-        return (
-            self._commonest(readings)
-            or self._commonest(_unstretched(readings[0]))
-            or self._commonest(_swapped(readings[0]))
-        )
+        if known := self._commonest(readings):
+            return known
+        # Neither repair below changes which letters a word has, and that rules most words out.
+        if _letters(readings[0]) not in self._letter_sets:
+            return None
+        return self._commonest(_unstretched(readings[0])) or self._commonest(_swapped(readings[0]))
 
     def segment(self, letters: str) -> list[str] | None:
         """Part run-together words in the likeliest way, by Zipf's law."""
@@ -76,9 +78,17 @@ class Speller:
             end = start
         return words[::-1]
 
+    @cached_property
+    def _letter_sets(self) -> set[int]:
+        return set(map(_letters, self._ranks))
+
     def _commonest(self, candidates: Iterable[str]) -> str | None:
         known = self._ranks.keys() & candidates
         return min(known, key=self._ranks.__getitem__) if known else None
+
+
+def _letters(word: str) -> int:
+    return hash(frozenset(word))
 
 
 def _unstretched(word: str) -> Iterable[str]:

@@ -1,6 +1,7 @@
 """The slow path: tokens for a run of characters that is not simply a known word."""
 
 import re
+from functools import lru_cache
 
 from hatefilter.text.parts import MARKS, split_parts
 from hatefilter.text.spelling import Speller, strip_accents
@@ -15,15 +16,21 @@ _LONGEST_PIECE = 18
 _LONGEST_SPLIT_WORD = 40
 _LONGEST_HASHTAG = 1000
 _SHORTEST_NAME = 4
+_CACHED_WORDS = 1 << 14
 
 
 class WordResolver:
     def __init__(self, vocabulary: Vocabulary) -> None:
         self._ids = vocabulary.ids
+        pieces = vocabulary.pieces
+        self._beginnings = {piece[:-2]: piece for piece in pieces if piece.endswith(CONTINUATION)}
+        self._endings = {piece[2:]: piece for piece in pieces if piece.startswith(CONTINUATION)}
+        self._longest_ending = min(_LONGEST_PIECE, max(map(len, self._endings), default=0))
         # Names of places and faiths may be known as a piece alone, and get disguised too.
-        beginnings = [piece[:-2] for piece in vocabulary.pieces if piece.endswith(CONTINUATION)]
-        names = [name for name in beginnings if len(name) >= _SHORTEST_NAME]
+        names = [name for name in self._beginnings if len(name) >= _SHORTEST_NAME]
         self._speller = Speller([*vocabulary.words, *names])
+        # An unknown word comes back with other marks around it.
+        self._cached_unknown = lru_cache(_CACHED_WORDS)(self._unknown)
 
     def tokens(self, chunk: str) -> list[str]:
         word = chunk.rstrip(MARKS)
@@ -36,6 +43,9 @@ class WordResolver:
     def _resolve(self, word: str) -> list[str]:
         if word in self._ids:
             return [word]
+        return (self._cached_unknown if len(word) <= _LONGEST_SPLIT_WORD else self._unknown)(word)
+
+    def _unknown(self, word: str) -> list[str]:
         if word in RESIDUE:
             return []
         if _NUMBER.fullmatch(word):
@@ -75,14 +85,12 @@ class WordResolver:
         """Greedy longest-first word pieces, as BERT has them."""
         if len(word) > _LONGEST_SPLIT_WORD:
             return [OTHER]
-        pieces, start = [], 0
-        while start < len(word):
-            for end in range(min(len(word), start + _LONGEST_PIECE), start, -1):
-                piece = CONTINUATION + word[start:end] if start else word[:end] + CONTINUATION
-                if piece in self._ids:
-                    break
-            else:
-                return [OTHER]
-            pieces.append(piece)
-            start = end
+        pieces, known, longest = [], self._beginnings, _LONGEST_PIECE
+        while word:
+            head = word[:longest]
+            while head not in known:
+                if not (head := head[:-1]):
+                    return [OTHER]
+            pieces.append(known[head])
+            word, known, longest = word[len(head) :], self._endings, self._longest_ending
         return pieces

@@ -19,6 +19,13 @@ def report_lines(results: Sequence[Result]) -> list[str]:
     if compared := _comparisons(results):
         lines += ["", "Less bilstm + static-be under the same protocol, ± the 95% interval:"]
         lines += table_lines(["", *COMPARED], compared)
+    if peeked := [result for result in results if result.trial.protocol == "published"]:
+        lines += ["", "F1 under `published`, by what picks the epoch on the test fold:"]
+        rows = [
+            [result.trial.model, f"{result.mean('f1'):.2f}", f"{result.best_epoch_f1:.2f}"]
+            for result in peeked
+        ]
+        lines += table_lines(["", "lowest loss", "highest F1"], rows)
     if best := winner(results):
         lines += ["", f"Winner: {best.trial}, with an F1 of {best.mean('f1'):.2f}."]
     return lines

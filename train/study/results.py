@@ -36,6 +36,11 @@ class Result:
     def is_complete(self) -> bool:
         return len(self.outcomes) == FOLDS
 
+    @property
+    def best_epoch_f1(self) -> float:
+        """The mean of each fold's highest F1 on the rows that picked its checkpoint."""
+        return 100 * float(np.mean([max(fold.f1s) for fold in self.outcomes]))
+
     def by_fold(self, metric: str) -> NDArray[np.float64]:
         """In percent."""
         return np.array([100 * getattr(fold.counts, METRICS[metric]) for fold in self.outcomes])
