@@ -17,8 +17,9 @@ from train.study import commands, runner
 from train.study.choices import choose_trials
 from train.study.ethos import load_ethos
 from train.study.folds import split_fold
-from train.study.outcomes import Outcome, Trial
+from train.study.outcomes import Outcome, Outcomes, Trial
 from train.study.results import Result, difference, update_results, winner
+from train.study.tables import Sources
 from train.study.trials import fit_and_test
 
 LABELS = np.arange(200) % 5 < 2
@@ -102,6 +103,16 @@ def test_options_choose_a_part_of_the_study():
     assert pairs(["gru"], ["glove"]) == [("gru", "glove")]
     with pytest.raises(HatefilterError, match="Choose from: cnn-attention"):
         pairs(["rnn"], [])
+
+
+def test_folds_from_other_vectors_are_not_reused():
+    sources = Sources("", None, write("glove.txt", "a 1\n"), Path(), Path(), 7)
+    outcomes = Outcomes(Path("run"), stamp=sources.stamp)
+    outcome = Outcome(Trial("gru", "glove", "nested"), 1, 1, [], [], [], [])
+    outcomes.save(outcome)
+    assert outcomes.finished(outcome.trial, 10) == [outcome]
+    write("glove.txt", "a 1 2\n")
+    assert outcomes.finished(outcome.trial, 10) == []
 
 
 def test_a_difference_has_the_corrected_interval():

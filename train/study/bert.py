@@ -11,7 +11,7 @@ from transformers import AutoModelForSequenceClassification, AutoTokenizer
 from train.batching import length_batches, pad
 from train.progress import track
 from train.study.checkpoints import BATCH_SIZE, Scores
-from train.study.folds import Rows
+from train.study.comments import Rows
 
 EPOCHS = 3
 LEARNING_RATE = 2e-5

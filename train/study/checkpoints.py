@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.metrics import log_loss
 
-from train.study.folds import Rows
+from train.study.comments import Rows
 
 BATCH_SIZE = 16
 PATIENCE = 4

@@ -93,7 +93,9 @@ def study(
     sources = Sources(bert, fasttext, glove, corpora, run / "cache", seed)
     trials = _runnable(trials, sources, insist=bool(embedding))
     comments = Comments.of(ethos.rows)
-    outcomes = Outcomes(run, comments.texts, comments.labels.tolist(), seed, bert)
+    outcomes = Outcomes(
+        run, comments.texts, comments.labels.tolist(), seed, bert, stamp=sources.stamp
+    )
     if not ethos.is_pinned:
         warn(f"warning: {ethos.path} is not ETHOS as pinned: its SHA-256 differs.")
     # Figures from other rows or another BERT would pass for the study's in the default file.

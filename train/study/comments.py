@@ -14,6 +14,8 @@ from hatefilter.text.parts import split_parts
 from hatefilter.text.tokenizer import Tokenizer
 from hatefilter.text.vocabulary import Vocabulary
 
+Rows = NDArray[np.intp]
+
 
 @dataclass(frozen=True)
 class Comments:

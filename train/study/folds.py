@@ -8,10 +8,9 @@ from numpy.typing import NDArray
 from sklearn.model_selection import StratifiedKFold, train_test_split
 
 from train.study.choices import FOLDS
+from train.study.comments import Rows
 
 INNER_SHARE = 0.1
-
-Rows = NDArray[np.intp]
 
 
 @dataclass(frozen=True)

@@ -13,8 +13,7 @@ from train.batching import length_batches, pad
 from train.fit import sigmoid
 from train.study.checkpoints import BATCH_SIZE, Scores
 from train.study.choices import LENGTHS
-from train.study.comments import Comments
-from train.study.folds import Rows
+from train.study.comments import Comments, Rows
 from train.study.networks import build_network
 
 MOST_EPOCHS = 10

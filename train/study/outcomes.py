@@ -1,6 +1,7 @@
 """What each fold gave, kept on disk so that a study goes on where it stopped."""
 
 import hashlib
+from collections.abc import Callable
 from pathlib import Path
 
 import msgspec
@@ -46,8 +47,9 @@ class Outcome(msgspec.Struct, frozen=True):
 
 
 class Outcomes:
-    def __init__(self, run: Path, *inputs: object) -> None:
-        """Outcomes of other `inputs` (the rows, the seed) are kept apart, and never mixed in."""
+    def __init__(self, run: Path, *inputs: object, stamp: Callable[[str], str]) -> None:
+        """Outcomes are kept apart by `inputs` (rows, seed) and by their embedding's `stamp`."""
+        self._stamp = stamp
         self.folder = run / hashlib.sha256(msgspec.json.encode(inputs)).hexdigest()[:12]
 
     def load(self, trial: Trial, fold: int) -> Outcome | None:
@@ -65,4 +67,5 @@ class Outcomes:
             file.write(msgspec.json.encode(outcome))
 
     def _path(self, trial: Trial, fold: int) -> Path:
-        return self.folder / f"{trial.network}.{trial.embedding}.{trial.protocol}.{fold}.json"
+        embedding = trial.embedding + self._stamp(trial.embedding)
+        return self.folder / f"{trial.network}.{embedding}.{trial.protocol}.{fold}.json"

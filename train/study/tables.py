@@ -9,8 +9,7 @@ from numpy.typing import NDArray
 
 from hatefilter.output.atomic import atomic_file
 from train.cache import cache_path
-from train.study.comments import Comments
-from train.study.folds import Rows
+from train.study.comments import Comments, Rows
 from train.study.word_vectors import read_vectors
 
 RANDOM_WIDTH = 300
@@ -37,6 +36,13 @@ class Sources:
             return f"the corpora in {self.corpora / 'train'} (`python -m train fetch` gets them)"
         missing = [f"--{name} FILE" for name, path in self.files(embedding).items() if not path]
         return " and ".join(missing) or None
+
+    def stamp(self, embedding: str) -> str:
+        """Tells one set of files from another by their sizes, since they may hold gigabytes."""
+        is_local = embedding == "fasttext-local"
+        paths = self.corpora.glob("train/*.csv") if is_local else self.files(embedding).values()
+        size = sum(path.stat().st_size for path in paths if path)
+        return f"-{size}" if size else ""
 
     def files(self, embedding: str) -> dict[str, Path | None]:
         known = {"fasttext": self.fasttext, "glove": self.glove}

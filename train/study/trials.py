@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 from hatefilter.metrics import Confusion
 from hatefilter.scoring.bundle import THRESHOLD_WITHOUT_MODES
 from train.study.checkpoints import Checkpoint, Learner, train_until_settled
-from train.study.folds import Rows, Split
+from train.study.comments import Rows
+from train.study.folds import Split
 from train.study.outcomes import Outcome, Trial
 
 
