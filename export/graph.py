@@ -103,4 +103,5 @@ def _look_up(graph: onnx.GraphProto) -> onnx.NodeProto:
     """The node that reads the embedding table."""
     tables = {tensor.name for tensor in graph.initializer if len(tensor.dims) == 2}
     tables |= {node.output[0] for node in graph.node if tables & set(node.input[:1])}
-    return next(node for node in graph.node if node.op_type == "Gather" and node.input[0] in tables)
+    gathers: list[onnx.NodeProto] = [node for node in graph.node if node.op_type == "Gather"]
+    return next(node for node in gathers if node.input[0] in tables)
