@@ -28,7 +28,7 @@ def restore(bundle: Bundle, dropout: float = 0.0) -> tuple[keras.Model, NetworkS
         ]
 
     try:
-        table = max(stored.values(), key=np.size).astype(np.float32)
+        table = max(weights_of("Cast", "Gather"), key=np.size)  # cast, if stored in 16 bits
         kernels, recurrents, biases = weights_of("LSTM")[:3]
         *relevance, hidden, logit = weights_of("MatMul")
         hidden_bias, logit_bias = weights_of("Add")[-2:]
