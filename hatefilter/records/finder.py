@@ -77,6 +77,10 @@ def ranks_among(keys: Sequence[str]) -> dict[str, int]:
     }
 
 
+def plain_key_among(keys: tuple[str, ...]) -> str | None:
+    return _shape(keys).plain_key
+
+
 def _best(candidates: list[Candidate]) -> list[Candidate]:
     # A blank `body` means no text; a vaguer name such as `body_html` does not step in for it.
     exact = [candidate for candidate in candidates if candidate.rank < names.CONTAINING]
@@ -143,7 +147,7 @@ def _shape_of(record: dict[str, Any]) -> _Shape:
 
 def _shape(keys: tuple[str, ...]) -> _Shape:
     ranks = ranks_among(keys)
-    open_keys = tuple(key for key in keys if key == names.RETWEETS or not names.is_closed(key))
+    open_keys = tuple(key for key in keys if names.is_open(key))
     best = min(ranks.values(), default=None)
     winners = [key for key, rank in ranks.items() if rank == best]
     is_plain = (

@@ -10,22 +10,27 @@ from hatefilter.records.encoding import decode
 from hatefilter.records.finder import find_texts
 from hatefilter.records.lines import LongLine, WholeLines
 from hatefilter.records.nesting import Place, Unpacker
-from hatefilter.records.raw_json import to_json
+from hatefilter.records.raw_json import on_one_line, to_json
+from hatefilter.records.template import Template
 
 
 def read_jsonl(lines: WholeLines, unpacker: Unpacker) -> int:
     """Return the number of lines."""
-    number, add, place = 0, unpacker.add, Place.LINE
+    number, template, collector = 0, Template(unpacker.fields), unpacker.collector
     for block in lines:
         if isinstance(block, LongLine):
             number += 1
             _read_long_line(block, number, unpacker)
             continue
-        for line in lines.split(block):
+        raws = list(map(bytes.strip, lines.split(block)))
+        found = [None] * len(raws) if unpacker.records_path else template.texts_in(raws)
+        for raw, texts in zip(raws, found, strict=True):
             number += 1
+            if texts:
+                collector.add(number, on_one_line(raw), texts)
             # Files joined with `cat` have byte-order marks in the middle.
-            if raw := line.strip().removeprefix(codecs.BOM_UTF8):
-                add(raw, number, place)
+            elif raw := raw.removeprefix(codecs.BOM_UTF8):
+                unpacker.add(raw, number, Place.LINE)
     return number
 
 

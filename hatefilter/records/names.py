@@ -63,6 +63,11 @@ def is_closed(name: str) -> bool:
     return len(name) > _LONGEST_NAME or _is_closed(name)
 
 
+def is_open(name: str) -> bool:
+    """Whether the record's text may lie below this name."""
+    return name == RETWEETS or not is_closed(name)
+
+
 def _words(name: str) -> tuple[str, ...]:
     return _split(name[:_LONGEST_NAME])
 
