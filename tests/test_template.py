@@ -17,7 +17,7 @@ VALUES = [
     *[{"n": [{"body": "deep"}]}, {"author": {"text": "bio"}}, {"runs": ["a", "b"]}],
     [{"type": "retweeted", "text": "whole"}],
 ]
-KEYS = "id text content body_html title selftext meta author replies runs referenced_tweets".split()  # noqa: SIM905
+KEYS = "id text content body_html title selftext meta author replies runs referenced_tweets".split()
 EXTRAS = st.dictionaries(
     st.sampled_from([*KEYS, "body", 'qu"ote', "other_0", ""]), st.sampled_from(VALUES), max_size=2
 )

@@ -13,9 +13,9 @@ from typing import Any
 
 import hatefilter
 from hatefilter.errors import HatefilterError, UsageError
-from hatefilter.scan.folder import Pending
 from hatefilter.scan.observer import Observer
 from hatefilter.scan.pieces import Piece, PieceResult, scan_piece
+from hatefilter.scan.runner import Pending
 from hatefilter.scan.scanner import Scanner
 from hatefilter.scan.settings import ScanSettings
 from hatefilter.scan.summary import InputReport

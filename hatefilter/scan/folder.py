@@ -4,10 +4,9 @@ import hashlib
 import os
 import shutil
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import PurePath
-from typing import Protocol
 
 import msgspec
 
@@ -20,35 +19,11 @@ from hatefilter.records.raw_json import parse, to_json
 from hatefilter.records.source import Source
 from hatefilter.scan.inputs import Input, identity
 from hatefilter.scan.observer import Observer, reject_lines
-from hatefilter.scan.pieces import ByteRange, Piece, PieceResult, scan_piece, split_at_line_ends
-from hatefilter.scan.scanner import Scanner
+from hatefilter.scan.pieces import ByteRange, Piece, PieceResult, split_at_line_ends
+from hatefilter.scan.runner import Pending, Runner
 from hatefilter.scan.settings import ScanSettings, format_implied_by
 from hatefilter.scan.state import Entry, OutputFolder, stamp_of
 from hatefilter.scan.summary import InputReport, Summary
-
-Pending = Callable[[], PieceResult]
-
-
-class Runner(Protocol):
-    """Where pieces are scanned."""
-
-    piece_bytes: int | None  # None: files stay whole
-    files_ahead: int
-
-    def submit(self, piece: Piece) -> Pending: ...
-
-
-@dataclass
-class LocalRunner:
-    """One file at a time, on all threads."""
-
-    scanner: Scanner
-    observer: Observer
-    piece_bytes: int | None = None
-    files_ahead: int = 0
-
-    def submit(self, piece: Piece) -> Pending:
-        return lambda: scan_piece(piece, self.scanner, self.observer)
 
 
 @dataclass(frozen=True)

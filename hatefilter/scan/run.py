@@ -14,7 +14,7 @@ from hatefilter.output.results import ResultColumns
 from hatefilter.records.options import ReadOptions
 from hatefilter.records.raw_json import to_json
 from hatefilter.records.source import STDIN
-from hatefilter.scan.folder import FolderRun, LocalRunner, Runner
+from hatefilter.scan.folder import FolderRun
 from hatefilter.scan.inputs import (
     list_inputs,
     refuse_output_among_inputs,
@@ -23,6 +23,7 @@ from hatefilter.scan.inputs import (
 )
 from hatefilter.scan.joined import scan_joined
 from hatefilter.scan.observer import Observer
+from hatefilter.scan.runner import LocalRunner, Runner
 from hatefilter.scan.scanner import Scanner
 from hatefilter.scan.settings import ScanSettings, format_implied_by
 from hatefilter.scan.state import OutputFolder

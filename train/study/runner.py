@@ -44,7 +44,7 @@ def _run_keras(jobs: list[Job], comments: Comments, sources: Sources) -> Iterato
 
     network, embedding = jobs[0][0].pair
     table_of, learner = table_maker(embedding, comments, sources), None
-    xla = not network.startswith("cnn")  # its convolutions are slow on a CPU
+    xla = not network.startswith("cnn")  # it is there to speed up the recurrent loops
     for trial, fold in jobs:
         split = split_fold(comments.labels, fold, trial.protocol, sources.seed)
         table = table_of(split.read)
