@@ -12,6 +12,7 @@ from hatefilter import HatefilterError, Scorer
 from hatefilter.scoring import runtime
 from hatefilter.scoring.bundle import Bundle
 from hatefilter.scoring.cores import usable_cores
+from hatefilter.scoring.engine import Engine
 
 OLD_SCORES = {
     "Rain": 0.2510262,
@@ -43,7 +44,8 @@ def test_a_score_does_not_depend_on_its_neighbours(exact):
 
 def test_the_gate_only_gives_scores_under_its_ceiling(scorer):
     ceiling = Bundle.open().config.gate_ceiling
-    short = [text for text in MIXED_LENGTHS if len(text.split()) <= 60]
+    engine = Engine(Bundle.open(), "cpu")
+    short = [text for text in MIXED_LENGTHS if len(engine.windows([text])[0]) == 1]
     gated, exact = scorer.score(short), Scorer(device="cpu", exact=True).score(short)
     assert (gated != exact).any() and (gated[gated != exact] < ceiling).all()
     assert ceiling < scorer.thresholds["sensitive"]

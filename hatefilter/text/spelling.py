@@ -17,6 +17,7 @@ _STAND_INS = {
 _MOST_READINGS = 128
 _LONGEST_WORD = 24
 _SHORTEST_SWAP = 3
+_STEM = 4  # few runs of this many letters begin any word
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _STRETCH = re.compile(r"([a-z])\1{2,}")
 _REPEAT = re.compile(r"([a-z])\1+")
@@ -46,29 +47,23 @@ class Speller:
 
     def repair(self, word: str) -> str | None:
         if word.isalpha():
-            readings = [word]
-        elif _LATIN.search(word) and not _QUANTITY.fullmatch(word):
-            choices = (_STAND_INS.get(letter, letter) for letter in word[: 2 * _LONGEST_WORD])
-            readings = list(map("".join, islice(product(*choices), _MOST_READINGS)))
-        else:
+            return word if word in self._ranks else self._respelt(word)
+        if not _LATIN.search(word) or _QUANTITY.fullmatch(word):
             return None
-        if known := self._commonest(readings):
-            return known
-        # Neither repair below changes which letters a word has, and that rules most words out.
-        if _letters(readings[0]) not in self._letter_sets:
-            return None
-        return self._commonest(_unstretched(readings[0])) or self._commonest(_swapped(readings[0]))
+        choices = map(_STAND_INS.get, start := word[: 2 * _LONGEST_WORD], start)
+        readings = list(map("".join, islice(product(*choices), _MOST_READINGS)))
+        return self._commonest(readings) or self._respelt(readings[0])
 
     def segment(self, letters: str) -> list[str] | None:
         """Part run-together words in the likeliest way, by Zipf's law."""
-        best: list[tuple[float, int]] = [(0.0, 0)]
-        for end in range(1, len(letters) + 1):
-            options = [
-                (best[start][0] + math.log(10 * (rank + 10)), start)
-                for start in range(max(0, end - _LONGEST_WORD), end)
-                if (rank := self._ranks.get(letters[start:end])) is not None
-            ]
-            best.append(min(options, default=(math.inf, 0)))
+        best: list[tuple[float, int]] = [(0.0, 0), *[(math.inf, 0)] * len(letters)]
+        for start in range(len(letters)):
+            for end in range(start + 1, min(start + _LONGEST_WORD, len(letters)) + 1):
+                if (word := letters[start:end]) in self._ranks:
+                    cost = best[start][0] + math.log(10 * (self._ranks[word] + 10))
+                    best[end] = min(best[end], (cost, start))
+                elif len(word) == _STEM and word not in self._stems:
+                    break
         if best[-1][0] == math.inf:
             return None
         words, end = [], len(letters)
@@ -78,9 +73,19 @@ class Speller:
             end = start
         return words[::-1]
 
+    def _respelt(self, word: str) -> str | None:
+        # Neither repair changes which letters a word has, and that rules most words out.
+        if _letters(word) not in self._letter_sets:
+            return None
+        return self._commonest(_unstretched(word)) or self._commonest(_swapped(word))
+
     @cached_property
     def _letter_sets(self) -> set[int]:
         return set(map(_letters, self._ranks))
+
+    @cached_property
+    def _stems(self) -> set[str]:
+        return {word[:_STEM] for word in self._ranks}
 
     def _commonest(self, candidates: Iterable[str]) -> str | None:
         known = self._ranks.keys() & candidates

@@ -37,8 +37,7 @@ class Tokenizer:
     def __init__(self, vocabulary: Vocabulary, cleaning: Cleaning = "standard") -> None:
         self.vocabulary = vocabulary
         self._cleaning = cleaning
-        self._resolver = WordResolver(vocabulary)
-        self._cache = ChunkCache(self._ids)
+        self._cache = ChunkCache(WordResolver(vocabulary).ids)
 
     def encode(self, texts: Sequence[str]) -> Sequences:
         """Every text gets at least one token."""
@@ -53,7 +52,3 @@ class Tokenizer:
         starts = np.where(lengths > 0, text_ends - lengths, len(ids))
         ids = np.append(ids, np.int32(self.vocabulary.ids[OTHER]))
         return Sequences(ids, starts, np.maximum(lengths, 1))
-
-    def _ids(self, chunk: str) -> list[int]:
-        ids = self.vocabulary.ids
-        return [ids[token] for token in self._resolver.tokens(chunk)]

@@ -1,11 +1,11 @@
-"""The slow path: tokens for a run of characters that is not simply a known word."""
+"""The slow path: token ids for a run of characters that is not simply a known word."""
 
 import re
 from functools import lru_cache
 
 from hatefilter.text.parts import MARKS, split_parts
 from hatefilter.text.spelling import Speller, strip_accents
-from hatefilter.text.vocabulary import BEGINNING, CONTINUATION, NUMBER, OTHER, Vocabulary
+from hatefilter.text.vocabulary import CONTINUATION, NUMBER, OTHER, Vocabulary
 
 # What is left of a link or a retweet in an anonymised corpus.
 RESIDUE = frozenset({"url", "http", "https", "rt", "@user"})
@@ -21,10 +21,10 @@ _CACHED_WORDS = 1 << 14
 
 class WordResolver:
     def __init__(self, vocabulary: Vocabulary) -> None:
-        self._ids = vocabulary.ids
+        self._ids = ids = vocabulary.ids
         pieces = vocabulary.pieces
-        self._beginnings = {piece[:-2]: piece for piece in pieces if piece.endswith(CONTINUATION)}
-        self._endings = {piece[2:]: piece for piece in pieces if piece.startswith(CONTINUATION)}
+        self._beginnings = {each[:-2]: ids[each] for each in pieces if each.endswith(CONTINUATION)}
+        self._endings = {each[2:]: ids[each] for each in pieces if each.startswith(CONTINUATION)}
         self._longest_ending = min(_LONGEST_PIECE, max(map(len, self._endings), default=0))
         # Names of places and faiths may be known as a piece alone, and get disguised too.
         names = [name for name in self._beginnings if len(name) >= _SHORTEST_NAME]
@@ -32,24 +32,29 @@ class WordResolver:
         # An unknown word comes back with other marks around it.
         self._cached_unknown = lru_cache(_CACHED_WORDS)(self._unknown)
 
-    def tokens(self, chunk: str) -> list[str]:
+    def ids(self, chunk: str) -> list[int]:
         word = chunk.rstrip(MARKS)
         if word.isalpha() and word.isascii():  # most chunks, and no need for the splitting rules
-            tokens = [word] if word in self._ids else self._resolve(word)
-            mark = chunk[len(word) : len(word) + 1]
-            return tokens + self._resolve(mark) if mark else tokens
-        return [token for part in split_parts(chunk) for token in self._resolve(part)]
+            parts = [word] if word == chunk else [word, chunk[len(word)]]
+        else:
+            parts = split_parts(chunk)
+        known, found = self._ids, []
+        for part in parts:
+            if part in known:
+                found.append(known[part])
+            elif len(part) <= _LONGEST_SPLIT_WORD:
+                found += self._cached_unknown(part)
+            else:
+                found += self._unknown(part)
+        return found
 
-    def _resolve(self, word: str) -> list[str]:
-        if word in self._ids:
-            return [word]
-        return (self._cached_unknown if len(word) <= _LONGEST_SPLIT_WORD else self._unknown)(word)
-
-    def _unknown(self, word: str) -> list[str]:
+    def _unknown(self, word: str) -> list[int]:
         if word in RESIDUE:
             return []
+        if word.isalpha() and word.isascii():  # none of the rules below is for these
+            return self._known(word) or self._pieces(word)
         if _NUMBER.fullmatch(word):
-            return [NUMBER]
+            return [self._ids[NUMBER]]
         if word.startswith("#"):
             return self._hashtag(word[1:])
         word = strip_accents(word)
@@ -63,34 +68,34 @@ class WordResolver:
             return [token for part in _SYMBOLS.split(word) for token in self._resolve_bare(part)]
         return self._pieces(word)
 
-    def _resolve_bare(self, word: str) -> list[str]:
+    def _resolve_bare(self, word: str) -> list[int]:
         return (self._known(word) or self._pieces(word)) if word else []
 
-    def _known(self, word: str) -> list[str]:
+    def _known(self, word: str) -> list[int]:
         repaired = word if word in self._ids else self._speller.repair(word)
         if repaired is None:
             return []
-        return [repaired if repaired in self._ids else BEGINNING.format(repaired)]
+        return [self._ids[repaired] if repaired in self._ids else self._beginnings[repaired]]
 
-    def _hashtag(self, tag: str) -> list[str]:
+    def _hashtag(self, tag: str) -> list[int]:
         # Only here are run-together words parted: elsewhere that finds slurs in harmless words.
         if known := self._known(tag):
             return known
         words = self._speller.segment(tag) if len(tag) <= _LONGEST_HASHTAG else None
         if words and sum(len(word) == 1 for word in words) <= len(words) / 2:
             return [token for word in words for token in self._known(word)]
-        return self._resolve(tag)
+        return self._unknown(tag)
 
-    def _pieces(self, word: str) -> list[str]:
+    def _pieces(self, word: str) -> list[int]:
         """Greedy longest-first word pieces, as BERT has them."""
         if len(word) > _LONGEST_SPLIT_WORD:
-            return [OTHER]
+            return [self._ids[OTHER]]
         pieces, known, longest = [], self._beginnings, _LONGEST_PIECE
         while word:
             head = word[:longest]
             while head not in known:
                 if not (head := head[:-1]):
-                    return [OTHER]
+                    return [self._ids[OTHER]]
             pieces.append(known[head])
             word, known, longest = word[len(head) :], self._endings, self._longest_ending
         return pieces
