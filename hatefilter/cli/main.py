@@ -1,6 +1,5 @@
 """The `hatefilter` command."""
 
-import gc
 import os
 import signal
 import sys
@@ -11,6 +10,7 @@ import typer
 
 from hatefilter import __version__
 from hatefilter.cli import calibrate, check, evaluate, info, report, scan
+from hatefilter.cli.tuning import tune_process
 from hatefilter.errors import ExitCode, Terminated, describe
 from hatefilter.terminal import warn
 
@@ -57,13 +57,7 @@ def _terminate(*_: object) -> None:
 
 def main() -> NoReturn:
     signal.signal(signal.SIGTERM, _terminate)
-    # Our threads do the parallel work; pools inside the libraries would only compete with them.
-    os.environ.setdefault("POLARS_MAX_THREADS", "1")
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # A thread that returns from the model waits this long for one that is busy in Python.
-    sys.setswitchinterval(0.0005)
-    # Records die young and hold no cycles, so frequent collections would find nothing.
-    gc.set_threshold(200_000)
+    tune_process()
     code: int = ExitCode.DONE
     try:
         app(prog_name="hatefilter")

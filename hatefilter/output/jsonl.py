@@ -9,6 +9,8 @@ from hatefilter.records.batch import Record
 from hatefilter.records.raw_json import to_json, without_members
 from hatefilter.records.table import Table
 
+_COLON = ord(":")
+
 
 class JsonlWriter:
     def __init__(self, write: Write, columns: ResultColumns) -> None:
@@ -34,7 +36,7 @@ class JsonlWriter:
             ]
         # An object without a colon has no members, and so needs no comma.
         lines = [
-            raw[:-1] + (ending if b":" in raw else ending[1:])
+            raw[:-1] + (ending if _COLON in raw else ending[1:])
             for raw, ending in zip(objects, endings, strict=True)
         ]
         self._write(b"".join(lines))

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from itertools import count, islice
 from typing import Any
 
 import msgspec
@@ -10,8 +11,8 @@ from hatefilter.records.encoding import decode
 from hatefilter.records.finder import Texts
 
 # Enough records to fill the model's batches, and few enough bytes to keep memory flat.
-BATCH_RECORDS = 4096
-BATCH_BYTES = 2 * 1024 * 1024
+BATCH_RECORDS = 8192
+BATCH_BYTES = 4 * 1024 * 1024
 
 
 class Record(msgspec.Struct, gc=False):
@@ -54,6 +55,15 @@ class Collector:
         records.append(Record(self.count, line, data, texts))
         if len(records) >= BATCH_RECORDS:
             self.flush()
+
+    def add_lines(self, first_line: int, lines: list[bytes], texts: list[Texts]) -> None:
+        """As `add` for each of them, without a Python call for each."""
+        records = map(Record, count(self.count + 1), count(first_line), lines, texts)
+        self.count += len(lines)
+        while fitting := list(islice(records, BATCH_RECORDS - len(self._batch.records))):
+            self._batch.records += fitting
+            if len(self._batch.records) >= BATCH_RECORDS:
+                self.flush()
 
     def reject(self, line: int, reason: str, raw: bytes | str) -> None:
         self.count += 1

@@ -7,31 +7,40 @@ from hatefilter.records.batch import Collector
 from hatefilter.records.cursor import Cursor, CutOffError
 from hatefilter.records.document import DocumentReader
 from hatefilter.records.encoding import decode
-from hatefilter.records.finder import find_texts
+from hatefilter.records.finder import Texts, find_texts
 from hatefilter.records.lines import LongLine, WholeLines
 from hatefilter.records.nesting import Place, Unpacker
-from hatefilter.records.raw_json import on_one_line, to_json
+from hatefilter.records.raw_json import to_json
 from hatefilter.records.template import Template
 
 
 def read_jsonl(lines: WholeLines, unpacker: Unpacker) -> int:
     """Return the number of lines."""
-    number, template, collector = 0, Template(unpacker.fields), unpacker.collector
+    number, template = 0, Template(unpacker.fields)
+    # With CR as the line end, a record may hold line feeds, which the full rules remove.
+    has_shortcut = not unpacker.records_path and lines.line_end == b"\n"
     for block in lines:
         if isinstance(block, LongLine):
             number += 1
             _read_long_line(block, number, unpacker)
             continue
         raws = list(map(bytes.strip, lines.split(block)))
-        found = [None] * len(raws) if unpacker.records_path else template.texts_in(raws)
-        for raw, texts in zip(raws, found, strict=True):
-            number += 1
-            if texts:
-                collector.add(number, on_one_line(raw), texts)
-            # Files joined with `cat` have byte-order marks in the middle.
-            elif raw := raw.removeprefix(codecs.BOM_UTF8):
-                unpacker.add(raw, number, Place.LINE)
+        found = template.texts_in(raws) if has_shortcut else [None] * len(raws)
+        _add_block(raws, found, number + 1, unpacker)
+        number += len(raws)
     return number
+
+
+def _add_block(raws: list[bytes], found: list[Texts], first_line: int, unpacker: Unpacker) -> None:
+    """Runs of lines whose texts are `found` go in as they are; the rest by the full rules."""
+    start = 0
+    for end in [*(at for at, texts in enumerate(found) if not texts), len(raws)]:
+        if start < end:
+            unpacker.collector.add_lines(first_line + start, raws[start:end], found[start:end])
+        # Files joined with `cat` have byte-order marks in the middle.
+        if end < len(raws) and (raw := raws[end].removeprefix(codecs.BOM_UTF8)):
+            unpacker.add(raw, first_line + end, Place.LINE)
+        start = end + 1
 
 
 def _read_long_line(line: LongLine, number: int, unpacker: Unpacker) -> None:

@@ -13,6 +13,7 @@ from hatefilter.records.encoding import decode
 
 _decode_quickly = msgspec.json.Decoder().decode
 _LAYOUT = re.compile(rb"[\r\n][ \t\r\n]*")
+_LINE_FEED = ord("\n")  # `in` finds a number among bytes several times as fast as a b"\n"
 _LONGEST_INTEGER = 100
 # It takes what msgspec refuses: NaN, lone surrogates, raw control characters, huge numbers.
 _TOLERANT = json.JSONDecoder(strict=False, parse_int=lambda digits: int(digits[:_LONGEST_INTEGER]))
@@ -93,7 +94,7 @@ def without_members(raw: bytes, keys: Collection[str]) -> bytes:
 
 
 def on_one_line(raw: bytes) -> bytes:
-    return _LAYOUT.sub(b"", raw) if b"\n" in raw else raw
+    return _LAYOUT.sub(b"", raw) if _LINE_FEED in raw else raw
 
 
 def _check_depth(value: object) -> None:

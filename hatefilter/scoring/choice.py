@@ -11,8 +11,8 @@ from hatefilter.scoring.cores import usable_cores
 if TYPE_CHECKING:
     from hatefilter.scoring.engine import Engine
 
-# They keep the cores on the model while other threads queue for the GIL.
-SPARE_THREADS = 2
+# It keeps the cores on the model while other threads queue for the GIL.
+SPARE_THREADS = 1
 
 
 @dataclass(frozen=True)
