@@ -8,6 +8,7 @@ from helpers import read
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from hatefilter.records import batch
 from hatefilter.records.template import MOST_KEYS, Template
 
 VALUES = [
@@ -56,6 +57,14 @@ def test_records_of_any_shape_are_read_as_by_the_full_rules(extras, fields):
 )
 def test_odd_lines_are_read_as_by_the_full_rules(line):
     assert_same_without_the_template(b'{"body":"a","id":1,"author":"b"}\n%s\n' % line * 3)
+
+
+def test_runs_of_fitting_lines_keep_their_numbers_across_batches(monkeypatch):
+    monkeypatch.setattr(batch, "BATCH_RECORDS", 3)
+    records, rejects = read('{"body":"a"}\n' * 7 + '\n{"body\n' + '{"body":"b"}\n' * 2)
+    assert [record.line for record in records] == [*range(1, 8), 10, 11]
+    assert [record.number for record in records] == [*range(1, 8), 9, 10]
+    assert [reject.line for reject in rejects] == [9]
 
 
 def test_it_learns_keys_that_come_and_go():
