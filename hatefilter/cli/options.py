@@ -96,7 +96,7 @@ Jobs = Annotated[
         metavar="N",
         min=1,
         max=1024,
-        help="Scoring threads. Default: enough for all usable cores.",
+        help="Scoring threads. Default: one for each usable core.",
     ),
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]

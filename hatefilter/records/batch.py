@@ -11,8 +11,8 @@ from hatefilter.records.encoding import decode
 from hatefilter.records.finder import Texts
 
 # Enough records to fill the model's batches, and few enough bytes to keep memory flat.
-BATCH_RECORDS = 8192
-BATCH_BYTES = 4 * 1024 * 1024
+BATCH_RECORDS = 16_384
+BATCH_BYTES = 3 * 1024 * 1024
 
 
 class Record(msgspec.Struct, gc=False):

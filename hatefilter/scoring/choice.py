@@ -11,9 +11,6 @@ from hatefilter.scoring.cores import usable_cores
 if TYPE_CHECKING:
     from hatefilter.scoring.engine import Engine
 
-# It keeps the cores on the model while other threads queue for the GIL.
-SPARE_THREADS = 1
-
 
 @dataclass(frozen=True)
 class ModelChoice:
@@ -26,8 +23,7 @@ class ModelChoice:
 
     @property
     def threads(self) -> int:
-        cores = usable_cores()
-        return self.jobs or (cores + SPARE_THREADS if cores > 1 else 1)
+        return self.jobs or usable_cores()
 
     def resolve(self) -> tuple[Bundle, float, bool]:
         """The bundle, the threshold, and whether the gate must be skipped."""
