@@ -14,7 +14,7 @@ from hatefilter.records.text import text_of
 MOST_KEYS = 256
 MOST_LEVELS = 3
 
-Path: TypeAlias = tuple[str, ...]
+KeyPath: TypeAlias = tuple[str, ...]
 Field: TypeAlias = tuple[str, Any, Any]
 
 _SCALAR: Any = str | int | float | bool | None
@@ -32,7 +32,7 @@ class Template:
 
     def __init__(self, fields: Sequence[str]) -> None:
         self._fields = fields
-        self._paths: set[Path] = set()
+        self._paths: set[KeyPath] = set()
         self._text_key = ""
         self._decoder: msgspec.json.Decoder[Any] | None = None
 
@@ -67,7 +67,7 @@ class Template:
                 return True
         return False
 
-    def _text_key_in(self, paths: set[Path]) -> str | None:
+    def _text_key_in(self, paths: set[KeyPath]) -> str | None:
         """It is also the answer for any fewer keys, so long as it is among them."""
         keys = _first_keys(paths)
         if not self._fields:
@@ -75,8 +75,8 @@ class Template:
         return self._fields[0] if len(self._fields) == 1 and self._fields[0] in keys else None
 
 
-def _paths_in(value: Any, above: Path = ()) -> set[Path]:
-    paths: set[Path] = set()
+def _paths_in(value: Any, above: KeyPath = ()) -> set[KeyPath]:
+    paths: set[KeyPath] = set()
     if isinstance(value, dict) and len(above) < MOST_LEVELS:
         for key, inner in value.items():
             paths.add((*above, key))
@@ -85,11 +85,11 @@ def _paths_in(value: Any, above: Path = ()) -> set[Path]:
     return paths
 
 
-def _first_keys(paths: set[Path]) -> tuple[str, ...]:
+def _first_keys(paths: set[KeyPath]) -> tuple[str, ...]:
     return tuple(sorted({path[0] for path in paths}))
 
 
-def _fields(paths: set[Path]) -> list[Field]:
+def _fields(paths: set[KeyPath]) -> list[Field]:
     fields = []
     for number, key in enumerate(_first_keys(paths)):
         kind = _SHALLOW
