@@ -25,7 +25,7 @@ def read_jsonl(lines: WholeLines, unpacker: Unpacker) -> int:
             _read_long_line(block, number, unpacker)
             continue
         raws = list(map(bytes.strip, lines.split(block)))
-        found = template.texts_in(raws) if has_shortcut else [None] * len(raws)
+        found: list[Texts] = template.texts_in(raws) if has_shortcut else [None] * len(raws)
         _add_block(raws, found, number + 1, unpacker)
         number += len(raws)
     return number
