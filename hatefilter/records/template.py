@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import lru_cache
 from typing import Any, TypeAlias
 
 import msgspec
@@ -13,6 +14,7 @@ from hatefilter.records.text import text_of
 
 MOST_KEYS = 256
 MOST_LEVELS = 3
+_CACHED_DECODERS = 16
 
 KeyPath: TypeAlias = tuple[str, ...]
 Field: TypeAlias = tuple[str, Any, Any]
@@ -60,9 +62,7 @@ class Template:
         with suppress(ValueError):  # a malformed line, or a key that msgspec refuses
             paths = self._paths | _paths_in(parse(line))
             if len(self._paths) < len(paths) <= MOST_KEYS and (key := self._text_key_in(paths)):
-                text = ("text", str, msgspec.field(name=key))
-                others = {path for path in paths if path[0] != key}
-                self._decoder = msgspec.json.Decoder(_object([text, *_fields(others)]))
+                self._decoder = _decoder(key, frozenset(paths))
                 self._paths, self._text_key = paths, key
                 return True
         return False
@@ -73,6 +73,13 @@ class Template:
         if not self._fields:
             return plain_key_among(keys)
         return self._fields[0] if len(self._fields) == 1 and self._fields[0] in keys else None
+
+
+@lru_cache(_CACHED_DECODERS)  # the files of one folder mostly share a shape
+def _decoder(text_key: str, paths: frozenset[KeyPath]) -> msgspec.json.Decoder[Any]:
+    text = ("text", str, msgspec.field(name=text_key))
+    others = {path for path in paths if path[0] != text_key}
+    return msgspec.json.Decoder(_object([text, *_fields(others)]))
 
 
 def _paths_in(value: Any, above: KeyPath = ()) -> set[KeyPath]:

@@ -52,7 +52,7 @@ class WordResolver:
         if word in RESIDUE:
             return []
         if word.isalpha() and word.isascii():  # none of the rules below is for these
-            return self._known(word) or self._pieces(word)
+            return self._resolve_bare(word)
         if _NUMBER.fullmatch(word):
             return [self._ids[NUMBER]]
         if word.startswith("#"):

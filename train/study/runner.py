@@ -44,7 +44,7 @@ def _run_keras(jobs: list[Job], comments: Comments, sources: Sources) -> Iterato
 
     network, embedding = jobs[0][0].pair
     table_of, learner = table_maker(embedding, comments, sources), None
-    xla = not network.startswith("cnn")  # it is there to speed up the recurrent loops
+    xla = not network.startswith("cnn")  # XLA is here for the recurrent loops
     for trial, fold in jobs:
         split = split_fold(comments.labels, fold, trial.protocol, sources.seed)
         table = table_of(split.read)
