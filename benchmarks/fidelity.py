@@ -9,8 +9,8 @@ from benchmarks.files import Files
 from hatefilter import Scorer
 from hatefilter.scoring.bundle import Bundle
 from hatefilter.scoring.engine import Engine
-from train.corpora import split_of
-from train.markdown import markdown_table
+from train.data.corpora import split_of
+from train.evaluation.markdown import markdown_table
 
 EXPLAINED = 1000
 REMOVED_WORDS = 3

@@ -9,8 +9,8 @@ import polars as pl
 
 from hatefilter.output.atomic import atomic_file
 from hatefilter.output.destination import open_destination
-from train import benchmark_sets
-from train.corpora import load_corpora, split_of
+from train.data import benchmark_sets
+from train.data.corpora import load_corpora, split_of
 
 CORPORA = ["goemotions", "wiki_talk_nontoxic", "cad", "gab_hate_corpus"]
 COMMENTS = 500_000

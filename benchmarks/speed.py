@@ -17,7 +17,7 @@ from hatefilter.scoring.bundle import MODEL, Bundle
 from hatefilter.scoring.cores import usable_cores
 from hatefilter.scoring.engine import BATCH_TOKENS, Engine, padded_batches
 from hatefilter.scoring.runtime import Session
-from train.markdown import markdown_table
+from train.evaluation.markdown import markdown_table
 
 PEER_SCRIPT = Path(__file__).with_name("peers.py")
 LINEAR_PEERS = ("alt-profanity-check", "fastText", "HateSonar")

@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from train.markdown import markdown_table
+from train.evaluation.markdown import markdown_table
 from train.progress import console
 
 HATEFILTER = [sys.executable, "-m", "hatefilter"]

@@ -19,7 +19,7 @@ def export(
 ) -> None:
     """Convert a trained Keras model to a bundle, if the two then give the same scores."""
     from export.bundle import export_bundle
-    from train.trained import TrainedModel
+    from train.model.trained import TrainedModel
 
     difference = export_bundle(TrainedModel.load(run), output)
     print(f"Wrote {output}. Its scores differ from Keras's by at most {difference:.1e}.")

@@ -14,8 +14,8 @@ from hatefilter.scoring.engine import BATCH_TOKENS, run_batches
 from hatefilter.scoring.runtime import Session
 from hatefilter.scoring.windows import cut_windows
 from hatefilter.text.tokenizer import Sequences, Tokenizer
-from train.fit import predict, sigmoid
-from train.trained import Description, TrainedModel
+from train.model.fit import predict, sigmoid
+from train.model.trained import Description, TrainedModel
 
 TOLERANCE = 1e-4
 

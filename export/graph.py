@@ -9,7 +9,7 @@ from onnx import TensorProto, numpy_helper
 
 from export.editing import add_constants, node_of, tidy
 from hatefilter.errors import HatefilterError
-from train.network import table_network
+from train.model.network import table_network
 from train.recipe import NetworkSettings
 
 OPSET = 17

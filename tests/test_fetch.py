@@ -8,7 +8,7 @@ from pathlib import Path
 
 from helpers import ROOT, hatefilter, parse_csv, write
 
-from train.fetch import SOURCES, hashed_split, load_sources
+from train.data.fetch import SOURCES, hashed_split, load_sources
 
 VOTES = {"1": ["hatespeech", "hatespeech", "normal"], "2": ["hatespeech", "offensive", "offensive"]}
 POSTS = {

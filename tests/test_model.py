@@ -10,7 +10,7 @@ from helpers import FINE, GARDENING, HATE
 
 from hatefilter import Scorer
 from hatefilter.scoring.bundle import BUNDLED_MODEL, Bundle
-from train.disguises import DISGUISES, disguise
+from train.augment.disguises import DISGUISES, disguise
 
 REFERENCE = json.loads(Path(__file__).with_name("reference_scores.json").read_text())
 

@@ -12,7 +12,7 @@ from scipy import stats
 from typer import Typer
 
 from hatefilter import HatefilterError
-from train.benchmark_sets import ETHOS
+from train.data.benchmark_sets import ETHOS
 from train.study import commands, runner
 from train.study.choices import choose_trials
 from train.study.ethos import load_ethos

@@ -15,15 +15,15 @@ from hatefilter import HatefilterError
 from hatefilter.scoring.bundle import Bundle
 from hatefilter.text.normalise import normalise
 from hatefilter.text.paper import words_only
-from train.restore import restore
-from train.static_be import Bert
+from train.adapt.restore import restore
+from train.model.static_be import Bert
+from train.model.trained import TrainedModel
 from train.study import recurrent
 from train.study.choices import LENGTHS
 from train.study.comments import Comments
 from train.study.final import fit_final
 from train.study.tables import Sources, table_maker
 from train.study.word_vectors import read_vectors
-from train.trained import TrainedModel
 
 PROBES = jsonl("The garden is nice!", "Today GOBLINS, stink...", "?")
 

@@ -12,7 +12,7 @@ from hatefilter.text.markup import strip_html
 from hatefilter.text.normalise import clean, to_series
 from hatefilter.text.tokenizer import Tokenizer
 from hatefilter.text.vocabulary import Vocabulary
-from train.disguises import DISGUISES, disguise
+from train.augment.disguises import DISGUISES, disguise
 
 WORDS = """. , ! i a the is all u 4 you them good god hate these people nice day cafe don't 's
 cat 🙂 👍 bob is on for""".split()

@@ -17,18 +17,18 @@ from hatefilter import HatefilterError, Scorer
 from hatefilter.scoring.bundle import Bundle
 from hatefilter.text.tokenizer import Tokenizer
 from hatefilter.text.vocabulary import Vocabulary
-from train import benchmark_sets
-from train.card import render_card
-from train.corpora import load_corpora
-from train.examples import Examples
-from train.fit import fit, predict, sigmoid
-from train.measure import measure
-from train.network import table_network
+from train.adapt.restore import restore
+from train.augment.examples import Examples
+from train.data import benchmark_sets
+from train.data.corpora import load_corpora
+from train.evaluation.card import render_card
+from train.evaluation.measure import measure
+from train.model.fit import fit, predict, sigmoid
+from train.model.network import table_network
+from train.model.static_be import Bert, choose_contexts
+from train.model.trained import TrainedModel
+from train.model.vocabulary import build_vocabulary
 from train.recipe import FitSettings, NetworkSettings, VocabularySettings, load_recipe
-from train.restore import restore
-from train.static_be import Bert, choose_contexts
-from train.trained import TrainedModel
-from train.vocabulary import build_vocabulary
 
 RECIPE = """
 seed = 1

@@ -28,11 +28,11 @@ def fetch(
     names: Annotated[list[str] | None, typer.Argument(help="Corpora to get. Default: all.")] = None,
     data: Data = Path("data"),
     sources: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Default: train/sources.toml.")
+        Path | None, typer.Option(metavar="FILE", help="Default: train/data/sources.toml.")
     ] = None,
 ) -> None:
     """Download the public corpora and test sets, and convert them."""
-    from train.fetch import fetch_all
+    from train.data.fetch import fetch_all
 
     fetch_all(names or [], data, sources)
 
@@ -64,8 +64,8 @@ def evaluate(
     as_json: options.AsJson = False,
 ) -> None:
     """Measure a bundle on the test rows and the public test sets."""
-    from train.card import render_card
-    from train.measure import measure
+    from train.evaluation.card import render_card
+    from train.evaluation.measure import measure
 
     bundle = Bundle.open(model)
     figures = measure(bundle, data, load_recipe(recipe))
@@ -93,7 +93,7 @@ def adapt(
     seed: Annotated[int, typer.Option(help="Decides which rows are held out.")] = 7,
 ) -> None:
     """Fine-tune the bundled model on your own labels, for use with `--model`."""
-    from train.community import compare, read_labelled, split_rows
+    from train.adapt.community import compare, read_labelled, split_rows
 
     reading = options.read_options(text_field, records, input_format, encoding, delimiter)
     base = Bundle.open(model)
@@ -101,7 +101,7 @@ def adapt(
         raise typer.BadParameter("the output would replace the model that it starts from.")
     fitted, held_out = split_rows(read_labelled(labels, reading, label_field, positive or []), seed)
 
-    from train.adapt import adapt
+    from train.adapt.fine_tune import adapt
 
     with tempfile.TemporaryDirectory() as run:
         adapt(base, fitted, seed, Path(run))

@@ -9,17 +9,17 @@ import polars as pl
 from hatefilter.errors import UsageError
 from hatefilter.output.atomic import atomic_file
 from hatefilter.text.tokenizer import Tokenizer
+from train.augment.examples import Examples, augmented_rows, to_examples
 from train.cache import cache_path
-from train.calibration import calibrate
-from train.corpora import load_corpora, split_of
-from train.dev import DevSet
-from train.embeddings import load_embeddings, principal_components
-from train.examples import Examples, augmented_rows, to_examples
-from train.fit import fit
-from train.gate import distil_gate
-from train.network import fold, training_network
+from train.data.corpora import load_corpora, split_of
+from train.model.calibration import calibrate
+from train.model.dev import DevSet
+from train.model.embeddings import load_embeddings, principal_components
+from train.model.fit import fit
+from train.model.gate import distil_gate
+from train.model.network import fold, training_network
+from train.model.trained import Description, TrainedModel, mixed_lengths
 from train.recipe import Recipe, TeacherSettings
-from train.trained import Description, TrainedModel, mixed_lengths
 
 
 def build(recipe: Recipe, data: Path, run: Path) -> None:
@@ -78,7 +78,7 @@ def _with_teacher_targets(
     train: pl.DataFrame, recipe: Recipe, settings: TeacherSettings, cache: Path
 ) -> pl.DataFrame:
     """Add `target`, a blend of each label and the teacher's score. Ordinary rows stay at 0."""
-    from train.teacher import Teacher, teacher_rows
+    from train.model.teacher import Teacher, teacher_rows
 
     judged = ~train["ordinary"].to_numpy()
     inputs = (recipe.seed, recipe.corpora, settings, train.rows())

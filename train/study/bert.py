@@ -8,7 +8,7 @@ import torch
 from numpy.typing import NDArray
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
-from train.batching import length_batches, pad
+from train.model.batching import length_batches, pad
 from train.progress import track
 from train.study.checkpoints import BATCH_SIZE, Scores
 from train.study.comments import Rows

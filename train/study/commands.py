@@ -13,8 +13,8 @@ from hatefilter.cli.printing import print_lines
 from hatefilter.errors import UsageError
 from hatefilter.metrics import balance
 from hatefilter.terminal import warn
+from train.adapt.community import read_labelled
 from train.command import Labels, Output, export_run
-from train.community import read_labelled
 from train.study.choices import (
     BERT,
     EMBEDDINGS,

@@ -7,8 +7,8 @@ from pathlib import Path
 import polars as pl
 
 from hatefilter.errors import UsageError
-from train.benchmark_sets import ETHOS, read_ethos
-from train.fetch import fetch_all, load_sources
+from train.data.benchmark_sets import ETHOS, read_ethos
+from train.data.fetch import fetch_all, load_sources
 from train.study.choices import FOLDS
 
 DOWNLOADS = Path("data")

@@ -4,6 +4,7 @@ from itertools import islice
 
 import numpy as np
 
+from train.model.trained import Description, StudyNetwork, TrainedModel, mixed_lengths
 from train.progress import console
 from train.study.checkpoints import Checkpoint, train_until_settled
 from train.study.choices import LENGTHS
@@ -11,7 +12,6 @@ from train.study.comments import Comments
 from train.study.folds import inner_split
 from train.study.keras_learner import KerasLearner
 from train.study.tables import Sources, table_maker
-from train.trained import Description, StudyNetwork, TrainedModel, mixed_lengths
 
 
 def fit_final(

@@ -7,7 +7,7 @@ from gensim.models import FastText
 from hatefilter.text.normalise import normalise
 from hatefilter.text.paper import words_only
 from train.cache import cache_path
-from train.corpora import load_corpora, split_of
+from train.data.corpora import load_corpora, split_of
 from train.progress import console
 
 # fastText's own skip-gram defaults, but as wide as the paper's vectors and with rarer words.

@@ -10,7 +10,7 @@ import numpy as np
 from keras import layers, ops
 from numpy.typing import NDArray
 
-from train.network import ids_input
+from train.model.network import ids_input
 from train.study.choices import LENGTHS
 from train.study.recurrent import GRU, LSTM
 

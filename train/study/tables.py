@@ -79,7 +79,7 @@ def _bert_occurrences(comments: Comments, sources: Sources) -> Table:
         sources.cache, "occurrences.npy", sources.bert, comments.vocabulary, comments.sequences
     )
     if not path.exists():
-        from train.static_be import Bert
+        from train.model.static_be import Bert
 
         vectors = Bert(sources.bert).occurrences(comments.vocabulary, comments.sequences)
         with atomic_file(path) as file:

@@ -11,8 +11,8 @@ from hatefilter.output.atomic import atomic_file
 from hatefilter.text.tokenizer import Tokenizer
 from hatefilter.text.vocabulary import Vocabulary
 from train.cache import cache_path
+from train.model.vocabulary import build_vocabulary
 from train.recipe import VocabularySettings
-from train.vocabulary import build_vocabulary
 
 
 def load_embeddings(
@@ -35,7 +35,7 @@ def principal_components(table: NDArray[np.float32], width: int) -> NDArray[np.f
 
 
 def _build(texts: pl.Series, settings: VocabularySettings, path: Path) -> None:
-    from train.static_be import Bert, choose_contexts  # torch is needed only without a cache
+    from train.model.static_be import Bert, choose_contexts  # torch is needed only without a cache
 
     bert = Bert(settings.bert)
     vocabulary = build_vocabulary(texts, bert.tokenizer.get_vocab(), settings)

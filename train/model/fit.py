@@ -11,8 +11,8 @@ import tensorflow as tf
 from numpy.typing import NDArray
 
 from hatefilter.output.atomic import atomic_file
-from train.batching import length_batches, pad
-from train.examples import Examples
+from train.augment.examples import Examples
+from train.model.batching import length_batches, pad
 from train.progress import console, track
 from train.recipe import FitSettings
 

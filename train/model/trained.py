@@ -53,7 +53,7 @@ class TrainedModel:
 
     @classmethod
     def load(cls, folder: Path) -> "TrainedModel":
-        import train.network  # these register their layers with Keras
+        import train.model.network  # these register their layers with Keras
         import train.study.recurrent  # noqa: F401
 
         try:

@@ -10,10 +10,10 @@ from numpy.typing import NDArray
 from hatefilter.text.parts import EMOJI
 from hatefilter.text.tokenizer import Tokenizer
 from hatefilter.text.vocabulary import OTHER
-from train.disguises import DISGUISES, disguise, surround
-from train.identities import swap_group
+from train.augment.disguises import DISGUISES, disguise, surround
+from train.augment.identities import swap_group
+from train.augment.written import write_sentences
 from train.recipe import Augmentation
-from train.written import write_sentences
 
 MOST_FILLER_WORDS = 70
 EMOJI_ALONE = 0.25  # of the plainly harmless rows that get emoji

@@ -7,7 +7,7 @@ import polars as pl
 
 from hatefilter.errors import UsageError
 from hatefilter.text.normalise import normalise
-from train.benchmark_sets import benchmark_texts
+from train.data.benchmark_sets import benchmark_texts
 from train.recipe import CorpusSettings
 
 SPLITS = ("train", "dev", "test")

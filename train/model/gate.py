@@ -8,9 +8,9 @@ import keras
 import numpy as np
 from keras import layers, ops
 
-from train.examples import Examples
-from train.fit import fit, predict, sigmoid
-from train.network import ids_input
+from train.augment.examples import Examples
+from train.model.fit import fit, predict, sigmoid
+from train.model.network import ids_input
 from train.recipe import GateSettings
 
 # Keeps a cleared window's score far below any threshold in practical use.

@@ -7,8 +7,8 @@ from sklearn.linear_model import LogisticRegression
 
 from hatefilter.metrics import threshold_for_false_positives
 from hatefilter.scoring.bundle import OperatingPoint
-from train.dev import DevSet
-from train.fit import sigmoid
+from train.model.dev import DevSet
+from train.model.fit import sigmoid
 
 # The share of ordinary dev comments that each mode may flag.
 FALSE_POSITIVE_RATES = {"strict": 0.001, "balanced": 0.005, "sensitive": 0.02}

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from transformers import AutoModel, AutoTokenizer
 
 from hatefilter.text.vocabulary import CONTINUATION, NUMBER, OTHER, PAD, Vocabulary
-from train.batching import length_batches, pad
-from train.emoji import name_emoji
+from train.model.batching import length_batches, pad
+from train.model.emoji import name_emoji
 from train.progress import track
 
 BATCH_SIZE = 32

@@ -9,16 +9,16 @@ import polars as pl
 
 from hatefilter.scoring.bundle import Bundle
 from hatefilter.text.tokenizer import Tokenizer
-from train.calibration import operating_point
-from train.community import split_rows
-from train.dev import DevSet
-from train.examples import Examples, to_examples
-from train.fit import fit, predict, sigmoid
-from train.network import fold
+from train.adapt.community import split_rows
+from train.adapt.restore import restore
+from train.augment.examples import Examples, to_examples
+from train.augment.written import write_sentences
+from train.model.calibration import operating_point
+from train.model.dev import DevSet
+from train.model.fit import fit, predict, sigmoid
+from train.model.network import fold
+from train.model.trained import Description, TrainedModel, mixed_lengths
 from train.recipe import FitSettings
-from train.restore import restore
-from train.trained import Description, TrainedModel, mixed_lengths
-from train.written import write_sentences
 
 SETTINGS = FitSettings(epochs=8, patience=3, batch_size=32, learning_rate=1e-3, epsilon=1e-5)
 DROPOUT = 0.15

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from hatefilter.metrics import auc
 from hatefilter.scoring.windows import cut_windows
 from hatefilter.text.tokenizer import Tokenizer
-from train.fit import predict
+from train.model.fit import predict
 from train.recipe import NetworkSettings
 
 

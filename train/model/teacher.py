@@ -14,8 +14,8 @@ from transformers import (
 )
 
 from hatefilter.text.normalise import normalise
-from train.batching import length_batches, pad
-from train.emoji import name_emoji
+from train.model.batching import length_batches, pad
+from train.model.emoji import name_emoji
 from train.progress import track
 from train.recipe import Recipe, TeacherSettings
 

@@ -14,9 +14,9 @@ from hatefilter import Scorer
 from hatefilter.errors import UsageError
 from hatefilter.metrics import Confusion, auc
 from hatefilter.scoring.bundle import MODES, Bundle
-from train import benchmark_sets as sets
-from train.corpora import load_corpora, split_of
-from train.disguises import DISGUISES, disguise, surround
+from train.augment.disguises import DISGUISES, disguise, surround
+from train.data import benchmark_sets as sets
+from train.data.corpora import load_corpora, split_of
 from train.recipe import Recipe
 
 Figures = dict[str, Any]

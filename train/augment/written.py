@@ -9,7 +9,7 @@ from random import Random
 
 import polars as pl
 
-from train.identities import TRAITS, draw_group, draw_member
+from train.augment.identities import TRAITS, draw_group, draw_member
 
 _WRITTEN = tomllib.loads(Path(__file__).with_name("written.toml").read_text(encoding="utf-8"))
 _SLOT = re.compile(r"\{(\w+)\}")

@@ -4,9 +4,9 @@ from pathlib import Path
 from string import Template
 
 from hatefilter.scoring.bundle import Config
-from train.fetch import load_sources
-from train.markdown import markdown_table
-from train.measure import Figures
+from train.data.fetch import load_sources
+from train.evaluation.markdown import markdown_table
+from train.evaluation.measure import Figures
 
 HATE_SHARE = 0.01
 _METRICS = ["Rows", "AUC", "Macro-F1", "Recall", "Specificity"]

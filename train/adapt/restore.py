@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from hatefilter.errors import BundleError
 from hatefilter.scoring.bundle import MODEL, Bundle
-from train.network import table_network
+from train.model.network import table_network
 from train.recipe import NetworkSettings
 
 # ONNX stacks the gates as input, output, forget, cell; Keras as input, forget, cell, output.

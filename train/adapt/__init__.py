@@ -1,0 +1,1 @@
+"""Fine-tune a bundle on the labels of one community."""

@@ -1,0 +1,1 @@
+"""Variations on the training texts, and sentences written for training."""

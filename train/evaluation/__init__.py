@@ -1,0 +1,1 @@
+"""Measure a bundle, and write its model card."""
