@@ -1,0 +1,98 @@
+"""Folders that 0.1.0 scanned are taken up where it left them."""
+
+import re
+from pathlib import Path
+
+import pytest
+from helpers import jsonl, load, parse_jsonl, tree, write
+from promised import (
+    MODEL,
+    NIGHTLY,
+    STORED,
+    TUNED_NIGHTLY,
+    differences,
+    lay_out_stored_files,
+    read_back,
+    run,
+)
+
+
+@pytest.fixture(autouse=True)
+def stored_files(in_scratch_folder):
+    """No copy keeps a file's place or change time, so the state is told the copies' own.
+
+    The rest of each line, the digest of the settings above all, is as 0.1.0 wrote it.
+    """
+    lay_out_stored_files()
+    for state in Path().glob("*/.hatefilter/state.jsonl"):
+        header, *entries = parse_jsonl(state.read_bytes())
+        for entry in entries:
+            source = Path(entry["source"]).resolve()
+            entry["source"] = str(source)
+            entry["stamp"][1:] = source.stat().st_mtime_ns, source.stat().st_ctime_ns
+        write(state, jsonl(header, *entries))
+
+
+def outputs(folder):
+    return {name: content for name, content in tree(folder).items() if not name.startswith(".")}
+
+
+def statuses():
+    return {each["path"]: each["status"] for each in load("summary.json")["inputs"]}
+
+
+def test_a_scanned_folder_is_skipped_but_for_what_is_new():
+    write("exports/new.jsonl", jsonl("the rain"))
+    run(NIGHTLY)
+    assert statuses() == {
+        "exports/2024/forum.csv": "skipped",
+        "exports/README.md": "ignored",
+        "exports/chat.jsonl": "skipped",
+        "exports/new.jsonl": "done",
+        "exports/video.json.gz": "skipped",
+    }
+    assert load("summary.json")["read"] == 1
+    assert outputs(STORED / "scanned").items() < outputs("scanned").items()
+
+
+def test_a_folder_scanned_with_other_settings_is_skipped_under_those():
+    run(TUNED_NIGHTLY)
+    assert statuses() == {"legacy/board.txt": "skipped"}
+    assert outputs("tuned") == outputs(STORED / "tuned")
+
+
+def test_a_changed_setting_redoes_the_folder():
+    run(f"{NIGHTLY} --mode strict")
+    assert set(statuses().values()) == {"done", "ignored"}
+
+
+@pytest.mark.parametrize(
+    ("line", "folder"), [(NIGHTLY, "scanned"), (TUNED_NIGHTLY, "tuned")], ids=["plain", "tuned"]
+)
+def test_a_forced_scan_gives_the_stored_files_and_summary(line, folder):
+    run(f"{line} --force")
+    assert not differences(load(f"{folder}_summary.json"), load("summary.json"))
+    assert outputs(folder).keys() == outputs(STORED / folder).keys()
+    for name in outputs(folder):
+        old, new = read_back(STORED / folder / name), read_back(Path(folder, name))
+        assert not differences(old, new, name)
+        assert [list(record) for record in old] == [list(record) for record in new], name
+
+
+@pytest.mark.parametrize(
+    ("folder", "options", "flags"),
+    [("scanned", "--by channel", 5), ("tuned", "--text-field said", 2)],
+)
+def test_the_report_lists_every_stored_flag(folder, options, flags):
+    run(f"report {folder} {options} {MODEL}")
+    listed = set(re.findall(r"[\w/.]+:\d+", Path("report.html").read_text()))
+    records = {
+        record.get("hate_source", f"{folder}/{name}:{number}"): record
+        for name in outputs(folder)
+        for number, record in enumerate(read_back(Path(folder, name)), 1)
+    }
+    flagged = {origin for origin, each in records.items() if each["hate_flag"] in (True, "true")}
+    # Near misses are listed too, down to the bundle's sensitive threshold.
+    too_low = {origin for origin, each in records.items() if (each["hate_score"] or 0) < 0.2}
+    assert len(flagged) == flags and flagged <= listed
+    assert too_low and not too_low & listed
