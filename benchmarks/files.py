@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from hatefilter.output.atomic import atomic_file
-from hatefilter.output.destination import open_destination
+from hatefilter.streams.atomic import atomic_file
+from hatefilter.streams.destination import open_destination
 from train.data import benchmark_sets
 from train.data.corpora import load_corpora, split_of
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from hatefilter.errors import HatefilterError
 
 if TYPE_CHECKING:
-    from hatefilter.scoring.scorer import Scorer
+    from hatefilter.verdicts.scorer import Scorer
 
 __version__ = "0.1.0"
 __all__ = ["HatefilterError", "Scorer", "__version__"]
@@ -14,7 +14,7 @@ __all__ = ["HatefilterError", "Scorer", "__version__"]
 def __getattr__(name: str) -> object:
     # Imported on first use, so that `hatefilter --help` need not load onnxruntime and polars.
     if name == "Scorer":
-        from hatefilter.scoring.scorer import Scorer
+        from hatefilter.verdicts.scorer import Scorer
 
         return Scorer
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -12,8 +12,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from hatefilter.records.options import ReadOptions
-from hatefilter.records.source import Source
+from hatefilter.formats.options import ReadOptions
+from hatefilter.formats.source import Source
 
 ROOT = Path(__file__).parent.parent
 SAMPLES = ROOT / "samples"

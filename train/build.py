@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from hatefilter.errors import UsageError
-from hatefilter.output.atomic import atomic_file
+from hatefilter.streams.atomic import atomic_file
 from hatefilter.text.tokenizer import Tokenizer
 from train.augment.examples import Examples, augmented_rows, to_examples
 from train.cache import cache_path

@@ -8,8 +8,8 @@ import typer
 from hatefilter.cli import options
 from hatefilter.cli.printing import print_json, print_lines
 from hatefilter.errors import UsageError
-from hatefilter.scoring.choice import ModelChoice
 from hatefilter.terminal import warn
+from hatefilter.verdicts.choice import ModelChoice
 
 
 def calibrate(

@@ -7,9 +7,9 @@ import typer
 
 from hatefilter.cli import options
 from hatefilter.cli.printing import print_json, print_lines
-from hatefilter.fields import FLAG, SCORE, SPANS
-from hatefilter.scoring.choice import ModelChoice
 from hatefilter.terminal import printable
+from hatefilter.verdicts.choice import ModelChoice
+from hatefilter.verdicts.fields import FLAG, SCORE, SPANS
 
 if TYPE_CHECKING:
     from hatefilter.scoring.explain import Span
@@ -27,10 +27,10 @@ def check(
     exact: options.Exact = False,
 ) -> None:
     """Score comments, and show the words behind each flag. With --json: an object a line."""
-    from hatefilter.output.results import STEPS, UNSCORED
     from hatefilter.records.batch import Record
     from hatefilter.records.finder import find_texts
-    from hatefilter.scan.judge import explain_flags, judge
+    from hatefilter.records.results import STEPS, UNSCORED
+    from hatefilter.verdicts.judge import explain_flags, judge
 
     choice = ModelChoice(model, device, mode, threshold, exact)
     bundle, threshold, exact = choice.resolve()

@@ -9,7 +9,7 @@ import typer
 
 from hatefilter.cli import options
 from hatefilter.cli.printing import print_json, print_lines, table_lines
-from hatefilter.scoring.choice import ModelChoice
+from hatefilter.verdicts.choice import ModelChoice
 
 SHOWN_GROUPS = 40
 

@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 import typer
 
 from hatefilter.errors import BundleError, UsageError
-from hatefilter.records.options import ReadOptions
+from hatefilter.formats.options import ReadOptions
 from hatefilter.scoring.bundle import Bundle
 
 

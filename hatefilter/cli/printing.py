@@ -10,7 +10,7 @@ def print_lines(*lines: str) -> None:
 
 
 def print_json(value: object) -> None:
-    from hatefilter.records.raw_json import to_json
+    from hatefilter.formats.json.raw import to_json
 
     _write(to_json(value) + b"\n")
 
@@ -25,6 +25,6 @@ def table_lines(header: Sequence[str], rows: Sequence[Sequence[str]]) -> list[st
 
 
 def _write(content: bytes) -> None:
-    from hatefilter.output.destination import write_stdout
+    from hatefilter.streams.destination import write_stdout
 
     write_stdout(content)

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from hatefilter.cli import options
-from hatefilter.scoring.choice import ModelChoice
+from hatefilter.verdicts.choice import ModelChoice
 
 
 def report(
@@ -39,11 +39,11 @@ def report(
     device: options.Device = "auto",
 ) -> None:
     """Make one self-contained page on which to review the flags and label them."""
-    from hatefilter.output.destination import open_destination
     from hatefilter.review.digest import Digest
     from hatefilter.review.reading import Reader
     from hatefilter.review.report import render_report
     from hatefilter.scan.inputs import refuse_overwriting
+    from hatefilter.streams.destination import open_destination
 
     reader = Reader(
         inputs, options.read_options(text_field, records, input_format, encoding, delimiter)

@@ -9,7 +9,7 @@ import typer
 
 from hatefilter.cli import options
 from hatefilter.errors import ExitCode
-from hatefilter.scoring.choice import ModelChoice
+from hatefilter.verdicts.choice import ModelChoice
 
 
 class Kind(StrEnum):

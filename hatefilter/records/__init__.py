@@ -1,1 +1,1 @@
-"""Bytes to records and their text, whatever the container."""
+"""A record, a batch, limits, and which of a record's strings its author wrote."""

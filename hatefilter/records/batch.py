@@ -7,8 +7,8 @@ from typing import Any
 
 import msgspec
 
-from hatefilter.records.encoding import decode
 from hatefilter.records.finder import Texts
+from hatefilter.streams.encoding import decode
 
 # Enough records to fill the model's batches, and few enough bytes to keep memory flat.
 BATCH_RECORDS = 16_384

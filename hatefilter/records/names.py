@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from hatefilter.fields import ALL_RESULT_FIELDS
+from hatefilter.verdicts.fields import ALL_RESULT_FIELDS
 
 
 def _names(words: str) -> frozenset[str]:

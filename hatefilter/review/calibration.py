@@ -7,7 +7,7 @@ import numpy as np
 
 from hatefilter.errors import HatefilterError, UsageError
 from hatefilter.metrics import Confusion, threshold_for_false_positives, wilson_interval
-from hatefilter.output.results import STEPS
+from hatefilter.records.results import STEPS
 from hatefilter.review.sample import Sample
 from hatefilter.scoring.bundle import Config
 

@@ -8,12 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from hatefilter import fields
 from hatefilter.errors import UsageError
-from hatefilter.output.results import STEPS, UNSCORED
+from hatefilter.formats.source import Source
 from hatefilter.records.batch import Record
-from hatefilter.records.source import Source
+from hatefilter.records.results import STEPS, UNSCORED
 from hatefilter.review.reading import MISSING, fields_of, group_of, value_at
+from hatefilter.verdicts import fields
 
 SHOWN_GROUPS = 25
 # The page keeps this much of a comment. A longer one is cut around its weightiest word.

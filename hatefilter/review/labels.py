@@ -5,8 +5,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from hatefilter.errors import UsageError
+from hatefilter.formats.source import Source
 from hatefilter.records.batch import Record
-from hatefilter.records.source import Source
 from hatefilter.review.reading import MISSING, fields_of, group_of, value_at
 
 _WORDS = {

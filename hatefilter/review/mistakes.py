@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from hatefilter.output.destination import open_destination
-from hatefilter.output.results import STEPS, ResultColumns, Results
-from hatefilter.records.options import ReadOptions
-from hatefilter.records.source import Source
+from hatefilter.formats.options import ReadOptions
+from hatefilter.formats.source import Source
+from hatefilter.records.results import STEPS, ResultColumns, Results
 from hatefilter.review.labels import Labelled
 from hatefilter.review.sample import OnBatch
 from hatefilter.scan.settings import ScanSettings, format_implied_by
+from hatefilter.streams.destination import open_destination
 
 
 @contextmanager

@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeVar
 
 from hatefilter.errors import InputError, NoTextFieldError, UsageError
+from hatefilter.formats.json.raw import parse
+from hatefilter.formats.options import ReadOptions
+from hatefilter.formats.source import Source
 from hatefilter.records.batch import Batch, Record
-from hatefilter.records.options import ReadOptions
 from hatefilter.records.paths import follow
-from hatefilter.records.raw_json import parse
-from hatefilter.records.source import Source
 from hatefilter.scan.inputs import list_inputs
 from hatefilter.scan.observer import RejectNamer
 from hatefilter.scan.pipeline import in_order

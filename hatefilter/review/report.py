@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from hatefilter.output.results import STEPS
+from hatefilter.records.results import STEPS
 from hatefilter.review.digest import SHOWN_CHARACTERS, Digest, Row
 from hatefilter.scoring.bundle import Config
 from hatefilter.scoring.engine import Engine

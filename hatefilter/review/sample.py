@@ -6,13 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from hatefilter.output.results import STEPS
+from hatefilter.formats.source import Source
 from hatefilter.records.batch import Record
-from hatefilter.records.source import Source
+from hatefilter.records.results import STEPS
 from hatefilter.review.labels import Labelled, LabelReader
 from hatefilter.review.reading import Reader
-from hatefilter.scan.judge import judge
 from hatefilter.scoring.engine import Engine
+from hatefilter.verdicts.judge import judge
 
 OnBatch = Callable[[Source, list[Labelled], list[int]], None]
 

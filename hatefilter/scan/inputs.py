@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from pathlib import Path, PurePath
 
 from hatefilter.errors import NoTextFieldError, UsageError
-from hatefilter.records.compression import format_suffix
-from hatefilter.records.foreign import NotADumpError
-from hatefilter.records.options import ReadOptions
-from hatefilter.records.source import STDIN, Source, open_source
+from hatefilter.formats.foreign import NotADumpError
+from hatefilter.formats.options import ReadOptions
+from hatefilter.formats.source import STDIN, Source, open_source
 from hatefilter.scan.summary import InputReport
+from hatefilter.streams.compression import format_suffix
 
 DUMP_SUFFIXES = frozenset({".jsonl", ".ndjson", ".json", ".csv", ".tsv"})
 _PARTIAL_SUFFIXES = (

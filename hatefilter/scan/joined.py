@@ -5,13 +5,13 @@ from contextlib import suppress
 from pathlib import Path
 
 from hatefilter.errors import InputError, NoTextFieldError, UsageError
-from hatefilter.output.destination import open_destination
-from hatefilter.records.source import Source
+from hatefilter.formats.source import Source
 from hatefilter.scan.inputs import Input
 from hatefilter.scan.observer import Observer
 from hatefilter.scan.scanner import Scanner
 from hatefilter.scan.settings import Writer
 from hatefilter.scan.summary import InputReport, Summary
+from hatefilter.streams.destination import open_destination
 
 
 class _Incomplete(Exception):  # noqa: N818

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from hatefilter.errors import ExitCode
-from hatefilter.output.destination import Write
+from hatefilter.formats.json.raw import to_json
 from hatefilter.records.batch import Reject
-from hatefilter.records.raw_json import to_json
 from hatefilter.scan.summary import InputReport
+from hatefilter.streams.destination import Write
 from hatefilter.terminal import warn
 
 NAMED_REJECTS = 10

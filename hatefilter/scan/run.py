@@ -9,12 +9,13 @@ import msgspec
 
 from hatefilter import __version__
 from hatefilter.errors import ExitCode, UsageError, describe
-from hatefilter.output.destination import open_destination
-from hatefilter.output.results import ResultColumns
-from hatefilter.records.options import ReadOptions
-from hatefilter.records.raw_json import to_json
-from hatefilter.records.source import STDIN
-from hatefilter.scan.folder import FolderRun
+from hatefilter.formats.json.raw import to_json
+from hatefilter.formats.options import ReadOptions
+from hatefilter.formats.source import STDIN
+from hatefilter.records.results import ResultColumns
+from hatefilter.scan.folder.runner import LocalRunner, Runner
+from hatefilter.scan.folder.state import OutputFolder
+from hatefilter.scan.folder.target import FolderRun
 from hatefilter.scan.inputs import (
     list_inputs,
     refuse_output_among_inputs,
@@ -23,12 +24,11 @@ from hatefilter.scan.inputs import (
 )
 from hatefilter.scan.joined import scan_joined
 from hatefilter.scan.observer import Observer
-from hatefilter.scan.runner import LocalRunner, Runner
 from hatefilter.scan.scanner import Scanner
 from hatefilter.scan.settings import ScanSettings, format_implied_by
-from hatefilter.scan.state import OutputFolder
 from hatefilter.scan.summary import Summary
-from hatefilter.scoring.choice import ModelChoice
+from hatefilter.streams.destination import open_destination
+from hatefilter.verdicts.choice import ModelChoice
 
 STDOUT = 1
 
@@ -138,7 +138,7 @@ def _scan(
             observer.write_rejects = stack.enter_context(open_destination(request.rejects))
         runner: Runner
         if request.scheduler:
-            from hatefilter.scan.cluster import Assignment, connect
+            from hatefilter.scan.folder.cluster import Assignment, connect
 
             model = request.model.folder and request.model.folder.absolute()
             assignment = Assignment(

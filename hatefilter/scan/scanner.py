@@ -5,15 +5,15 @@ from itertools import compress
 
 import numpy as np
 
-from hatefilter.output.results import UNSCORED, Results
+from hatefilter.formats.source import Source
 from hatefilter.records.batch import Batch
-from hatefilter.records.source import Source
-from hatefilter.scan.judge import explain_flags, judge
+from hatefilter.records.results import UNSCORED, Results
 from hatefilter.scan.observer import Observer
 from hatefilter.scan.pipeline import in_order
 from hatefilter.scan.settings import ScanSettings, Writer
 from hatefilter.scan.summary import Counts, InputReport
 from hatefilter.scoring.engine import Engine
+from hatefilter.verdicts.judge import explain_flags, judge
 
 
 @dataclass(frozen=True)

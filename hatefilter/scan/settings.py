@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 from pathlib import PurePath
 
-from hatefilter.output.destination import Write
-from hatefilter.output.jsonl import JsonlWriter
-from hatefilter.output.results import ResultColumns
-from hatefilter.output.tables import CsvWriter, SpoolingCsvWriter
-from hatefilter.records.compression import format_suffix
-from hatefilter.records.options import ReadOptions
+from hatefilter.formats.csv.writer import CsvWriter, SpoolingCsvWriter
+from hatefilter.formats.json.writer import JsonlWriter
+from hatefilter.formats.options import ReadOptions
+from hatefilter.records.results import ResultColumns
+from hatefilter.streams.compression import format_suffix
+from hatefilter.streams.destination import Write
 
 Writer = JsonlWriter | CsvWriter
 _FORMAT_OF_SUFFIX = {".csv": "csv", ".tsv": "csv", ".jsonl": "jsonl", ".ndjson": "jsonl"}

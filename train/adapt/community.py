@@ -8,8 +8,8 @@ import polars as pl
 from hatefilter import Scorer
 from hatefilter.cli.printing import table_lines
 from hatefilter.errors import UsageError
+from hatefilter.formats.options import ReadOptions
 from hatefilter.metrics import Confusion, auc
-from hatefilter.records.options import ReadOptions
 from hatefilter.review.labels import LabelReader
 from hatefilter.review.reading import Reader
 from hatefilter.scoring.bundle import Bundle

@@ -13,8 +13,8 @@ from urllib.parse import quote
 from urllib.request import urlopen
 
 from hatefilter.errors import HatefilterError, UsageError
-from hatefilter.output.atomic import atomic_file
 from hatefilter.records.limits import RECORD_BYTES
+from hatefilter.streams.atomic import atomic_file
 from hatefilter.terminal import warn
 from train.progress import console
 from train.recipe import Settings, load_toml

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from hatefilter.output.atomic import atomic_file
+from hatefilter.streams.atomic import atomic_file
 from hatefilter.text.tokenizer import Tokenizer
 from hatefilter.text.vocabulary import Vocabulary
 from train.cache import cache_path

@@ -10,7 +10,7 @@ import numpy as np
 import tensorflow as tf
 from numpy.typing import NDArray
 
-from hatefilter.output.atomic import atomic_file
+from hatefilter.streams.atomic import atomic_file
 from train.augment.examples import Examples
 from train.model.batching import length_batches, pad
 from train.progress import console, track

@@ -8,8 +8,8 @@ import msgspec
 import numpy as np
 
 from hatefilter.metrics import Confusion
-from hatefilter.output.atomic import atomic_file
 from hatefilter.scoring.bundle import THRESHOLD_WITHOUT_MODES
+from hatefilter.streams.atomic import atomic_file
 
 
 class Trial(msgspec.Struct, frozen=True):

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hatefilter.errors import UsageError
-from hatefilter.output.atomic import atomic_file
+from hatefilter.streams.atomic import atomic_file
 from train.study.choices import FOLDS
 from train.study.outcomes import Outcome, Trial
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from hatefilter.output.atomic import atomic_file
+from hatefilter.streams.atomic import atomic_file
 from train.cache import cache_path
 from train.study.comments import Comments, Rows
 from train.study.word_vectors import read_vectors

@@ -1,0 +1,1 @@
+"""JSONL and JSON documents."""

@@ -1,0 +1,160 @@
+"""Read JSON documents of any size: whole where they fit the record limit, else part by part."""
+
+from typing import Any
+
+from hatefilter.formats.json.cursor import Cursor, CutOffError
+from hatefilter.formats.json.nesting import Place, Unpacker, may_hold_comments
+from hatefilter.formats.json.raw import MalformedError, parse, spans
+from hatefilter.records import limits, names
+
+# No export keeps its comments deeper, and each level may read the size limit once more.
+_DEEPEST_STREAMED = 10
+
+
+class DocumentReader:
+    def __init__(self, cursor: Cursor, unpacker: Unpacker) -> None:
+        self._cursor = cursor
+        self._unpacker = unpacker
+        self._collector = unpacker.collector
+        self._wanted = unpacker.records_path
+        self._arrays_found = 0
+        self._oversized_texts = 0
+
+    def read(self) -> None:
+        """Read every top-level value."""
+        cursor, is_first = self._cursor, True
+        while byte := cursor.peek():
+            if byte == b",":
+                cursor.at += 1
+            elif byte == b"[":
+                self._stream_array((), 0, holds_records=not self._wanted)
+            else:
+                self._read_top_value(is_first)
+            is_first = False
+
+    def _read_top_value(self, is_first: bool) -> None:
+        cursor, line = self._cursor, self._cursor.line
+        try:
+            raw = cursor.take()
+        except CutOffError:
+            self._stream_value(
+                (), 0, reason=None
+            )  # the records before the cut are still worth having
+            raise
+        if raw is None:
+            self._stream_value((), 0, limits.TOO_LARGE)
+            return
+        try:
+            value = parse(raw)
+        except MalformedError as error:
+            if is_first and not cursor.peek():  # one bad element must not cost a whole document
+                self._within(raw, line)._stream_value((), 0, str(error), whole=raw)
+            else:
+                self._collector.reject(line, str(error), raw)
+            return
+        # Only an object without text depends on being alone, so a live record does not wait.
+        is_alone = is_first and not self._unpacker.is_comment(value) and not cursor.peek()
+        self._unpacker.add_parsed(value, raw, line, Place.DOCUMENT if is_alone else Place.LINE)
+
+    def _stream_value(
+        self, path: tuple[str, ...], depth: int, reason: str | None, whole: bytes | None = None
+    ) -> None:
+        """Look for records within a value that cannot be used whole; with none, reject it."""
+        cursor, found_before, oversized_before = (
+            self._cursor,
+            self._arrays_found,
+            self._oversized_texts,
+        )
+        is_object = cursor.peek() == b"{"
+        line, start = cursor.line, whole or cursor.preview()
+        if is_object and depth < _DEEPEST_STREAMED:
+            rest = self._stream_object(path, depth + 1)
+            if self._arrays_found > found_before and not self._wanted:
+                self._add_if_comment(rest, line)
+        else:
+            cursor.skip()
+        if reason and (
+            self._arrays_found == found_before or self._oversized_texts > oversized_before
+        ):
+            self._collector.reject(line, reason, start)
+
+    def _stream_object(self, path: tuple[str, ...], depth: int) -> bytes:
+        """Return the object without its arrays, as far as that fits the size limit."""
+        cursor, kept, room = self._cursor, [], limits.RECORD_BYTES
+        for _ in cursor.items():
+            raw_key = cursor.take_key()
+            inner = (*path, str(_parse_or_none(raw_key)))
+            byte = cursor.peek()
+            if byte in (b"}", b"]", b","):
+                continue
+            if byte in b"[{" and depth < _DEEPEST_STREAMED and self._leads_to_records(inner):
+                if byte == b"[":
+                    self._stream_array(inner, depth + 1, self._is_records_path(inner))
+                    value: bytes | None = b"[]"
+                else:
+                    value = self._stream_object(inner, depth + 1)
+            elif (value := cursor.take()) is None:
+                if names.rank(inner[-1]) is not None:
+                    self._oversized_texts += 1
+                cursor.skip()
+            if value and (room := room - len(raw_key) - len(value)) > 0:
+                kept.append(raw_key + b":" + value)
+        return b"{" + b",".join(kept) + b"}"
+
+    def _stream_array(self, path: tuple[str, ...], depth: int, holds_records: bool) -> None:
+        """Unless `holds_records`, the elements wait until one of them proves to be a comment."""
+        cursor, unpacker = self._cursor, self._unpacker
+        waiting: list[tuple[bytes, int]] = []
+        room = limits.RECORD_BYTES
+        for _ in cursor.items():
+            self._arrays_found += holds_records
+            line, raw = cursor.line, cursor.take()
+            if raw is None:
+                self._stream_value(path, depth, limits.TOO_LARGE if holds_records else None)
+            elif holds_records:
+                unpacker.add(raw, line, Place.ELEMENT)
+            elif not self._wanted and unpacker.is_comment(_parse_or_none(raw)):
+                holds_records = True
+                self._arrays_found += 1
+                for earlier, earlier_line in [*waiting, (raw, line)]:
+                    unpacker.add(earlier, earlier_line, Place.ELEMENT)
+            elif not self._add_inner_records(raw, path, line) and (room := room - len(raw)) > 0:
+                waiting.append((raw, line))
+
+    def _add_inner_records(self, raw: bytes, path: tuple[str, ...], line: int) -> bool:
+        """Take the records out of an element that is a container, as a chat in a list of chats."""
+        value, found_before = _parse_or_none(raw), self._arrays_found
+        if self._wanted or value is None:
+            inner = self._within(raw, line)
+            inner._stream_value(path, 0, reason=None)
+            self._arrays_found += inner._arrays_found
+        elif arrays := list(self._unpacker.comment_arrays(value)):
+            self._unpacker.add_from(raw, spans(raw, arrays), line)
+            self._arrays_found += 1
+        return self._arrays_found > found_before
+
+    def _within(self, raw: bytes, line: int) -> "DocumentReader":
+        return DocumentReader(Cursor([raw], line), self._unpacker)
+
+    def _add_if_comment(self, raw: bytes, line: int) -> None:
+        """What is left of a streamed object is a record if it has text, and a reject if damaged."""
+        value = _parse_or_none(raw)
+        if value is None or self._unpacker.is_comment(value):
+            self._unpacker.add(raw, line, Place.ELEMENT)
+
+    def _leads_to_records(self, path: tuple[str, ...]) -> bool:
+        if self._wanted:
+            return f"{self._wanted}.".casefold().startswith(f"{'.'.join(path)}.".casefold())
+        return may_hold_comments(path[-1])
+
+    def _is_records_path(self, path: tuple[str, ...]) -> bool:
+        if self._wanted:
+            return self._wanted.casefold() == ".".join(path).casefold()
+        return names.simplify(path[-1]) in names.PAGES
+
+
+def _parse_or_none(raw: bytes) -> Any:
+    try:
+        return parse(raw)
+    except MalformedError:
+        return None

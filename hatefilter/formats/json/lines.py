@@ -1,0 +1,71 @@
+"""The formats with one value a line: JSONL and plain text."""
+
+import codecs
+
+from hatefilter.formats.json.cursor import Cursor, CutOffError
+from hatefilter.formats.json.document import DocumentReader
+from hatefilter.formats.json.nesting import Place, Unpacker
+from hatefilter.formats.json.raw import to_json
+from hatefilter.formats.json.template import Template
+from hatefilter.formats.whole_lines import LongLine, WholeLines
+from hatefilter.records import limits
+from hatefilter.records.batch import Collector
+from hatefilter.records.finder import Texts, find_texts
+from hatefilter.streams.encoding import decode
+
+
+def read_jsonl(lines: WholeLines, unpacker: Unpacker) -> int:
+    """Return the number of lines."""
+    number, template = 0, Template(unpacker.fields)
+    # With CR as the line end, a record may hold line feeds, which the full rules remove.
+    has_shortcut = not unpacker.records_path and lines.line_end == b"\n"
+    for block in lines:
+        if isinstance(block, LongLine):
+            number += 1
+            _read_long_line(block, number, unpacker)
+            continue
+        raws = list(map(bytes.strip, lines.split(block)))
+        found: list[Texts] = template.texts_in(raws) if has_shortcut else [None] * len(raws)
+        _add_block(raws, found, number + 1, unpacker)
+        number += len(raws)
+    return number
+
+
+def _add_block(raws: list[bytes], found: list[Texts], first_line: int, unpacker: Unpacker) -> None:
+    """Runs of lines whose texts are `found` go in as they are; the rest by the full rules."""
+    start = 0
+    for end in [*(at for at, texts in enumerate(found) if not texts), len(raws)]:
+        if start < end:
+            unpacker.collector.add_lines(first_line + start, raws[start:end], found[start:end])
+        # Files joined with `cat` have byte-order marks in the middle.
+        if end < len(raws) and (raw := raws[end].removeprefix(codecs.BOM_UTF8)):
+            unpacker.add(raw, first_line + end, Place.LINE)
+        start = end + 1
+
+
+def _read_long_line(line: LongLine, number: int, unpacker: Unpacker) -> None:
+    """It may be a page or a whole document, whose elements are each within the limit."""
+    collector = unpacker.collector
+    count_before = collector.count
+    if line.start.lstrip()[:1] in (b"{", b"["):
+        try:
+            DocumentReader(Cursor(line.blocks, number), unpacker).read()
+        except CutOffError:
+            if collector.count > count_before:
+                raise
+    if collector.count == count_before:
+        collector.reject(number, limits.TOO_LARGE, line.start)
+
+
+def read_plain_lines(lines: WholeLines, collector: Collector) -> None:
+    number = 0
+    for block in lines:
+        if isinstance(block, LongLine):
+            number += 1
+            collector.reject(number, limits.TOO_LARGE, block.start)
+            continue
+        for line in lines.split(block):
+            number += 1
+            if line.strip():
+                record = {"text": decode(line.removesuffix(b"\r"))}
+                collector.add(number, to_json(record), find_texts(record, is_flat=True))

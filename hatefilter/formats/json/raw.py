@@ -1,0 +1,112 @@
+"""Read and cut JSON text without rewriting it, so that every digit and escape stays."""
+
+import json
+import re
+from collections.abc import Collection, Iterator, Sequence
+from typing import Any, NamedTuple
+
+import msgspec
+
+from hatefilter.formats.json.cursor import Cursor
+from hatefilter.records import limits
+from hatefilter.streams.encoding import decode
+
+_decode_quickly = msgspec.json.Decoder().decode
+_LAYOUT = re.compile(rb"[\r\n][ \t\r\n]*")
+_LINE_FEED = ord("\n")  # `in` finds a number among bytes several times as fast as a b"\n"
+_LONGEST_INTEGER = 100
+# It takes what msgspec refuses: NaN, lone surrogates, raw control characters, huge numbers.
+_TOLERANT = json.JSONDecoder(strict=False, parse_int=lambda digits: int(digits[:_LONGEST_INTEGER]))
+
+
+class MalformedError(ValueError):
+    """Says what is wrong with one record, without quoting it."""
+
+
+class Member(NamedTuple):
+    """A member of an object, or an element of an array with its index as the key."""
+
+    key: str | int
+    start: int
+    value_start: int
+    end: int
+
+
+def parse(raw: bytes) -> Any:
+    try:
+        try:
+            value = _decode_quickly(raw)
+        except ValueError:
+            value = _TOLERANT.decode(decode(raw))
+    except RecursionError:
+        raise MalformedError(limits.TOO_DEEP) from None
+    except json.JSONDecodeError as error:
+        raise MalformedError(f"not valid JSON at character {error.pos + 1}") from None
+    if len(raw) > 2 * limits.NESTING and raw.count(b"{") + raw.count(b"[") > limits.NESTING:
+        _check_depth(value)
+    return value
+
+
+def to_json(value: object) -> bytes:
+    try:
+        return msgspec.json.encode(value)
+    except UnicodeEncodeError:  # a lone surrogate can only be written as an escape
+        return json.dumps(msgspec.to_builtins(value), separators=(",", ":")).encode()
+
+
+def members(raw: bytes) -> Iterator[Member]:
+    """Where the parts of a valid object or array lie."""
+    cursor = Cursor([raw])
+    is_object = cursor.peek() == b"{"
+    for index, _ in enumerate(cursor.items()):
+        start = cursor.at
+        key = parse(cursor.take_key()) if is_object else index
+        value_start = cursor.at
+        cursor.skip()
+        yield Member(
+            key, start, value_start, value_start + len(raw[value_start : cursor.at].rstrip())
+        )
+
+
+def spans(raw: bytes, paths: Collection[Sequence[str | int]]) -> list[tuple[int, int]]:
+    """Where the values at `paths` lie, in the order of the text."""
+    tails: dict[str | int, list[Sequence[str | int]]] = {}
+    for path in paths:
+        if not path:
+            return [(0, len(raw))]
+        tails.setdefault(path[0], []).append(path[1:])
+    found = {member.key: member for member in members(raw) if member.key in tails}
+    return sorted(
+        (member.value_start + start, member.value_start + end)
+        for key, member in found.items()
+        for start, end in spans(raw[member.value_start : member.end], tails[key])
+    )
+
+
+def without_members(raw: bytes, keys: Collection[str]) -> bytes:
+    for member in reversed([member for member in members(raw) if member.key in keys]):
+        before, after = raw[: member.start], raw[member.end :]
+        if before.rstrip().endswith(b","):
+            raw = before.rstrip()[:-1] + after
+        else:
+            raw = before + after.lstrip().removeprefix(b",")
+    return raw
+
+
+def on_one_line(raw: bytes) -> bytes:
+    return _LAYOUT.sub(b"", raw) if _LINE_FEED in raw else raw
+
+
+def _check_depth(value: object) -> None:
+    level = [value]
+    for _ in range(limits.NESTING):
+        inner = (
+            part.values() if isinstance(part, dict) else part
+            for part in level
+            if isinstance(part, dict | list)
+        )
+        level = [
+            child for children in inner for child in children if isinstance(child, dict | list)
+        ]
+    if level:
+        raise MalformedError(limits.TOO_DEEP)

@@ -1,1 +1,0 @@
-"""Scored records to bytes, and bytes safely onto disk."""

@@ -1,0 +1,1 @@
+"""`--output-dir`: an output for each input, made here or on a cluster."""

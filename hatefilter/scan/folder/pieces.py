@@ -1,0 +1,81 @@
+"""The unit of work in a folder run, here or on a cluster: a file, or some whole lines of one."""
+
+import os
+import secrets
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from pathlib import Path
+
+from hatefilter.formats.source import open_source
+from hatefilter.records.batch import Reject
+from hatefilter.scan.observer import Observer, reject_lines
+from hatefilter.scan.scanner import Scanner
+from hatefilter.scan.summary import InputReport
+from hatefilter.streams.blocks import BLOCK_BYTES
+from hatefilter.streams.destination import open_destination, writing
+
+ByteRange = tuple[int, int]
+
+
+@dataclass(frozen=True)
+class Piece:
+    name: str  # the input as the user named it
+    path: str
+    target: Path
+    work: Path
+    byte_range: ByteRange | None = None
+
+
+@dataclass
+class PieceResult:
+    """Each attempt writes files of its own, so a piece that is done twice still counts once."""
+
+    output: Path
+    rejects: Path
+    report: InputReport
+    has_text_field: bool = False
+    lines: int = 0
+
+
+class _PieceObserver(Observer):
+    def __init__(self, rejects: Path, outer: Observer) -> None:
+        super().__init__()
+        self._rejects, self._outer = rejects, outer
+
+    def flagged(self, count: int) -> None:
+        self._outer.flagged(count)
+
+    def rejected(self, rejects: Sequence[Reject]) -> None:
+        with writing(self._rejects), self._rejects.open("ab") as file:
+            file.write(reject_lines(rejects))
+
+
+def scan_piece(piece: Piece, scanner: Scanner, progress: Observer) -> PieceResult:
+    """A failure comes back in the result's report."""
+    attempt = piece.work / secrets.token_hex(8)
+    result = PieceResult(attempt, attempt.with_suffix(".rejects"), InputReport(path=piece.name))
+    try:
+        source = open_source(
+            piece.name, scanner.settings.reading, progress.read_bytes, piece.path, piece.byte_range
+        )
+        with open_destination(result.output, named_like=piece.target) as write:
+            writer = scanner.settings.writer(write, source.format, piece.target)
+            observer = _PieceObserver(result.rejects, progress)
+            result.has_text_field = scanner.scan(source, writer, result.report, observer)
+            writer.finish()
+        result.lines = source.lines_read
+    except Exception as error:  # even an internal error costs only this file
+        result.report.fail(error)
+    return result
+
+
+def split_at_line_ends(path: str, piece_bytes: int) -> list[ByteRange]:
+    size, cuts = os.path.getsize(path), [0]
+    with open(path, "rb") as file:
+        while cuts[-1] + piece_bytes < size:
+            file.seek(cuts[-1] + piece_bytes)
+            while (line := file.readline(BLOCK_BYTES)) and not line.endswith(b"\n"):
+                pass
+            cuts.append(min(file.tell(), size))
+    return [(start, end) for start, end in pairwise([*cuts, size]) if start < end]

@@ -1,0 +1,60 @@
+"""Where bytes go: stdout or a file that appears whole, compressed as its suffix says."""
+
+import os
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path, PurePath
+from typing import BinaryIO
+
+from hatefilter.errors import ClosedPipe, OutputError
+from hatefilter.streams.atomic import atomic_file
+from hatefilter.streams.compression import codec_for_name
+from hatefilter.terminal import printable
+
+Write = Callable[[bytes], object]
+
+
+@contextmanager
+def writing(name: object) -> Iterator[None]:
+    """Report a failure to write `name` in one line."""
+    try:
+        yield
+    except BrokenPipeError:
+        raise ClosedPipe from None
+    except OSError as error:
+        raise OutputError(
+            f"{name}: cannot be written: {error.strerror}. Check the folder, "
+            "its permissions and free space."
+        ) from error
+
+
+@contextmanager
+def open_destination(path: Path | None, named_like: PurePath | None = None) -> Iterator[Write]:
+    """None is stdout. A file is published only if the block ends without an error."""
+    if path is None:
+        yield write_stdout
+        return
+    name = named_like or path
+    with writing(name), ExitStack() as stack:
+        file: BinaryIO = stack.enter_context(atomic_file(path))
+        if codec := codec_for_name(name):
+            file = stack.enter_context(codec.writer(file))
+
+        def write(content: bytes) -> None:
+            with writing(name):
+                file.write(content)
+
+        yield write
+
+
+def write_stdout(content: bytes) -> None:
+    """Unbuffered, so that a live pipe's results go out at once."""
+    if sys.stdout is None:
+        raise OutputError("stdout is closed. Name an output file with -o.")
+    if os.isatty(1):
+        content = printable(content.decode("utf-8", "replace").replace("\r\n", "\n")).encode()
+    rest = memoryview(content)
+    with writing("stdout"):
+        while rest:
+            rest = rest[os.write(1, rest) :]

@@ -1,0 +1,1 @@
+"""Numbers to decisions: the only place that flags, and the result fields."""

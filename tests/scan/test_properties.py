@@ -1,0 +1,159 @@
+"""Any records, in any dialect and cut at any point, come back whole and in order."""
+
+import csv
+import gzip
+import io
+import json
+
+from helpers import parse_csv, parse_jsonl
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from hatefilter.errors import InputError
+from hatefilter.formats.options import ReadOptions
+from hatefilter.formats.source import Source
+from hatefilter.records.results import ResultColumns
+from hatefilter.scan.observer import Observer
+from hatefilter.scan.scanner import Scanner
+from hatefilter.scan.settings import ScanSettings
+from hatefilter.scan.summary import InputReport
+from hatefilter.scoring.bundle import Bundle
+from hatefilter.scoring.engine import Engine
+
+ENGINE = Engine(Bundle.open(), "cpu")
+seeded = settings(
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=150,
+    suppress_health_check=list(HealthCheck),
+)
+awkward = st.text(
+    st.sampled_from('ab ,;|\t"\\\n\r{}[]:é\u2028🙂=')
+    | st.characters(codec="utf-8", min_codepoint=32),
+    max_size=12,
+)
+values = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False) | awkward,
+    lambda inner: (
+        st.lists(inner, max_size=3)
+        | st.dictionaries(st.sampled_from(["a", "b]", '"']), inner, max_size=3)
+    ),
+    max_leaves=6,
+)
+records = st.lists(
+    st.fixed_dictionaries({"text": awkward, "extra": values}), min_size=1, max_size=8
+)
+encodings = st.sampled_from(["utf-8", "utf-8-sig", "utf-16"])
+block_sizes = st.integers(1, 40)
+
+
+def scanned(content, block, to=None):
+    blocks = (content[at : at + block] for at in range(0, len(content), block))
+    source = Source("input", blocks, ReadOptions())
+    chosen = ScanSettings(ReadOptions(), ResultColumns(0.5), to=to, raw_cells=True)
+    out, report = io.BytesIO(), InputReport(path="input")
+    writer = chosen.writer(out.write, source.format, None)
+    Scanner(ENGINE, chosen, 2).scan(source, writer, report, Observer())
+    writer.finish()
+    assert report.read == report.scored + report.unscored + report.malformed
+    return out.getvalue(), report
+
+
+def own_fields(out):
+    return [
+        {key: value for key, value in record.items() if key[:5] != "hate_"}
+        for record in parse_jsonl(out)
+    ]
+
+
+@seeded
+@given(
+    records,
+    st.sampled_from(["\n", "\r\n", "\n\n"]),
+    st.booleans(),
+    encodings,
+    block_sizes,
+    st.booleans(),
+)
+def test_jsonl_keeps_its_bytes(records, line_end, escaped, encoding, block, packed):
+    lines = [json.dumps(record, ensure_ascii=escaped) for record in records]
+    content = line_end.join(lines).encode(encoding)
+    out, _ = scanned(gzip.compress(content) if packed else content, block)
+    assert [
+        line.rpartition(',"hate_score"')[0] + "}" for line in out.decode().split("\n")[:-1]
+    ] == lines
+
+
+@seeded
+@given(
+    records,
+    st.sampled_from([None, "items", "whatever"]),
+    st.sampled_from([None, 0, 2]),
+    encodings,
+    block_sizes,
+)
+def test_documents(records, key, indent, encoding, block):
+    document = {"version": [1], key: records, "next": None} if key else records
+    out, _ = scanned(
+        json.dumps(document, indent=indent, ensure_ascii=False).encode(encoding), block
+    )
+    assert own_fields(out) == records
+
+
+@seeded
+@given(
+    st.lists(st.tuples(awkward, awkward), max_size=12),
+    st.sampled_from(",;\t|"),
+    st.sampled_from([csv.QUOTE_ALL, csv.QUOTE_MINIMAL]),
+    encodings,
+    block_sizes,
+)
+def test_tables_keep_their_cells(cells, delimiter, quoting, encoding, block):
+    rows = [["id", "text", "note"], *([str(number), *pair] for number, pair in enumerate(cells))]
+    saved = io.StringIO()
+    csv.writer(saved, delimiter=delimiter, quoting=quoting).writerows(rows)
+    content = saved.getvalue().encode(encoding)
+    assert [row[:-2] for row in parse_csv(scanned(content, block)[0], delimiter)] == rows
+    assert [
+        list(record.values()) for record in own_fields(scanned(content, block, "jsonl")[0])
+    ] == rows[1:]
+
+
+@seeded
+@given(records, block_sizes)
+def test_json_to_csv_keeps_every_text(records, block):
+    header, *rows = parse_csv(
+        scanned("\n".join(map(json.dumps, records)).encode(), block, "csv")[0]
+    )
+    assert [row[header.index("text")] for row in rows] == [record["text"] for record in records]
+
+
+@seeded
+@given(st.lists(st.none() | st.binary(max_size=12), max_size=12), block_sizes)
+def test_junk_lines_never_cost_a_good_record(junk, block):
+    good = b'{"text": "good"}'
+    lines = [
+        good,
+        *(good if line is None else b"!" + line.replace(b"\n", b"") for line in junk),
+        good,
+    ]
+    out, report = scanned(b"\n".join(lines), block)
+    assert (report.read, len(parse_jsonl(out))) == (len(lines), lines.count(good))
+
+
+@settings(seeded, max_examples=600)
+@given(
+    st.lists(
+        st.sampled_from(
+            [*'{}[]",:\\\n\r\t 1;', '"text"', '"data"', '{"text":"a"}', "text", "null", "\0"]
+        )
+    ),
+    block_sizes,
+)
+def test_any_input_is_read_or_refused_cleanly(pieces, block):
+    try:
+        out, report = scanned("".join(pieces).encode(), block, "jsonl")
+    except InputError:
+        return
+    assert len(parse_jsonl(out)) == report.scored + report.unscored

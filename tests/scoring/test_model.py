@@ -1,0 +1,70 @@
+"""What the bundled model must get right."""
+
+import json
+from random import Random
+
+import onnx
+import pytest
+from helpers import FINE, GARDENING, HATE, ROOT
+
+from hatefilter import Scorer
+from hatefilter.scoring.bundle import BUNDLED_MODEL, Bundle
+from train.augment.disguises import DISGUISES, disguise
+
+REFERENCE = json.loads((ROOT / "tests" / "reference_scores.json").read_text())
+
+
+@pytest.fixture
+def flagged(scorer):
+    return lambda text: bool(scorer.score([text])[0].round(4) >= scorer.thresholds["balanced"])
+
+
+@pytest.mark.parametrize("exact", [False, True])
+def test_reference_scores(exact):
+    """A change here means that the model, the normaliser or the runtime has changed."""
+    scorer = Scorer(device="cpu", exact=exact)
+    assert (scorer.model_id, scorer.thresholds) == (REFERENCE["model"], REFERENCE["thresholds"])
+    cases = REFERENCE["cases"]
+    scores = scorer.score([case["text"] * case.get("times", 1) for case in cases])
+    assert scores == pytest.approx(
+        [case["exact" if exact else "gated"] for case in cases], abs=1e-4
+    )
+
+
+def test_the_bundle_is_small_fused_and_described():
+    config = Bundle.open().config
+    nodes = onnx.load(BUNDLED_MODEL / "model.onnx").graph.node
+    (lstm,) = [node for node in nodes if node.op_type == "LSTM"]
+    assert lstm.input[4] and "Loop" not in {node.op_type for node in nodes}
+    assert sum(path.stat().st_size for path in BUNDLED_MODEL.iterdir()) <= 15_000_000
+    card = (BUNDLED_MODEL / "MODEL_CARD.md").read_text()
+    assert config.model_id in card and all(
+        f"{point.threshold:.4f}" in card for point in config.modes.values()
+    )
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Mr Dickinson drove to Scunthorpe",
+        "how stupid of me to forget the keys",
+        "this is fucking brilliant",
+        "Racism is wrong and I reported that post",
+        "I am a proud gay Muslim",
+        "Привет, как дела? Сегодня хорошая погода.",
+        GARDENING * 500,
+    ],
+    ids=lambda text: text[:30],
+)
+def test_harmless_comments_are_not_flagged(text, flagged):
+    assert not flagged(text)
+
+
+@pytest.mark.parametrize(("before", "after"), [(0, 19), (9, 10), (19, 0), (470, 0)])
+def test_hate_is_found_anywhere_in_a_long_comment(before, after, flagged):
+    assert flagged(f"{GARDENING * before}{HATE} {GARDENING * after}")
+
+
+@pytest.mark.parametrize("name", DISGUISES)
+def test_a_disguise_changes_no_verdict(name, flagged):
+    assert flagged(disguise(HATE, name, Random(0))) and not flagged(disguise(FINE, name, Random(0)))
