@@ -3,6 +3,7 @@
 from dataclasses import asdict
 from typing import Annotated
 
+import msgspec
 import typer
 
 from hatefilter.cli import options
@@ -10,6 +11,7 @@ from hatefilter.cli.printing import print_json, print_lines
 from hatefilter.errors import UsageError
 from hatefilter.terminal import warn
 from hatefilter.verdicts.choice import ModelChoice
+from hatefilter.verdicts.options import ScoringOptions
 
 
 def calibrate(
@@ -55,10 +57,11 @@ def calibrate(
         inputs, options.read_options(text_field, records, input_format, encoding, delimiter)
     )
     choice = ModelChoice(model, device, jobs=jobs)
-    bundle, _, _ = choice.resolve()
+    bundle, scoring = choice.resolve(ScoringOptions())
+    gated = msgspec.structs.replace(scoring, exact=False)
     label_reader = LabelReader(label_field, positive or ())
     sample = score_sample(
-        reader, label_reader, choice.load(bundle, exact=False), choice.threads, also_exact=True
+        reader, label_reader, choice.load(bundle, gated), choice.threads, also_exact=True
     )
     found = choose_threshold(sample, Goal(max_false_positives, min_precision), bundle.config)
 

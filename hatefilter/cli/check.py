@@ -1,18 +1,23 @@
 """`hatefilter check`"""
 
 import os
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from hatefilter.cli import options
 from hatefilter.cli.printing import print_json, print_lines
+from hatefilter.formats.values import as_text
+from hatefilter.records.results import ResultField
 from hatefilter.terminal import printable
 from hatefilter.verdicts.choice import ModelChoice
-from hatefilter.verdicts.fields import FLAG, SCORE, SPANS
+from hatefilter.verdicts.fields import FLAG, SCORE, SPANS, result_fields
+from hatefilter.verdicts.options import ScoringOptions
 
 if TYPE_CHECKING:
     from hatefilter.scoring.explain import Span
+
+_VERDICT_WIDTH = len("flagged  0.0000")
 
 
 def check(
@@ -29,26 +34,31 @@ def check(
     """Score comments, and show the words behind each flag. With --json: an object a line."""
     from hatefilter.records.batch import Record
     from hatefilter.records.finder import find_texts
-    from hatefilter.records.results import STEPS, UNSCORED
-    from hatefilter.verdicts.judge import explain_flags, judge
 
-    choice = ModelChoice(model, device, mode, threshold, exact)
-    bundle, threshold, exact = choice.resolve()
-    engine = choice.load(bundle, exact)
+    choice = ModelChoice(model, device)
+    bundle, scoring = choice.resolve(
+        ScoringOptions(mode=mode, threshold=threshold, exact=exact, explain=True)
+    )
     records = [
         Record(number, number, None, find_texts({"text": text}))
         for number, text in enumerate(texts)
     ]
-    verdicts = judge(records, engine)
-    explained = explain_flags(records, verdicts, threshold, engine)
-    for record, text, step in zip(records, texts, verdicts.steps.tolist(), strict=True):
-        score = None if step == UNSCORED else step / STEPS
-        flag = None if score is None else score >= threshold
-        spans = explained.get(record.number, [])
+    values = choice.load(bundle, scoring).judge(records).values
+    for row, (record, text) in enumerate(zip(records, texts, strict=True)):
+        results = {field: values[field][row] for field in result_fields(scoring)}
+        results[SPANS] = results[SPANS] or []
         if as_json:
-            print_json({"text": text, SCORE: score, FLAG: flag, SPANS: spans})
+            print_json({"text": text} | {field.name: value for field, value in results.items()})
         else:
-            _show(record.texts[0][1] if record.texts else text, score, flag, spans)
+            shown = record.texts[0][1] if record.texts else text
+            _show(shown, results.pop(SCORE), results.pop(FLAG), results.pop(SPANS))
+            _show_others(results)
+
+
+def _show_others(results: dict[ResultField, Any]) -> None:
+    for field, value in results.items():
+        if value not in (None, []):
+            print_lines(f"{field.name + ':':>{_VERDICT_WIDTH}}  {as_text(field.kind, value)}")
 
 
 def _show(text: str, score: float | None, flag: bool | None, spans: list["Span"]) -> None:
@@ -72,6 +82,6 @@ def _show(text: str, score: float | None, flag: bool | None, spans: list["Span"]
         print_lines(f"{verdict}  {text}")
     if weights := {span.text: span.weight for span in sorted(spans, key=lambda span: -span.weight)}:
         print_lines(
-            f"{'because of:':>{len(verdict)}}  "
+            f"{'because of:':>{_VERDICT_WIDTH}}  "
             f"{', '.join(f'{word} ({weight:.0%})' for word, weight in weights.items())}"
         )

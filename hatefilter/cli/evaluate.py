@@ -10,6 +10,7 @@ import typer
 from hatefilter.cli import options
 from hatefilter.cli.printing import print_json, print_lines, table_lines
 from hatefilter.verdicts.choice import ModelChoice
+from hatefilter.verdicts.options import ScoringOptions
 
 SHOWN_GROUPS = 40
 
@@ -49,27 +50,28 @@ def evaluate(
         inputs, options.read_options(text_field, records, input_format, encoding, delimiter)
     )
     refuse_overwriting(inputs, [errors] if errors else [])
-    choice = ModelChoice(model, device, mode, threshold, exact, jobs)
-    bundle, chosen, exact = choice.resolve()
+    choice = ModelChoice(model, device, jobs)
+    bundle, scoring = choice.resolve(
+        ScoringOptions(mode=mode, threshold=threshold, exact=exact, source=bool(errors))
+    )
     with ExitStack() as stack:
-        on_batch = stack.enter_context(mistake_file(errors, chosen)) if errors else None
+        on_batch = stack.enter_context(mistake_file(errors, scoring)) if errors else None
         label_reader = LabelReader(label_field, positive or (), by)
         sample = score_sample(
-            reader, label_reader, choice.load(bundle, exact), choice.threads, on_batch
+            reader, label_reader, choice.load(bundle, scoring), choice.threads, on_batch
         )
 
-    labels, scores = sample.labels, sample.scores
+    chosen = scoring.settled_threshold
     result = {
-        **figures(labels, scores, chosen),
-        "intervals": intervals(labels, scores, chosen),
+        **figures(sample, chosen),
+        "intervals": intervals(sample, chosen),
         "model": bundle.config.model_id,
         "mode": mode if threshold is None else None,
         "left_out": sample.left_out,
         "modes": {
-            name: figures(labels, scores, point.threshold)
-            for name, point in bundle.config.modes.items()
+            name: figures(sample, point.threshold) for name, point in bundle.config.modes.items()
         },
-        "by": by_group(labels, scores, sample.groups, chosen) if by else None,
+        "by": by_group(sample, chosen) if by else None,
     }
     if as_json:
         print_json(result)

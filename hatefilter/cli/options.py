@@ -3,13 +3,22 @@
 import codecs
 import math
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 from hatefilter.errors import BundleError, UsageError
 from hatefilter.formats.options import ReadOptions
+from hatefilter.formats.registry import INPUT_NAMES, OUTPUT_NAMES, without_preset
 from hatefilter.scoring.bundle import Bundle
+
+# Typer takes its choices from a Literal, which a type checker cannot see computed.
+if TYPE_CHECKING:
+    InputName = str
+    OutputName = str
+else:
+    InputName = Literal[INPUT_NAMES]
+    OutputName = Literal[OUTPUT_NAMES]
 
 
 def _mode_help() -> str:
@@ -51,7 +60,7 @@ Records = Annotated[
     ),
 ]
 InputFormat = Annotated[
-    Literal["jsonl", "json", "csv", "tsv", "lines"] | None,
+    InputName | None,
     typer.Option(
         "--from",
         help="The input's format; lines is plain text, a comment a line. Default: detected.",
@@ -125,8 +134,6 @@ def read_options(
     encoding: str | None,
     delimiter: str | None,
 ) -> ReadOptions:
-    if format_ == "tsv":
-        format_, delimiter = "csv", delimiter or "\t"
     if delimiter in ("tab", "\\t"):
         delimiter = "\t"
     if delimiter is not None and (len(delimiter) != 1 or delimiter in '"\r\n'):
@@ -138,4 +145,6 @@ def read_options(
             raise UsageError(
                 f"unknown --encoding {encoding!r}. Try utf-8, utf-16 or cp1252."
             ) from None
-    return ReadOptions(tuple(text_fields or ()), records, format_, encoding, delimiter)
+    return without_preset(
+        ReadOptions(tuple(text_fields or ()), records, format_, encoding, delimiter)
+    )

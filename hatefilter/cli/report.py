@@ -8,6 +8,7 @@ import typer
 
 from hatefilter.cli import options
 from hatefilter.verdicts.choice import ModelChoice
+from hatefilter.verdicts.options import ScoringOptions
 
 
 def report(
@@ -49,11 +50,13 @@ def report(
         inputs, options.read_options(text_field, records, input_format, encoding, delimiter)
     )
     refuse_overwriting(inputs, [output])
-    choice = ModelChoice(model, device, mode="sensitive")
-    bundle, sensitive, _ = choice.resolve()
-    digest = Digest(by, top, least_unflagged=sensitive)
+    choice = ModelChoice(model, device)
+    bundle, sensitive = choice.resolve(ScoringOptions(mode="sensitive", exact=True))
+    digest = Digest(by, top, near_miss=sensitive)
     deque(reader.each(digest.add), maxlen=0)
-    page = render_report(digest, choice.load(bundle, exact=True), reader.description[:200], by)
+    page = render_report(
+        digest, choice.load(bundle, sensitive).engine, reader.description[:200], by
+    )
     with open_destination(None if output == Path("-") else output) as write:
         write(page)
     raise typer.Exit(reader.rejects.conclude())

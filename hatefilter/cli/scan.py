@@ -3,13 +3,14 @@
 import os
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 
 from hatefilter.cli import options
 from hatefilter.errors import ExitCode
 from hatefilter.verdicts.choice import ModelChoice
+from hatefilter.verdicts.options import ScoringOptions
 
 
 class Kind(StrEnum):
@@ -54,7 +55,7 @@ def scan(
     records: options.Records = None,
     input_format: options.InputFormat = None,
     to: Annotated[
-        Literal["jsonl", "csv"] | None, typer.Option(help="Convert. Default: the input's format.")
+        options.OutputName | None, typer.Option(help="Convert. Default: the input's format.")
     ] = None,
     encoding: options.Encoding = None,
     delimiter: options.Delimiter = None,
@@ -117,15 +118,16 @@ def scan(
     request = ScanRequest(
         names=inputs or ["-"],
         reading=options.read_options(text_field, records, input_format, encoding, delimiter),
-        model=ModelChoice(model, device, mode, threshold, exact, jobs),
+        model=ModelChoice(model, device, jobs),
+        scoring=ScoringOptions(
+            mode=mode, threshold=threshold, exact=exact, source=source, explain=explain
+        ),
         output=output,
         output_dir=output_dir,
         rejects=rejects,
         summary=summary,
         to=to,
         only=tuple(sorted({kind.value for kind in only or ()})),
-        source=source,
-        explain=explain,
         raw_cells=raw_cells,
         fail_on_flag=fail_on_flag,
         force=force,

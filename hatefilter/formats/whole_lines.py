@@ -21,6 +21,10 @@ def line_end_of(head: bytes) -> bytes:
     return b"\r" if b"\r" in head[:-1] and b"\n" not in head else b"\n"
 
 
+def has_a_line(head: bytes) -> bool:
+    return b"\n" in head or b"\r" in head[:-1]
+
+
 class WholeLines:
     def __init__(self, blocks: Blocks, line_end: bytes) -> None:
         self._blocks = blocks

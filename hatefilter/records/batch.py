@@ -38,6 +38,10 @@ class Batch:
     def has_text_field(self) -> bool:
         return any(record.texts is not None for record in self.records)
 
+    @property
+    def text_fields(self) -> set[str]:
+        return {name for record in self.records for name, _ in record.texts or ()}
+
 
 class Collector:
     """Numbers what a reader finds, and delivers it in batches."""

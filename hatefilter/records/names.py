@@ -3,8 +3,6 @@
 import re
 from functools import lru_cache
 
-from hatefilter.verdicts.fields import ALL_RESULT_FIELDS
-
 
 def _names(words: str) -> frozenset[str]:
     return frozenset(words.split())
@@ -44,6 +42,8 @@ _CLOSED = _PEOPLE | _names(
     attachments embed embeds card media preview flair richtext awardings badges emotes
     blocks options poll headers errors warnings"""
 )
+# What an earlier scan added, where spans and file names could pass for prose.
+_EARLIER_RESULTS = _names("hate_score hate_flag hate_source hate_spans")
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[^\W_A-Za-z]+")
 _CACHED_NAMES = 8192
 _LONGEST_NAME = 200
@@ -93,7 +93,7 @@ def _rank(name: str) -> int | None:
 @lru_cache(_CACHED_NAMES)
 def _is_closed(name: str) -> bool:
     words = _words(name)
-    if name in ALL_RESULT_FIELDS or "replyto" in "".join(words):
+    if name in _EARLIER_RESULTS or "replyto" in "".join(words):
         return True
     # "user_comments" are comments, where "user" and "comment_author" are profiles.
     closing = _CLOSED - _PEOPLE if words and _rank(words[-1]) is not None else _CLOSED

@@ -7,9 +7,9 @@ import numpy as np
 
 from hatefilter.errors import HatefilterError, UsageError
 from hatefilter.metrics import Confusion, threshold_for_false_positives, wilson_interval
-from hatefilter.records.results import STEPS
 from hatefilter.review.sample import Sample
 from hatefilter.scoring.bundle import Config
+from hatefilter.verdicts.steps import STEPS
 
 # With fewer expected errors than this, one more or less moves the threshold far.
 TELLING_ERRORS = 5
@@ -41,7 +41,7 @@ def choose_threshold(sample: Sample, goal: Goal, config: Config) -> Calibration:
 
     At or under the gate's ceiling those are the BiLSTM's own; above it, the gated ones.
     """
-    exact = replace(sample, scores=sample.exact_scores)
+    exact = replace(sample, steps=sample.exact_steps)
     threshold = _lowest_threshold(exact, goal, 0.0)
     if not config.needs_exact(threshold):
         floor = 0.0 if config.gate_ceiling is None else round(config.gate_ceiling + 1 / STEPS, 4)
@@ -80,7 +80,7 @@ def _lowest_threshold(sample: Sample, goal: Goal, floor: float) -> float:
 
 
 def _describe(sample: Sample, goal: Goal, threshold: float, exact: bool) -> Calibration:
-    counts = Confusion.of(sample.labels, sample.scores >= threshold)
+    counts = Confusion.of(sample.labels, sample.flags_at(threshold))
     return Calibration(
         threshold,
         counts.recall,

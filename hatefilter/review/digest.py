@@ -11,9 +11,11 @@ import numpy as np
 from hatefilter.errors import UsageError
 from hatefilter.formats.source import Source
 from hatefilter.records.batch import Record
-from hatefilter.records.results import STEPS, UNSCORED
 from hatefilter.review.reading import MISSING, fields_of, group_of, value_at
 from hatefilter.verdicts import fields
+from hatefilter.verdicts.decide import decide
+from hatefilter.verdicts.options import ScoringOptions
+from hatefilter.verdicts.steps import STEPS, UNSCORED
 
 SHOWN_GROUPS = 25
 # The page keeps this much of a comment. A longer one is cut around its weightiest word.
@@ -33,9 +35,9 @@ class Row:
 
 
 class Digest:
-    def __init__(self, by: str | None, top: int, least_unflagged: float) -> None:
-        """Rows that were not flagged are listed only from the score `least_unflagged` up."""
-        self._by, self._top, self._least_unflagged = by, top, least_unflagged
+    def __init__(self, by: str | None, top: int, near_miss: ScoringOptions) -> None:
+        """Rows that were not flagged are listed only if `near_miss` would flag them."""
+        self._by, self._top, self._near_miss = by, top, near_miss
         self._heap: list[Row] = []
         self._has_group = False
         # On disk, so that millions of authors fit in bounded memory.
@@ -48,15 +50,19 @@ class Digest:
         self.lowest_flagged, self.highest_clean = STEPS + 1, -1
 
     def add(self, source: Source, records: list[Record]) -> None:
-        steps, counted = [], []
-        for record in records:
+        parsed = [fields_of(source, record) for record in records]
+        steps = [
+            _step_of(values, source, record) for values, record in zip(parsed, records, strict=True)
+        ]
+        again = decide(np.array(steps, np.int64), self._near_miss)
+        counted = []
+        for record, values, step, is_near in zip(
+            records, parsed, steps, again.flagged.tolist(), strict=True
+        ):
             self.read += 1
-            values = fields_of(source, record)
-            step = _step_of(values, source, record)
             if step == UNSCORED:
                 continue
-            flag = str(values.get(fields.FLAG)).strip().lower() == "true"
-            steps.append(step)
+            flag = str(values.get(fields.FLAG.name)).strip().lower() == "true"
             if flag:
                 self.flagged += 1
                 self.lowest_flagged = min(self.lowest_flagged, step)
@@ -69,18 +75,16 @@ class Digest:
                 group = group_of(value)
                 counted.append((group.encode("utf-8", "replace"), flag))
             has_room = len(self._heap) < self._top
-            if (flag or step / STEPS >= self._least_unflagged) and (
-                has_room or step > self._heap[0].step
-            ):
+            if (flag or is_near) and (has_room or step > self._heap[0].step):
                 text = "\n".join(dict.fromkeys(text for _, text in record.texts or ()))[
                     :HELD_CHARACTERS
                 ]
-                origin = str(values.get(fields.SOURCE) or f"{source.name}:{record.number}")
+                origin = str(values.get(fields.SOURCE.name) or f"{source.name}:{record.number}")
                 keep: Callable[[list[Row], Row], object] = (
                     heapq.heappush if has_room else heapq.heappushpop
                 )
                 keep(self._heap, Row(step, -self.read, flag, text, origin[:300], group))
-        np.add.at(self.histogram, np.array(steps, np.intp), 1)
+        np.add.at(self.histogram, again.steps[~again.unscored], 1)
         self._groups.executemany(
             "INSERT INTO groups VALUES (?, 1, ?) ON CONFLICT DO UPDATE "
             "SET scored = scored + 1, flagged = flagged + excluded.flagged",
@@ -105,7 +109,7 @@ class Digest:
 
 
 def _step_of(values: dict[str, Any], source: Source, record: Record) -> int:
-    score = values.get(fields.SCORE, MISSING)
+    score = values.get(fields.SCORE.name, MISSING)
     if score is None or score == "":
         return UNSCORED
     try:
@@ -114,6 +118,6 @@ def _step_of(values: dict[str, Any], source: Source, record: Record) -> int:
     except ValueError:
         pass
     raise UsageError(
-        f"{source.name}: line {record.line} has no valid {fields.SCORE}. "
+        f"{source.name}: line {record.line} has no valid {fields.SCORE.name}. "
         "Run `hatefilter scan` first, and give its output."
     )

@@ -8,16 +8,24 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hatefilter.metrics import Confusion, auc, auc_interval, wilson_interval
+from hatefilter.review.sample import Sample
 
 RATIOS = ("accuracy", "precision", "recall", "specificity", "f1", "macro_f1")
 RESAMPLES = 1000
 
 
-def figures(
-    labels: NDArray[np.bool_], scores: NDArray[np.float64], threshold: float
-) -> dict[str, Any]:
+def figures(sample: Sample, threshold: float) -> dict[str, Any]:
     """`auc` is None where the sample lacks one of the two labels."""
-    confusion = Confusion.of(labels, scores >= threshold)
+    return _figures(sample.labels, sample.scores, sample.flags_at(threshold), threshold)
+
+
+def _figures(
+    labels: NDArray[np.bool_],
+    scores: NDArray[np.float64],
+    flags: NDArray[np.bool_],
+    threshold: float,
+) -> dict[str, Any]:
+    confusion = Confusion.of(labels, flags)
     area = auc(labels, scores)
     return {
         "threshold": threshold,
@@ -28,11 +36,10 @@ def figures(
     }
 
 
-def intervals(
-    labels: NDArray[np.bool_], scores: NDArray[np.float64], threshold: float
-) -> dict[str, tuple[float, float]]:
+def intervals(sample: Sample, threshold: float) -> dict[str, tuple[float, float]]:
     """Wilson's for the plain shares, a bootstrap for the two F1s, Hanley and McNeil's for AUC."""
-    counts = Confusion.of(labels, scores >= threshold)
+    labels, scores = sample.labels, sample.scores
+    counts = Confusion.of(labels, sample.flags_at(threshold))
     draws = np.random.default_rng(0).multinomial(
         len(labels), np.array(astuple(counts)) / len(labels), RESAMPLES
     )
@@ -51,14 +58,14 @@ def intervals(
     return found
 
 
-def by_group(
-    labels: NDArray[np.bool_], scores: NDArray[np.float64], groups: list[str], threshold: float
-) -> dict[str, dict[str, Any]]:
+def by_group(sample: Sample, threshold: float) -> dict[str, dict[str, Any]]:
     """The largest groups first."""
     rows: dict[str, list[int]] = {}
-    for row, group in enumerate(groups):
+    for row, group in enumerate(sample.groups):
         rows.setdefault(group, []).append(row)
+    labels, scores, flags = sample.labels, sample.scores, sample.flags_at(threshold)
     ordered = sorted(rows, key=lambda group: (-len(rows[group]), group))
     return {
-        group: figures(labels[rows[group]], scores[rows[group]], threshold) for group in ordered
+        group: _figures(labels[rows[group]], scores[rows[group]], flags[rows[group]], threshold)
+        for group in ordered
     }

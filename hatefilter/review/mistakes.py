@@ -2,36 +2,35 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import compress
 from pathlib import Path
 
+import numpy as np
+
 from hatefilter.formats.options import ReadOptions
+from hatefilter.formats.registry import format_implied_by
 from hatefilter.formats.source import Source
-from hatefilter.records.results import STEPS, ResultColumns, Results
+from hatefilter.records.results import Results
 from hatefilter.review.labels import Labelled
 from hatefilter.review.sample import OnBatch
-from hatefilter.scan.settings import ScanSettings, format_implied_by
+from hatefilter.scan.settings import ScanSettings
 from hatefilter.streams.destination import open_destination
+from hatefilter.verdicts.decide import Verdicts
+from hatefilter.verdicts.options import ScoringOptions
 
 
 @contextmanager
-def mistake_file(path: Path, threshold: float) -> Iterator[OnBatch]:
-    """CSV if the name says so, else JSONL."""
-    settings = ScanSettings(
-        ReadOptions(), ResultColumns(threshold, source=True), to=format_implied_by(path) or "jsonl"
-    )
+def mistake_file(path: Path, options: ScoringOptions) -> Iterator[OnBatch]:
+    """In the format that the name says, else JSONL."""
+    settings = ScanSettings(ReadOptions(), options, to=format_implied_by(path))
     with open_destination(path) as write:
         writer = settings.writer(write, "jsonl", path)
 
-        def keep(source: Source, rows: list[Labelled], steps: list[int]) -> None:
-            wrong = [
-                at for at, row in enumerate(rows) if row.label != (steps[at] / STEPS >= threshold)
-            ]
+        def keep(source: Source, rows: list[Labelled], verdicts: Verdicts) -> None:
+            is_wrong = verdicts.flagged != np.array([row.label for row in rows], bool)
+            records = [row.record for row in compress(rows, is_wrong)]
             writer.begin(source.name, source.table)
-            writer.write(
-                Results(
-                    source.name, [rows[at].record for at in wrong], [steps[at] for at in wrong], {}
-                )
-            )
+            writer.write(Results(source.name, records, verdicts.where(is_wrong).values))
 
         yield keep
         writer.finish()

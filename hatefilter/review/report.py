@@ -10,11 +10,11 @@ from typing import Any
 
 import numpy as np
 
-from hatefilter.records.results import STEPS
 from hatefilter.review.digest import SHOWN_CHARACTERS, Digest, Row
 from hatefilter.scoring.bundle import Config
 from hatefilter.scoring.engine import Engine
 from hatefilter.scoring.explain import Span
+from hatefilter.verdicts.steps import STEPS
 
 
 def render_report(digest: Digest, engine: Engine, title: str, by: str | None) -> bytes:

@@ -9,11 +9,12 @@ from pathlib import Path, PurePath
 from hatefilter.errors import NoTextFieldError, UsageError
 from hatefilter.formats.foreign import NotADumpError
 from hatefilter.formats.options import ReadOptions
-from hatefilter.formats.source import STDIN, Source, open_source
+from hatefilter.formats.registry import DUMP_SUFFIXES
+from hatefilter.formats.source import Source
 from hatefilter.scan.summary import InputReport
+from hatefilter.streams.blocks import STDIN, open_blocks
 from hatefilter.streams.compression import format_suffix
 
-DUMP_SUFFIXES = frozenset({".jsonl", ".ndjson", ".json", ".csv", ".tsv"})
 _PARTIAL_SUFFIXES = (
     ".part",
     ".partial",
@@ -52,7 +53,7 @@ class Input:
         reason = self.ignored_because
         try:
             if not reason:
-                source = open_source(self.path, options, on_bytes)
+                source = Source(self.path, open_blocks(self.path, on_bytes), options)
                 report.format = source.format
                 return source
         except (NotADumpError, NoTextFieldError):

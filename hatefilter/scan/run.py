@@ -11,24 +11,28 @@ from hatefilter import __version__
 from hatefilter.errors import ExitCode, UsageError, describe
 from hatefilter.formats.json.raw import to_json
 from hatefilter.formats.options import ReadOptions
-from hatefilter.formats.source import STDIN
-from hatefilter.records.results import ResultColumns
+from hatefilter.formats.registry import format_implied_by
+from hatefilter.scan.folder.cluster import Assignment, connect
+from hatefilter.scan.folder.planning import Planner
 from hatefilter.scan.folder.runner import LocalRunner, Runner
 from hatefilter.scan.folder.state import OutputFolder
-from hatefilter.scan.folder.target import FolderRun
+from hatefilter.scan.folder.target import FolderTarget
 from hatefilter.scan.inputs import (
     list_inputs,
     refuse_output_among_inputs,
     refuse_overwriting,
     total_bytes,
 )
-from hatefilter.scan.joined import scan_joined
+from hatefilter.scan.joined import joined_target
+from hatefilter.scan.loop import Target, scan_inputs
 from hatefilter.scan.observer import Observer
 from hatefilter.scan.scanner import Scanner
-from hatefilter.scan.settings import ScanSettings, format_implied_by
+from hatefilter.scan.settings import ScanSettings
 from hatefilter.scan.summary import Summary
+from hatefilter.streams.blocks import STDIN
 from hatefilter.streams.destination import open_destination
 from hatefilter.verdicts.choice import ModelChoice
+from hatefilter.verdicts.options import ScoringOptions
 
 STDOUT = 1
 
@@ -38,14 +42,13 @@ class ScanRequest:
     names: list[str]
     reading: ReadOptions
     model: ModelChoice
+    scoring: ScoringOptions
     output: Path | None
     output_dir: Path | None
     rejects: Path | None
     summary: Path | None
     to: str | None
     only: tuple[str, ...]
-    source: bool
-    explain: bool
     raw_cells: bool
     fail_on_flag: bool
     force: bool
@@ -123,39 +126,40 @@ def _scan(
     ]
     inputs = list_inputs(request.names, [*own, STDOUT])
     observer.expect_bytes(total_bytes(inputs))
-    bundle, threshold, exact = request.model.resolve()
-    summary.model, summary.threshold = bundle.config.model_id, threshold
-    implied = format_implied_by(request.output)
-    columns = ResultColumns(threshold, request.source, request.explain)
-    settings = ScanSettings(
-        request.reading, columns, exact, request.only, request.to or implied, request.raw_cells
-    )
+    bundle, scoring = request.model.resolve(request.scoring)
+    summary.model, summary.threshold = bundle.config.model_id, scoring.threshold
+    to = request.to or format_implied_by(request.output)
+    settings = ScanSettings(request.reading, scoring, request.only, to, request.raw_cells)
+
+    def local_scanner() -> Scanner:
+        judge = request.model.load(bundle, scoring)
+        summary.device = judge.engine.device
+        return Scanner(judge, settings, request.model.threads)
 
     with ExitStack() as stack:
         if folder:
             stack.enter_context(folder.in_use())
         if request.rejects:
             observer.write_rejects = stack.enter_context(open_destination(request.rejects))
-        runner: Runner
-        if request.scheduler:
-            from hatefilter.scan.folder.cluster import Assignment, connect
-
-            model = request.model.folder and request.model.folder.absolute()
-            assignment = Assignment(
-                __version__, summary.model, model, request.model.device, settings
-            )
-            runner = cluster = stack.enter_context(
-                connect(request.scheduler, assignment, request.piece_bytes, observer)
-            )
-            summary.device = cluster.device
-        else:
-            scanner = Scanner(request.model.load(bundle, exact), settings, request.model.threads)
-            summary.device = scanner.engine.device
-            runner = LocalRunner(scanner, observer)
+        target: Target
         if folder:
-            FolderRun(folder, settings, summary.model, runner, observer).run(
-                inputs, summary, request.force
-            )
+            runner: Runner
+            if request.scheduler:
+                model = request.model.folder and request.model.folder.absolute()
+                assignment = Assignment(
+                    __version__, summary.model, model, request.model.device, settings
+                )
+                runner = cluster = stack.enter_context(
+                    connect(request.scheduler, assignment, request.piece_bytes, observer)
+                )
+                summary.device = cluster.device
+            else:
+                runner = LocalRunner(local_scanner(), observer)
+            planner = Planner(folder, inputs, settings, summary.model, request.force)
+            target = FolderTarget(folder, planner, runner, observer)
         else:
-            scan_joined(inputs, request.output, scanner, summary, observer)
+            target = stack.enter_context(
+                joined_target(inputs, request.output, local_scanner(), summary, observer)
+            )
+        scan_inputs(inputs, target, summary, observer)
     observer.has_kept_rejects = bool(request.rejects or folder)

@@ -5,15 +5,15 @@ from itertools import compress
 
 import numpy as np
 
+from hatefilter.formats.format import Writer
 from hatefilter.formats.source import Source
 from hatefilter.records.batch import Batch
-from hatefilter.records.results import UNSCORED, Results
+from hatefilter.records.results import Results
 from hatefilter.scan.observer import Observer
 from hatefilter.scan.pipeline import in_order
-from hatefilter.scan.settings import ScanSettings, Writer
+from hatefilter.scan.settings import ScanSettings
 from hatefilter.scan.summary import Counts, InputReport
-from hatefilter.scoring.engine import Engine
-from hatefilter.verdicts.judge import explain_flags, judge
+from hatefilter.verdicts.judge import Judge
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ class _ScoredBatch:
 
 @dataclass(frozen=True)
 class Scanner:
-    engine: Engine
+    judge: Judge
     settings: ScanSettings
     threads: int
 
@@ -48,26 +48,23 @@ class Scanner:
         return has_text_field
 
     def _score(self, name: str, batch: Batch) -> _ScoredBatch:
-        records, columns = batch.records, self.settings.columns
-        verdicts = judge(records, self.engine)
-        flagged, unscored = verdicts.flags(columns.threshold), verdicts.steps == UNSCORED
+        records = batch.records
+        verdicts = self.judge.judge(records, name)
         counts = Counts(
             read=len(records) + len(batch.rejects),
-            scored=int((~unscored).sum()),
-            flagged=int(flagged.sum()),
-            unscored=int(unscored.sum()),
+            scored=int((~verdicts.unscored).sum()),
+            flagged=int(verdicts.flagged.sum()),
+            unscored=int(verdicts.unscored.sum()),
             malformed=len(batch.rejects),
         )
-        spans = (
-            explain_flags(records, verdicts, columns.threshold, self.engine)
-            if columns.spans
-            else {}
-        )
-        steps = verdicts.steps
         if self.settings.only:
-            kinds = {"flagged": flagged, "unscored": unscored, "clean": ~flagged & ~unscored}
+            kinds = {
+                "flagged": verdicts.flagged,
+                "unscored": verdicts.unscored,
+                "clean": verdicts.clean,
+            }
             keep = np.any([kinds[kind] for kind in self.settings.only], axis=0)
-            records, steps = list(compress(records, keep)), steps[keep]
+            records, verdicts = list(compress(records, keep)), verdicts.where(keep)
         return _ScoredBatch(
-            batch, Results(name, records, steps.tolist(), spans), counts, verdicts.fields
+            batch, Results(name, records, verdicts.values), counts, batch.text_fields
         )

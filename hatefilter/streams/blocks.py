@@ -12,13 +12,46 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from itertools import chain
 
+from hatefilter.errors import InputError
+
 Blocks = Iterator[bytes]
+ByteRange = tuple[int, int]
+STDIN = "-"
 BLOCK_BYTES = 256 * 1024
 PAUSE = b""
 SECONDS_BETWEEN_PAUSES = 0.25
 
 
-def read_blocks(descriptor: int, most_bytes: int | None = None) -> Blocks:
+def open_blocks(
+    path: str, on_bytes: Callable[[int], None], byte_range: ByteRange | None = None
+) -> Blocks:
+    try:
+        descriptor = os.dup(0) if path == STDIN else os.open(path, os.O_RDONLY)
+    except OSError as error:
+        raise _unreadable(error) from error
+
+    def blocks() -> Blocks:
+        # The generator owns the descriptor, so it is never closed under a thread that still reads.
+        with os.fdopen(descriptor, "rb", buffering=0) as file:
+            try:
+                if byte_range:
+                    file.seek(byte_range[0])
+                for block in _read(
+                    descriptor, byte_range[1] - byte_range[0] if byte_range else None
+                ):
+                    on_bytes(len(block))
+                    yield block
+            except OSError as error:
+                raise _unreadable(error) from error
+
+    return blocks()
+
+
+def _unreadable(error: OSError) -> InputError:
+    return InputError(f"cannot be read: {error.strerror}. Check the file and its permissions.")
+
+
+def _read(descriptor: int, most_bytes: int | None) -> Blocks:
     if not stat.S_ISREG(os.fstat(descriptor).st_mode):
         yield from _read_live(descriptor)
     elif most_bytes is None:

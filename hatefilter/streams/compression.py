@@ -6,14 +6,17 @@ import lzma
 import re
 import sys
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
+from io import BufferedIOBase
+from itertools import pairwise
 from pathlib import PurePath
 from typing import Any, BinaryIO
 
 from hatefilter.errors import InputError
 from hatefilter.streams.blocks import BLOCK_BYTES, PAUSE, Blocks, peek
+from hatefilter.streams.feed import STOP, Feed, Part
 
 if sys.version_info >= (3, 14):
     from compression import zstd
@@ -22,20 +25,7 @@ else:
 
 REDDIT_WINDOW_LOG = 31  # 2 GiB, which decoders refuse by default
 _MAGIC_BYTES = 10
-
-
-class _GzipDecompressor:
-    """zlib behind the interface that the other three share."""
-
-    def __init__(self) -> None:
-        self._zlib = zlib.decompressobj(16 + zlib.MAX_WBITS)
-        self.needs_input, self.eof, self.unused_data = True, False, b""
-
-    def decompress(self, data: bytes, max_length: int) -> bytes:
-        plain = self._zlib.decompress(self._zlib.unconsumed_tail + data, max_length)
-        self.needs_input = len(plain) < max_length
-        self.eof, self.unused_data = self._zlib.eof, self._zlib.unused_data
-        return plain
+_MOST_CLOSING_ZEROS = 64  # that a stream itself may end with
 
 
 @dataclass(frozen=True)
@@ -43,8 +33,9 @@ class Codec:
     name: str
     suffixes: tuple[str, ...]
     magic: bytes
-    decompressor: Callable[[], Any]
+    reader: Callable[[Any], BufferedIOBase]
     writer: Callable[[BinaryIO], Any]
+    skips_padding: bool = False  # whether its reader passes over zeros after a stream
 
 
 CODECS = (
@@ -53,29 +44,30 @@ CODECS = (
         "gzip",
         (".gz",),
         rb"\x1f\x8b",
-        _GzipDecompressor,
+        lambda file: gzip.GzipFile(fileobj=file, mode="rb"),
         lambda file: gzip.GzipFile("", "wb", 4, file, 0),
+        skips_padding=True,
     ),
     Codec(
         "bzip2",
         (".bz2",),
         rb"BZh[1-9](?:1AY&SY|\x17rE8P\x90)",
-        bz2.BZ2Decompressor,
+        bz2.BZ2File,
         lambda file: bz2.BZ2File(file, "wb"),
     ),
     Codec(
         "xz",
         (".xz",),
         rb"\xfd7zXZ\x00",
-        lzma.LZMADecompressor,
+        lzma.LZMAFile,
         partial(lzma.LZMAFile, mode="wb", preset=2),
     ),
     Codec(
         "zstd",
         (".zst", ".zstd"),
         rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18",
-        lambda: zstd.ZstdDecompressor(
-            options={zstd.DecompressionParameter.window_log_max: REDDIT_WINDOW_LOG}
+        lambda file: zstd.ZstdFile(
+            file, options={zstd.DecompressionParameter.window_log_max: REDDIT_WINDOW_LOG}
         ),
         lambda file: zstd.ZstdFile(
             file, "wb", options={zstd.CompressionParameter.checksum_flag: 1}
@@ -100,27 +92,55 @@ def decompress(blocks: Blocks) -> tuple[Codec | None, Blocks]:
 
 
 def _decompressed(blocks: Blocks, codec: Codec) -> Blocks:
-    """One stream or several joined, a bounded block at a time."""
-    stream = None
+    """In blocks as large as a plain file's. What came before any damage is still passed on."""
+    feed = Feed(blocks if codec.skips_padding else _stopping_at_padding(blocks, codec))
+    block, problem = b"", None
+    try:
+        for plain in _read_streams(feed, codec):
+            block += plain
+            is_pause = feed.runs_dry()
+            if is_pause or len(block) >= BLOCK_BYTES:
+                yield block
+                block = b""
+            if is_pause:
+                yield PAUSE
+    except EOFError:
+        problem = "cut off (truncated). Get the whole file and scan again"
+    except (OSError, zlib.error, lzma.LZMAError, zstd.ZstdError) as error:
+        problem = f"damaged ({error}). Get the file again"
+    if block:
+        yield block
+    if problem:
+        raise InputError(f"the {codec.name} data is {problem}.")
+
+
+def _read_streams(feed: Feed, codec: Codec) -> Blocks:
+    while feed.skip_zeros():
+        with codec.reader(feed) as reader:
+            while True:
+                try:
+                    if not (plain := reader.read1(BLOCK_BYTES)):
+                        break
+                    yield plain
+                except EOFError:
+                    if feed.has_ended:
+                        raise
+        # The bzip2 and xz readers end without a word at a later stream that is damaged.
+        if not feed.gave_nothing:
+            raise OSError("what follows a stream is no stream")
+
+
+def _stopping_at_padding(blocks: Blocks, codec: Codec) -> Iterator[Part]:
+    """Stop the reader wherever padding may begin: it ends if its stream has, and else reads on."""
+    zeros = re.compile(
+        rb"(?s)\x00(?<!\x00\x00)\x00*+(?=%b|.{0,%d}\Z)" % (codec.magic, _MAGIC_BYTES)
+    )
     for block in blocks:
-        if not block:
-            yield PAUSE
-        while block or (stream and not stream.needs_input):
-            if stream is None:
-                if not (block := block.lstrip(b"\0")):  # padding between or after streams
-                    break
-                stream = codec.decompressor()
-            try:
-                plain, block = stream.decompress(block, BLOCK_BYTES), b""
-            except (OSError, zlib.error, lzma.LZMAError, zstd.ZstdError) as error:
-                raise InputError(
-                    f"the {codec.name} data is damaged ({error}). Get the file again."
-                ) from error
-            if plain:
-                yield plain
-            if stream.eof:
-                block, stream = stream.unused_data, None
-    if stream:
-        raise InputError(
-            f"the {codec.name} data is cut off (truncated). Get the whole file and scan again."
-        )
+        stops = [
+            at
+            for run in zeros.finditer(block)
+            for at in range(*run.span())[: _MOST_CLOSING_ZEROS + 1]
+        ]
+        for start, end in pairwise([0, *stops]):
+            yield from (block[start:end], STOP) if start < end else (STOP,)
+        yield block[stops[-1] :] if stops else block

@@ -1,18 +1,14 @@
 """Bring any text encoding to UTF-8."""
 
 import codecs
+import json
 
 from hatefilter.errors import InputError
 from hatefilter.streams.blocks import PAUSE, Blocks
 
-# UTF-32 comes first, because its little-endian mark begins with UTF-16's.
-_BYTE_ORDER_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32-le",
-    codecs.BOM_UTF32_BE: "utf-32-be",
-    codecs.BOM_UTF16_LE: "utf-16-le",
-    codecs.BOM_UTF16_BE: "utf-16-be",
-    codecs.BOM_UTF8: "utf-8",
-}
+_MARKED = ("utf-8-sig", "utf-16", "utf-32")
+# UTF-32 needs its mark: without one, the zeros are more likely padding.
+_READ_AS_UTF8 = ("utf-8-sig", "utf-32-le", "utf-32-be")
 _WINDOWS_1252 = [bytes([byte]).decode("cp1252", "ignore") or chr(byte) for byte in range(256)]
 _STRAY_BYTES = "hatefilter-windows-1252"
 
@@ -39,23 +35,26 @@ def is_utf8(head: bytes) -> bool:
     return True
 
 
-def detect_encoding(head: bytes, named: str | None) -> tuple[str, bytes]:
-    """The encoding, and the byte-order mark that the input begins with, if any."""
-    for mark, encoding in _BYTE_ORDER_MARKS.items():
-        if head.startswith(mark):
-            return encoding, mark
-    if named and (name := codecs.lookup(named).name) not in ("utf-16", "utf-8-sig"):
-        return name, b""
-    even, odd = head[:64:2], head[1:64:2]
-    for high, low, encoding in ((odd, even, "utf-16-le"), (even, odd, "utf-16-be")):
-        if high.count(0) > 0.7 * len(high) and low.count(0) < 0.2 * len(low):
-            return encoding, b""
-    return "utf-8", b""
+def encoding_of(head: bytes, named: str | None) -> str:
+    """A byte-order mark overrules the user, who may have named one encoding for many files."""
+    found = json.detect_encoding(head)  # by the mark or the first character, so for any text
+    # "utf-16" leaves the byte order open.
+    if (
+        named
+        and found not in _MARKED
+        and (name := codecs.lookup(named).name) not in ("utf-16", "utf-8-sig")
+    ):
+        return name
+    return "utf-8" if found in _READ_AS_UTF8 else found
 
 
-def to_utf8(blocks: Blocks, encoding: str, mark: bytes) -> Blocks:
-    blocks = _without_first(len(mark), blocks)
-    return blocks if encoding == "utf-8" else _transcoded(blocks, encoding)
+def to_utf8(blocks: Blocks, encoding: str, head: bytes) -> Blocks:
+    """UTF-8 passes undecoded, so that a record can keep its own bytes."""
+    if encoding != "utf-8":
+        return _transcoded(blocks, encoding)
+    return (
+        _without_first(len(codecs.BOM_UTF8), blocks) if head.startswith(codecs.BOM_UTF8) else blocks
+    )
 
 
 def _without_first(count: int, blocks: Blocks) -> Blocks:

@@ -1,57 +1,76 @@
-"""Score a batch of records: each gets the highest score among its texts."""
+"""Judge a batch of records: each gets the highest score among its texts."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
-from numpy.typing import NDArray
 
 from hatefilter.records.batch import Record
-from hatefilter.records.results import STEPS, UNSCORED
+from hatefilter.scoring.bundle import Bundle
 from hatefilter.scoring.engine import Engine
 from hatefilter.scoring.explain import Span
+from hatefilter.verdicts import fields
+from hatefilter.verdicts.decide import Verdicts, decide
+from hatefilter.verdicts.options import ScoringOptions
+from hatefilter.verdicts.steps import UNSCORED, Steps, to_steps
 
 
 @dataclass(frozen=True)
-class Verdicts:
-    steps: NDArray[np.int64]  # for each record
-    text_steps: NDArray[np.int64]  # for each text, the records' texts end to end
-    firsts: NDArray[np.int64]  # where each record's texts begin there
-    fields: set[str]
-
-    def flags(self, threshold: float) -> NDArray[np.bool_]:
-        return self.steps / STEPS >= threshold
+class _Scored:
+    steps: Steps  # for each record
+    text_steps: Steps  # for each text, the records' texts end to end
+    firsts: Steps  # where each record's texts begin there
 
 
-def to_steps(scores: NDArray[np.float32]) -> NDArray[np.int64]:
-    return np.asarray(np.rint(scores.astype(float) * STEPS), np.int64)
+class Judge:
+    """A loaded model with its options. Safe to share between threads."""
 
+    def __init__(self, bundle: Bundle, device: str, options: ScoringOptions) -> None:
+        """The options must be settled."""
+        self.options = options
+        self.engine = Engine(bundle, device, options.exact)
 
-def judge(records: Sequence[Record], engine: Engine, exact: bool = False) -> Verdicts:
-    found = [record.texts or () for record in records]
-    pairs = [pair for texts in found for pair in texts]
-    counts = np.fromiter(map(len, found), np.int64, len(found))
-    firsts = np.cumsum(counts) - counts
-    text_steps = to_steps(engine.score([text for _, text in pairs], exact))
-    steps = np.full(len(records), UNSCORED)
-    steps[counts > 0] = np.maximum.reduceat(text_steps, firsts[counts > 0])
-    return Verdicts(steps, text_steps, firsts, {field for field, _ in pairs})
+    def judge(self, records: Sequence[Record], source: str = "") -> Verdicts:
+        """With a value for each of `result_fields(options)`. `source` names the records' input."""
+        scored = self._score(records)
+        verdicts = decide(scored.steps, self.options)
+        values = dict(verdicts.values)
+        if self.options.source:
+            values[fields.SOURCE] = [f"{source}:{record.number}" for record in records]
+        if self.options.explain:
+            values[fields.SPANS] = self._spans(records, scored, verdicts)
+        return replace(verdicts, values=values)
 
+    def exact_steps(self, records: Sequence[Record]) -> Steps:
+        """The records' scores without the gate."""
+        return self._score(records, exact=True).steps
 
-def explain_flags(
-    records: Sequence[Record], verdicts: Verdicts, threshold: float, engine: Engine
-) -> dict[int, list[Span]]:
-    """By record number, the spans of each text that reaches the threshold."""
-    flagged = [
-        (records[row], field, text)
-        for row in np.flatnonzero(verdicts.flags(threshold)).tolist()
-        for at, (field, text) in enumerate(records[row].texts or (), verdicts.firsts[row])
-        if verdicts.text_steps[at] / STEPS >= threshold
-    ]
-    by_record: dict[int, list[Span]] = {}
-    explained = engine.explain([text for _, _, text in flagged])
-    for (record, field, _), spans in zip(flagged, explained, strict=True):
-        for span in spans:
-            span.field = field if len(record.texts or ()) > 1 else None
-        by_record.setdefault(record.number, []).extend(spans)
-    return by_record
+    def _score(self, records: Sequence[Record], exact: bool = False) -> _Scored:
+        found = [record.texts or () for record in records]
+        counts = np.fromiter(map(len, found), np.int64, len(found))
+        firsts = np.cumsum(counts) - counts
+        text_steps = to_steps(
+            self.engine.score([text for texts in found for _, text in texts], exact)
+        )
+        steps = np.full(len(records), UNSCORED)
+        steps[counts > 0] = np.maximum.reduceat(text_steps, firsts[counts > 0])
+        return _Scored(steps, text_steps, firsts)
+
+    def _spans(
+        self, records: Sequence[Record], scored: _Scored, verdicts: Verdicts
+    ) -> list[list[Span] | None]:
+        """For each flagged record, the spans of every text that would flag by itself."""
+        is_flagged = decide(scored.text_steps, self.options).flagged
+        flagged = [
+            (row, field, text)
+            for row in np.flatnonzero(verdicts.flagged).tolist()
+            for at, (field, text) in enumerate(records[row].texts or (), scored.firsts[row])
+            if is_flagged[at]
+        ]
+        by_row: dict[int, list[Span]] = {}
+        explained = self.engine.explain([text for _, _, text in flagged])
+        for (row, field, _), spans in zip(flagged, explained, strict=True):
+            for span in spans:
+                span.field = field if len(records[row].texts or ()) > 1 else None
+            by_row.setdefault(row, []).extend(spans)
+        return list(map(by_row.get, range(len(records))))

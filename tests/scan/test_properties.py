@@ -4,6 +4,7 @@ import csv
 import gzip
 import io
 import json
+from contextlib import suppress
 
 from helpers import parse_csv, parse_jsonl
 from hypothesis import HealthCheck, given, settings
@@ -12,15 +13,15 @@ from hypothesis import strategies as st
 from hatefilter.errors import InputError
 from hatefilter.formats.options import ReadOptions
 from hatefilter.formats.source import Source
-from hatefilter.records.results import ResultColumns
 from hatefilter.scan.observer import Observer
 from hatefilter.scan.scanner import Scanner
 from hatefilter.scan.settings import ScanSettings
 from hatefilter.scan.summary import InputReport
 from hatefilter.scoring.bundle import Bundle
-from hatefilter.scoring.engine import Engine
+from hatefilter.verdicts.judge import Judge
+from hatefilter.verdicts.options import ScoringOptions
 
-ENGINE = Engine(Bundle.open(), "cpu")
+JUDGE = Judge(Bundle.open(), "cpu", ScoringOptions(threshold=0.5))
 seeded = settings(
     derandomize=True,
     database=None,
@@ -48,16 +49,32 @@ encodings = st.sampled_from(["utf-8", "utf-8-sig", "utf-16"])
 block_sizes = st.integers(1, 40)
 
 
-def scanned(content, block, to=None):
+def scanned(content, block, count, to=None):
+    """The output, once the counts agree with it and with the `count` records that went in."""
     blocks = (content[at : at + block] for at in range(0, len(content), block))
     source = Source("input", blocks, ReadOptions())
-    chosen = ScanSettings(ReadOptions(), ResultColumns(0.5), to=to, raw_cells=True)
-    out, report = io.BytesIO(), InputReport(path="input")
+    chosen = ScanSettings(ReadOptions(), JUDGE.options, to=to, raw_cells=True)
+    out, rejects, report = io.BytesIO(), io.BytesIO(), InputReport(path="input")
+    observer = Observer()
+    observer.write_rejects = rejects.write
     writer = chosen.writer(out.write, source.format, None)
-    Scanner(ENGINE, chosen, 2).scan(source, writer, report, Observer())
+    Scanner(JUDGE, chosen, 2).scan(source, writer, report, observer)
     writer.finish()
-    assert report.read == report.scored + report.unscored + report.malformed
-    return out.getvalue(), report
+
+    if chosen.output_format(source.format) == "csv":
+        rows = parse_csv(out.getvalue(), source.table.delimiter if source.table else ",")[1:]
+        flags = [json.loads(row[-1] or "null") for row in rows]
+    else:
+        flags = [record["hate_flag"] for record in parse_jsonl(out.getvalue())]
+    rejected = len(parse_jsonl(rejects.getvalue()))
+    assert report.read == len(flags) + rejected and count in (None, report.read)
+    assert (report.scored, report.flagged, report.unscored, report.malformed) == (
+        len(flags) - flags.count(None),
+        flags.count(True),
+        flags.count(None),
+        rejected,
+    )
+    return out.getvalue()
 
 
 def own_fields(out):
@@ -79,7 +96,7 @@ def own_fields(out):
 def test_jsonl_keeps_its_bytes(records, line_end, escaped, encoding, block, packed):
     lines = [json.dumps(record, ensure_ascii=escaped) for record in records]
     content = line_end.join(lines).encode(encoding)
-    out, _ = scanned(gzip.compress(content) if packed else content, block)
+    out = scanned(gzip.compress(content) if packed else content, block, len(records))
     assert [
         line.rpartition(',"hate_score"')[0] + "}" for line in out.decode().split("\n")[:-1]
     ] == lines
@@ -95,8 +112,10 @@ def test_jsonl_keeps_its_bytes(records, line_end, escaped, encoding, block, pack
 )
 def test_documents(records, key, indent, encoding, block):
     document = {"version": [1], key: records, "next": None} if key else records
-    out, _ = scanned(
-        json.dumps(document, indent=indent, ensure_ascii=False).encode(encoding), block
+    out = scanned(
+        json.dumps(document, indent=indent, ensure_ascii=False).encode(encoding),
+        block,
+        len(records),
     )
     assert own_fields(out) == records
 
@@ -114,9 +133,9 @@ def test_tables_keep_their_cells(cells, delimiter, quoting, encoding, block):
     saved = io.StringIO()
     csv.writer(saved, delimiter=delimiter, quoting=quoting).writerows(rows)
     content = saved.getvalue().encode(encoding)
-    assert [row[:-2] for row in parse_csv(scanned(content, block)[0], delimiter)] == rows
+    assert [row[:-2] for row in parse_csv(scanned(content, block, len(cells)), delimiter)] == rows
     assert [
-        list(record.values()) for record in own_fields(scanned(content, block, "jsonl")[0])
+        list(record.values()) for record in own_fields(scanned(content, block, len(cells), "jsonl"))
     ] == rows[1:]
 
 
@@ -124,7 +143,7 @@ def test_tables_keep_their_cells(cells, delimiter, quoting, encoding, block):
 @given(records, block_sizes)
 def test_json_to_csv_keeps_every_text(records, block):
     header, *rows = parse_csv(
-        scanned("\n".join(map(json.dumps, records)).encode(), block, "csv")[0]
+        scanned("\n".join(map(json.dumps, records)).encode(), block, len(records), "csv")
     )
     assert [row[header.index("text")] for row in rows] == [record["text"] for record in records]
 
@@ -138,8 +157,7 @@ def test_junk_lines_never_cost_a_good_record(junk, block):
         *(good if line is None else b"!" + line.replace(b"\n", b"") for line in junk),
         good,
     ]
-    out, report = scanned(b"\n".join(lines), block)
-    assert (report.read, len(parse_jsonl(out))) == (len(lines), lines.count(good))
+    assert len(parse_jsonl(scanned(b"\n".join(lines), block, len(lines)))) == lines.count(good)
 
 
 @settings(seeded, max_examples=600)
@@ -152,8 +170,5 @@ def test_junk_lines_never_cost_a_good_record(junk, block):
     block_sizes,
 )
 def test_any_input_is_read_or_refused_cleanly(pieces, block):
-    try:
-        out, report = scanned("".join(pieces).encode(), block, "jsonl")
-    except InputError:
-        return
-    assert len(parse_jsonl(out)) == report.scored + report.unscored
+    with suppress(InputError):
+        scanned("".join(pieces).encode(), block, None, "jsonl")

@@ -4,10 +4,11 @@ import re
 from collections.abc import Callable
 
 from hatefilter.errors import NoTextFieldError
-from hatefilter.formats.csv.dialect import Table, has_number
+from hatefilter.formats.csv.dialect import has_number
 from hatefilter.records import names
 from hatefilter.records.finder import Candidate, Texts, choose, ranks_among
 from hatefilter.records.paths import matching_key
+from hatefilter.records.table import Table
 from hatefilter.records.text import text_of
 
 RowTexts = Callable[[list[str]], Texts]

@@ -3,15 +3,14 @@
 import csv
 import io
 import re
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator
 from enum import IntEnum
-from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
 from hatefilter.formats.options import ReadOptions
 from hatefilter.records import limits, names
+from hatefilter.records.table import Table
 
 DELIMITERS = ",;\t|"
 # A one-column file is read with a delimiter that no text holds, so its rows may hold the others.
@@ -23,28 +22,6 @@ _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?\1*(?:\r\n?|\n)', re.IGNORECASE)
 _NUMBER_OR_DATE = re.compile(r"\s*[-+]?\d[\d.,:/TZ+ -]*")
 
 csv.field_size_limit(2 * limits.RECORD_BYTES)
-
-
-@dataclass(frozen=True)
-class Table:
-    header: list[str]
-    delimiter: str
-    lines_before_rows: int
-    sample: list[list[str]]
-    line_end: str = "\n"
-    wants_bom: bool = False
-
-    @cached_property
-    def keys(self) -> list[str]:
-        """A distinct name for each column."""
-        return distinct(
-            name if name.strip() else f"column_{at}" for at, name in enumerate(self.header, 1)
-        )
-
-    def fields_of(self, cells: list[str]) -> dict[str, str]:
-        """Leaves out only blank cells of columns without a name."""
-        columns = zip(self.keys, self.header, cells, strict=True)
-        return {key: cell for key, name, cell in columns if cell or name.strip()}
 
 
 class Naming(IntEnum):
@@ -59,18 +36,6 @@ class Naming(IntEnum):
 class _Row(NamedTuple):
     cells: list[str]
     last_line: int
-
-
-def distinct(labels: Iterable[str]) -> list[str]:
-    """Repeats get `_2`, `_3` and so on."""
-    taken: dict[str, None] = {}
-    for label in labels:
-        name, repeat = label, 1
-        while name in taken:
-            repeat += 1
-            name = f"{label}_{repeat}"
-        taken[name] = None
-    return list(taken)
 
 
 def detect_table(head: str, options: ReadOptions, wants_bom: bool = False) -> Table | None:

@@ -5,10 +5,11 @@ import io
 from itertools import islice
 
 from hatefilter.formats.csv.columns import RowTexts
-from hatefilter.formats.csv.dialect import Table, is_blank
+from hatefilter.formats.csv.dialect import is_blank
 from hatefilter.formats.whole_lines import LongLine, WholeLines
 from hatefilter.records import limits
 from hatefilter.records.batch import Collector
+from hatefilter.records.table import Table
 from hatefilter.streams.encoding import decode
 
 _OPEN_QUOTE = "a quote opens and never closes"

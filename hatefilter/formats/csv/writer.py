@@ -4,30 +4,37 @@ import codecs
 import csv
 import json
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager
-from functools import cache
+from functools import cache, partial
 from types import SimpleNamespace
+from typing import Any
 
 from hatefilter.errors import UsageError
 from hatefilter.formats.csv.cells import FORMULA_STARTS, defuse, flatten
-from hatefilter.formats.csv.dialect import NO_DELIMITER, Table, distinct
-from hatefilter.formats.json.raw import to_json
+from hatefilter.formats.csv.dialect import NO_DELIMITER
+from hatefilter.formats.options import WriteOptions
+from hatefilter.formats.values import as_text, remembering
 from hatefilter.records.batch import BATCH_BYTES
-from hatefilter.records.results import ResultColumns, Results
+from hatefilter.records.results import Kind, Results
+from hatefilter.records.table import Table, distinct
 from hatefilter.streams.destination import Write, writing
+
+
+def csv_writer(write: Write, options: WriteOptions) -> "CsvWriter":
+    return (SpoolingCsvWriter if options.converts else CsvWriter)(write, options)
 
 
 class CsvWriter:
     """For tables that share one header. The first one's dialect is kept."""
 
-    def __init__(
-        self, write: Write, columns: ResultColumns, raw_cells: bool, delimiter: str
-    ) -> None:
+    def __init__(self, write: Write, options: WriteOptions) -> None:
         self._write = write
-        self._columns = columns
-        self._raw_cells = raw_cells
-        self._delimiter, self._line_end, self._bom = delimiter, "\n", b""
+        self._fields = options.fields
+        self._names = [field.name for field in options.fields]
+        self._raw_cells = options.raw_cells
+        self._delimiter = "\t" if options.suffix == ".tsv" else ","
+        self._line_end, self._bom = "\n", b""
         self._first: tuple[str, list[str]] | None = None
         self._table: Table | None = None
         self._kept: list[int] = []
@@ -37,9 +44,7 @@ class CsvWriter:
         if table is None:
             return
         self._kept = [
-            at
-            for at, column in enumerate(table.header)
-            if column.strip() not in self._columns.names
+            at for at, column in enumerate(table.header) if column.strip() not in self._names
         ]
         header = [table.header[at] for at in self._kept]
         if self._first is None:
@@ -63,27 +68,16 @@ class CsvWriter:
         pass
 
     def _start(self, header: list[str]) -> None:
-        self._write_rows([header + self._columns.names])
+        self._write_rows([header + self._names])
 
     def _own_cells(self, results: Results) -> list[list[str]]:
         if self._table and len(self._kept) == len(self._table.header):
             return [record.data for record in results.records]
         return [[record.data[at] for at in self._kept] for record in results.records]
 
-    def _result_cells(self, results: Results) -> list[tuple[str, ...]]:
-        added: list[tuple[str, ...]] = list(map(_printed(self._columns).__getitem__, results.steps))
-        if self._columns.source:
-            added = [
-                (*cells, results.origin(record))
-                for cells, record in zip(added, results.records, strict=True)
-            ]
-        if self._columns.spans:
-            spans = (results.spans.get(record.number) for record in results.records)
-            added = [
-                (*cells, "" if found is None else to_json(found).decode())
-                for cells, found in zip(added, spans, strict=True)
-            ]
-        return added
+    def _result_cells(self, results: Results) -> Iterable[tuple[str, ...]]:
+        columns = (map(_cell_printer(field.kind), results.values[field]) for field in self._fields)
+        return zip(*columns, strict=True)
 
     def _write_rows(self, rows: Iterable[list[str]]) -> None:
         if not self._raw_cells:
@@ -102,10 +96,8 @@ class CsvWriter:
 class SpoolingCsvWriter(CsvWriter):
     """For JSON, where any record may bring a new key: the header is known only at the end."""
 
-    def __init__(
-        self, write: Write, columns: ResultColumns, raw_cells: bool, delimiter: str
-    ) -> None:
-        super().__init__(write, columns, raw_cells, delimiter)
+    def __init__(self, write: Write, options: WriteOptions) -> None:
+        super().__init__(write, options)
         self._labels: dict[str, str] = {}  # header cell by distinct column name, in order
         with _spooling():
             self._spool = tempfile.TemporaryFile("w+", encoding="ascii")  # noqa: SIM115
@@ -134,8 +126,7 @@ class SpoolingCsvWriter(CsvWriter):
         self._labels |= zip(distinct(header), header, strict=True)
 
     def _flattened(self, raw: bytes) -> dict[str, str]:
-        added = self._columns.names
-        cells = [(name, cell) for name, cell in flatten(raw) if name not in added]
+        cells = [(name, cell) for name, cell in flatten(raw) if name not in self._names]
         row = dict(
             zip(distinct(name for name, _ in cells), (cell for _, cell in cells), strict=True)
         )
@@ -152,5 +143,5 @@ def _comparable(header: list[str]) -> list[str]:
 
 
 @cache
-def _printed(columns: ResultColumns) -> list[tuple[str, str]]:
-    return columns.score_and_flag("")
+def _cell_printer(kind: Kind) -> Callable[[Any], str]:
+    return remembering(kind, partial(as_text, kind))

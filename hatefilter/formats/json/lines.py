@@ -1,17 +1,14 @@
-"""The formats with one value a line: JSONL and plain text."""
+"""Read JSONL: a record, or a page of them, on each line."""
 
 import codecs
 
 from hatefilter.formats.json.cursor import Cursor, CutOffError
 from hatefilter.formats.json.document import DocumentReader
 from hatefilter.formats.json.nesting import Place, Unpacker
-from hatefilter.formats.json.raw import to_json
 from hatefilter.formats.json.template import Template
 from hatefilter.formats.whole_lines import LongLine, WholeLines
 from hatefilter.records import limits
-from hatefilter.records.batch import Collector
-from hatefilter.records.finder import Texts, find_texts
-from hatefilter.streams.encoding import decode
+from hatefilter.records.finder import Texts
 
 
 def read_jsonl(lines: WholeLines, unpacker: Unpacker) -> int:
@@ -55,17 +52,3 @@ def _read_long_line(line: LongLine, number: int, unpacker: Unpacker) -> None:
                 raise
     if collector.count == count_before:
         collector.reject(number, limits.TOO_LARGE, line.start)
-
-
-def read_plain_lines(lines: WholeLines, collector: Collector) -> None:
-    number = 0
-    for block in lines:
-        if isinstance(block, LongLine):
-            number += 1
-            collector.reject(number, limits.TOO_LARGE, block.start)
-            continue
-        for line in lines.split(block):
-            number += 1
-            if line.strip():
-                record = {"text": decode(line.removesuffix(b"\r"))}
-                collector.add(number, to_json(record), find_texts(record, is_flat=True))

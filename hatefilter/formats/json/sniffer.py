@@ -1,7 +1,8 @@
-"""Tell an input's format from its first bytes."""
+"""Tell JSONL and JSON documents from their first bytes."""
 
 import re
 
+from hatefilter.formats.format import Head
 from hatefilter.formats.json.nesting import Place, Unpacker
 from hatefilter.formats.json.raw import MalformedError, parse
 from hatefilter.formats.options import ReadOptions
@@ -12,42 +13,36 @@ _OPENS_DOCUMENT = re.compile(
     rb'\s*(?:\{\s*(?:["}]|$)|\[\s*(?:[\[\]{]|$|"[^"]*"\s*[,\]]|null|[\d.]+\s*,))'
 )
 _SAMPLE_LINES = 200
-_JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
+JSONL_SUFFIXES, JSON_SUFFIXES = (".jsonl", ".ndjson"), (".json",)
 
 
-def detect_format(head: bytes, is_whole: bool, suffix: str, options: ReadOptions) -> str:
-    """`jsonl`, `json` or `csv`. The file's suffix counts only where the content is none of them."""
-    lines = [line.rstrip() for line in head.splitlines()[:_SAMPLE_LINES] if line.strip()]
+def is_jsonl(head: Head) -> bool:
+    """The file's suffix counts only where the content is neither JSON nor a table."""
+    content, options = head.content, head.options
+    lines = [line.rstrip() for line in content.splitlines()[:_SAMPLE_LINES] if line.strip()]
     if not lines:
-        return "jsonl"
-    is_json = _OPENS_DOCUMENT.match(head) is not None
-    if is_json and len(lines) == 1:
-        if is_whole:
-            return "jsonl" if _is_one_record(lines[0].strip(), options) else "json"
-        return (
-            "jsonl"
-            if head.rstrip(b" \t").endswith((b"\n", b"\r")) and _is_value(lines[0])
-            else "json"
-        )
+        return True
+    if is_json(head) and len(lines) == 1:
+        if head.is_whole:
+            return _is_one_record(lines[0].strip(), options)
+        return content.rstrip(b" \t").endswith((b"\n", b"\r")) and _is_value(lines[0])
     objects = sum(line.startswith(b"{") and line.endswith(b"}") for line in lines)
-    if is_json:
-        is_array = head.lstrip().startswith(b"[")
-        return (
-            "jsonl"
-            if _is_value(lines[0]) or (not is_array and 2 * objects >= len(lines))
-            else "json"
-        )
+    is_mostly_objects = 2 * objects >= len(lines)
+    if is_json(head):
+        return _is_value(lines[0]) or (is_mostly_objects and not content.lstrip().startswith(b"["))
     is_header = any(
         names.rank(cell.decode("latin-1")) is not None for cell in re.split(rb"[,;|\t]", lines[0])
     )
     if is_header and not lines[0].endswith(b"}"):
-        return "csv"
-    return (
-        "jsonl"
-        if (objects and 2 * objects >= len(lines))
-        or (suffix in _JSON_SUFFIXES and not options.text_fields)
-        else "csv"
+        return False
+    return is_mostly_objects or (
+        head.suffix in JSONL_SUFFIXES + JSON_SUFFIXES and not options.text_fields
     )
+
+
+def is_json(head: Head) -> bool:
+    """True of most JSONL too."""
+    return _OPENS_DOCUMENT.match(head.content) is not None
 
 
 def _is_value(line: bytes) -> bool:

@@ -1,21 +1,28 @@
 """Write JSONL: each record's own bytes, with the results spliced in before the last brace."""
 
+from collections.abc import Callable
 from functools import cache
+from typing import Any
 
-from hatefilter.formats.csv.dialect import Table
 from hatefilter.formats.json.raw import to_json, without_members
-from hatefilter.records.batch import Record
-from hatefilter.records.results import ResultColumns, Results
+from hatefilter.formats.options import WriteOptions
+from hatefilter.formats.values import as_json, remembering
+from hatefilter.records.results import ResultField, Results
+from hatefilter.records.table import Table
 from hatefilter.streams.destination import Write
-from hatefilter.verdicts import fields
 
 _COLON = ord(":")
 
 
 class JsonlWriter:
-    def __init__(self, write: Write, columns: ResultColumns) -> None:
+    def __init__(self, write: Write, options: WriteOptions) -> None:
         self._write = write
-        self._columns = columns
+        self._fields = options.fields
+        self._names = [field.name for field in options.fields]
+        # Names share their first words, so a search or two finds any earlier result.
+        self._name_starts = {
+            f'"{"".join(name.partition("_")[:2])}'.encode() for name in self._names
+        }
         self._table: Table | None = None
 
     def begin(self, name: str, table: Table | None) -> None:
@@ -26,36 +33,27 @@ class JsonlWriter:
             objects = [to_json(self._table.fields_of(record.data)) for record in results.records]
         else:
             objects = [record.data for record in results.records]
-        if b'"hate_' in b"".join(objects):
-            objects = [without_members(raw, self._columns.names) for raw in objects]
-        endings = list(map(_endings(self._columns).__getitem__, results.steps))
-        if self._columns.source or self._columns.spans:
-            pairs = zip(endings, results.records, strict=True)
-            endings = [
-                ending[:-2] + self._extras(results, record) + b"}\n" for ending, record in pairs
-            ]
+        joined = b"".join(objects)
+        if any(start in joined for start in self._name_starts):
+            objects = [without_members(raw, self._names) for raw in objects]
+        # Filled a column at a time, so that no Python code runs for each value.
+        width = len(self._fields) + 2
+        parts = [b"}\n"] * (width * len(objects))
         # An object without a colon has no members, and so needs no comma.
-        lines = [
-            raw[:-1] + (ending if _COLON in raw else ending[1:])
-            for raw, ending in zip(objects, endings, strict=True)
-        ]
-        self._write(b"".join(lines))
+        parts[::width] = [raw[:-1] + b"," if _COLON in raw else raw[:-1] for raw in objects]
+        for at, field in enumerate(self._fields, 1):
+            parts[at::width] = map(_member_printer(field, is_first=at == 1), results.values[field])
+        self._write(b"".join(parts))
 
     def finish(self) -> None:
         pass
 
-    def _extras(self, results: Results, record: Record) -> bytes:
-        extras: dict[str, object] = {}
-        if self._columns.source:
-            extras[fields.SOURCE] = results.origin(record)
-        if record.number in results.spans:
-            extras[fields.SPANS] = results.spans[record.number]
-        return b"," + to_json(extras)[1:-1] if extras else b""
-
 
 @cache
-def _endings(columns: ResultColumns) -> list[bytes]:
-    return [
-        f',"{fields.SCORE}":{score},"{fields.FLAG}":{flag}}}\n'.encode()
-        for score, flag in columns.score_and_flag("null")
-    ]
+def _member_printer(field: ResultField, is_first: bool) -> Callable[[Any], bytes]:
+    opening = (b"" if is_first else b",") + to_json(field.name) + b":"
+
+    def member(value: Any) -> bytes:
+        return b"" if value is None and field.omits_null else opening + as_json(field.kind, value)
+
+    return remembering(field.kind, member)

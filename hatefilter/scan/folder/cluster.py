@@ -20,7 +20,8 @@ from hatefilter.scan.scanner import Scanner
 from hatefilter.scan.settings import ScanSettings
 from hatefilter.scan.summary import InputReport
 from hatefilter.scoring.bundle import Bundle
-from hatefilter.scoring.engine import Engine
+from hatefilter.verdicts.judge import Judge
+from hatefilter.verdicts.options import ScoringOptions
 
 CONNECT_SECONDS = 10
 SECONDS_WITHOUT_WORKERS = 60
@@ -50,30 +51,30 @@ class Refusal:
         )
 
 
-def worker_engine(assignment: Assignment) -> Engine:
-    """On a worker: its engine, loaded once, unless the worker differs from the client."""
+def worker_judge(assignment: Assignment) -> Judge:
+    """On a worker: its model, loaded once, unless the worker differs from the client."""
     if hatefilter.__version__ != assignment.version:
         raise HatefilterError(
             f"it runs hatefilter version {hatefilter.__version__}, not {assignment.version}"
         )
     with _loading:
         return _load(
-            assignment.model, assignment.model_id, assignment.device, assignment.settings.exact
+            assignment.model, assignment.model_id, assignment.device, assignment.settings.scoring
         )
 
 
 @lru_cache(2)
-def _load(model: Path | None, model_id: str, device: str, exact: bool) -> Engine:
+def _load(model: Path | None, model_id: str, device: str, options: ScoringOptions) -> Judge:
     bundle = Bundle.open(model)
     if bundle.config.model_id != model_id:
         raise HatefilterError(f"it has the model {bundle.config.model_id}, not {model_id}")
-    return Engine(bundle, device, exact)
+    return Judge(bundle, device, options)
 
 
 # Both return their errors: Dask may fail to carry an exception home, and then never answers.
 def worker_device(assignment: Assignment) -> str | Refusal:
     try:
-        return worker_engine(assignment).device
+        return worker_judge(assignment).engine.device
     except HatefilterError as error:
         return Refusal(str(error))
 
@@ -81,7 +82,7 @@ def worker_device(assignment: Assignment) -> str | Refusal:
 def scan_on_worker(piece: Piece, assignment: Assignment) -> PieceResult | Refusal:
     """Dask gives a worker a task for each of its threads, so a task takes one."""
     try:
-        scanner = Scanner(worker_engine(assignment), assignment.settings, threads=1)
+        scanner = Scanner(worker_judge(assignment), assignment.settings, threads=1)
     except HatefilterError as error:
         return Refusal(str(error))
     return scan_piece(piece, scanner, Observer())

@@ -3,25 +3,24 @@
 import os
 import secrets
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from pathlib import Path
 
-from hatefilter.formats.source import open_source
+from hatefilter.formats.source import Source
 from hatefilter.records.batch import Reject
 from hatefilter.scan.observer import Observer, reject_lines
 from hatefilter.scan.scanner import Scanner
 from hatefilter.scan.summary import InputReport
-from hatefilter.streams.blocks import BLOCK_BYTES
+from hatefilter.streams.blocks import BLOCK_BYTES, ByteRange, open_blocks
 from hatefilter.streams.destination import open_destination, writing
-
-ByteRange = tuple[int, int]
 
 
 @dataclass(frozen=True)
 class Piece:
     name: str  # the input as the user named it
     path: str
+    format: str
     target: Path
     work: Path
     byte_range: ByteRange | None = None
@@ -56,15 +55,17 @@ def scan_piece(piece: Piece, scanner: Scanner, progress: Observer) -> PieceResul
     attempt = piece.work / secrets.token_hex(8)
     result = PieceResult(attempt, attempt.with_suffix(".rejects"), InputReport(path=piece.name))
     try:
-        source = open_source(
-            piece.name, scanner.settings.reading, progress.read_bytes, piece.path, piece.byte_range
-        )
+        reading = scanner.settings.reading
+        if piece.byte_range:  # lines from the middle of a file may look like anything
+            reading = replace(reading, format=piece.format)
+        blocks = open_blocks(piece.path, progress.read_bytes, piece.byte_range)
+        source = Source(piece.name, blocks, reading)
         with open_destination(result.output, named_like=piece.target) as write:
             writer = scanner.settings.writer(write, source.format, piece.target)
             observer = _PieceObserver(result.rejects, progress)
             result.has_text_field = scanner.scan(source, writer, result.report, observer)
             writer.finish()
-        result.lines = source.lines_read
+        result.lines = source.reader.lines_read
     except Exception as error:  # even an internal error costs only this file
         result.report.fail(error)
     return result

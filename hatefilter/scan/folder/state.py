@@ -1,11 +1,10 @@
 """What an output folder remembers between runs, in `.hatefilter/` beside the outputs."""
 
-import fcntl
 import os
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from pathlib import Path, PurePath
+from contextlib import AbstractContextManager, contextmanager, suppress
+from pathlib import Path
 
 import msgspec
 
@@ -13,12 +12,9 @@ from hatefilter.errors import HatefilterError
 from hatefilter.formats.json.raw import parse, to_json
 from hatefilter.streams.atomic import PARTIAL_SUFFIX, atomic_file
 from hatefilter.streams.destination import writing
+from hatefilter.streams.lock import locked
 
 STATE_VERSION = 1
-
-
-class LockedError(HatefilterError):
-    """Another run is at work in the same output folder."""
 
 
 class Entry(msgspec.Struct, frozen=True):
@@ -51,21 +47,8 @@ class OutputFolder:
         self.entries: dict[str, Entry] = {}
         self._journal = self.home / "state.jsonl"
 
-    @contextmanager
-    def locked(self) -> Iterator[None]:
-        """The kernel holds the lock, so it goes with its process however that ends."""
-        with writing(self.root):
-            self.home.mkdir(parents=True, exist_ok=True)
-            lock = (self.home / "lock").open("ab")
-        with lock:
-            try:
-                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError:
-                raise LockedError(
-                    f"{self.root}: locked by another run that is still going. "
-                    "Try again when it has ended."
-                ) from None
-            yield
+    def locked(self) -> AbstractContextManager[None]:
+        return locked(self.home / "lock", self.root)
 
     @contextmanager
     def in_use(self) -> Iterator[None]:
@@ -83,8 +66,8 @@ class OutputFolder:
                 shutil.rmtree(self.work, ignore_errors=True)
             self._compact()
 
-    def rejects_path(self, output: PurePath) -> Path:
-        return self.home / "rejects" / f"{output}.rejects.jsonl"
+    def rejects_path(self, entry: Entry) -> Path:
+        return self.home / "rejects" / f"{entry.output}.rejects.jsonl"
 
     def record(self, entry: Entry) -> None:
         self.entries[entry.output] = entry

@@ -1,0 +1,66 @@
+"""What a format gives to the registry: a sniffer, a reader and a writer."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from hatefilter.formats.options import ReadOptions, WriteOptions
+from hatefilter.records.batch import Collector
+from hatefilter.records.results import Results
+from hatefilter.records.table import Table
+from hatefilter.streams.blocks import Blocks
+from hatefilter.streams.destination import Write
+
+SAMPLE_BYTES = 64 * 1024
+
+
+@dataclass(frozen=True)
+class Head:
+    """An input's first bytes: decompressed and, for a text format, in UTF-8."""
+
+    content: bytes
+    is_whole: bool
+    options: ReadOptions
+    suffix: str = ""
+    wants_bom: bool = False
+
+
+class Reader(ABC):
+    """Reads one input. It may refuse it as it is made, before any output."""
+
+    table: Table | None = None  # set if the records are rows of cells, and not JSON objects
+    lines_read = 0  # set by a format that splits at lines, so that pieces can be numbered on
+
+    def __init__(self, head: Head) -> None:
+        self.head = head
+
+    @abstractmethod
+    def read(self, blocks: Blocks, collector: Collector) -> None:
+        """`blocks` begin with the head."""
+
+
+class Writer(Protocol):
+    def begin(self, name: str, table: Table | None) -> None:
+        """Called before each input's results."""
+
+    def write(self, results: Results) -> None: ...
+
+    def finish(self) -> None: ...
+
+
+@dataclass(frozen=True)
+class Format:
+    name: str
+    reader: Callable[[Head], Reader]
+    # A text format is told by `sniff`, a binary one by its `magic`; with neither, only by --from.
+    sniff: Callable[[Head], bool] | None = None
+    magic: bytes | None = None
+    # On a live pipe: whether these first lines are all that the reader needs to start.
+    can_start: Callable[[Head], bool] = lambda head: True
+    writer: Callable[[Write, WriteOptions], Writer] | None = None  # None: it comes out as JSONL
+    suffixes: tuple[str, ...] = ()
+    # Any whole lines of it are a file of it, so a cluster may cut it up and append the outputs.
+    splits_at_lines: bool = False
+    # Further names for --from, and what each does to the options.
+    presets: Mapping[str, Callable[[ReadOptions], ReadOptions]] = field(default_factory=dict)

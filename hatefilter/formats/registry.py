@@ -1,0 +1,53 @@
+"""Every format that hatefilter reads or writes."""
+
+import re
+from dataclasses import replace
+from pathlib import PurePath
+
+from hatefilter.formats.csv.format import CSV
+from hatefilter.formats.format import Format, Head
+from hatefilter.formats.json.format import JSON, JSONL
+from hatefilter.formats.options import ReadOptions
+from hatefilter.formats.plain import LINES
+from hatefilter.streams.compression import format_suffix
+
+# Sniffers are asked in this order, and CSV's takes any text.
+FORMATS = (
+    JSONL,
+    JSON,
+    CSV,
+    LINES,
+)
+
+BY_NAME = {each.name: each for each in FORMATS}
+INPUT_NAMES = tuple(name for each in FORMATS for name in (each.name, *each.presets))
+OUTPUT_NAMES = tuple(each.name for each in FORMATS if each.writer)
+DUMP_SUFFIXES = frozenset(suffix for each in FORMATS for suffix in each.suffixes)
+
+
+def binary_format(content: bytes, options: ReadOptions) -> Format | None:
+    found = (each for each in FORMATS if each.magic and re.match(each.magic, content, re.DOTALL))
+    return next((each for each in found if options.format in (None, each.name)), None)
+
+
+def text_format(head: Head) -> Format:
+    if head.options.format:
+        return BY_NAME[head.options.format]
+    return next(each for each in FORMATS if each.sniff and each.sniff(head))
+
+
+def written_as(input_format: str) -> str:
+    return input_format if input_format in OUTPUT_NAMES else JSONL.name
+
+
+def format_implied_by(path: PurePath | None) -> str | None:
+    """The output format that a file's name asks for."""
+    suffix = format_suffix(path) if path else None
+    return next((name for name in OUTPUT_NAMES if suffix in BY_NAME[name].suffixes), None)
+
+
+def without_preset(options: ReadOptions) -> ReadOptions:
+    for each in FORMATS:
+        if preset := each.presets.get(options.format or ""):
+            return replace(preset(options), format=each.name)
+    return options
