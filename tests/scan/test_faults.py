@@ -167,9 +167,21 @@ def peak_megabytes(feed, *arguments):
         return int(process.stdout.read()) / (2**20 if sys.platform == "darwin" else 2**10)
 
 
+def never_repeating(count):
+    """Each comment has two words that no other has, so every cache of texts or words fills."""
+    for first in range(0, count, 10_000):
+        numbers = range(first, first + 10_000)
+        lines = "".join(f"nice a{number} b{number}\n" for number in numbers)
+        words = lines.translate(str.maketrans("0123456789", "cdfhjlmpvw")).splitlines()
+        yield "".join(f'{{"text":"{text}"}}\n' for text in words).encode()
+
+
 def test_memory_is_flat_on_a_long_stream():
-    block = jsonl("nice photo") * 10_000
-    assert peak_megabytes([block] * 100) < 1.25 * peak_megabytes([block] * 10)
+    """The shorter stream is already long enough to fill the caches."""
+    short, long = (
+        peak_megabytes(never_repeating(count), "--jobs", "2") for count in (200_000, 1_000_000)
+    )
+    assert long < 1.25 * short
 
 
 def test_an_endless_line_is_refused_in_bounded_memory():
