@@ -13,6 +13,15 @@ os.environ.setdefault("OMP_NUM_THREADS", "1")
 pytest.register_assert_rewrite("helpers")
 
 
+def pytest_addoption(parser):
+    parser.addoption("--quick", action="store_true", help="only what needs no training library")
+
+
+def pytest_ignore_collect(collection_path, config):
+    trains = collection_path.parent.name == "train" and collection_path.name != "test_fetch.py"
+    return True if trains and config.getoption("quick") else None
+
+
 def pytest_collection_modifyitems(items):
     """The files that train go first, or one worker would be left with them at the end."""
     items.sort(key=lambda item: not item.path.name.startswith(("test_study", "test_training")))

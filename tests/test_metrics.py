@@ -1,7 +1,5 @@
 import numpy as np
 import pytest
-from scipy.stats import binomtest, entropy
-from sklearn import metrics as reference
 
 from hatefilter.metrics import (
     Confusion,
@@ -11,6 +9,9 @@ from hatefilter.metrics import (
     threshold_for_false_positives,
     wilson_interval,
 )
+
+stats = pytest.importorskip("scipy.stats")
+reference = pytest.importorskip("sklearn.metrics")
 
 
 @pytest.mark.parametrize("threshold", [0.0, 0.5, 2.0])
@@ -45,14 +46,14 @@ def test_metrics_match_scikit_learn(threshold):
 
 
 def test_balance_is_the_entropy_over_its_maximum():
-    assert balance([1] * 433 + [0] * 565) == pytest.approx(entropy([433, 565], base=2))
+    assert balance([1] * 433 + [0] * 565) == pytest.approx(stats.entropy([433, 565], base=2))
     assert balance(["a", "b", "c"]) == pytest.approx(1) and balance([1, 1]) == 0
 
 
 @pytest.mark.parametrize("hits", [0, 3, 20])
 def test_wilson_matches_scipy(hits):
     assert wilson_interval(hits, 20) == pytest.approx(
-        tuple(binomtest(hits, 20).proportion_ci(method="wilson")), abs=1e-6
+        tuple(stats.binomtest(hits, 20).proportion_ci(method="wilson")), abs=1e-6
     )
 
 

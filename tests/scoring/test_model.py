@@ -3,7 +3,6 @@
 import json
 from random import Random
 
-import onnx
 import pytest
 from helpers import FINE, GARDENING, HATE, ROOT
 
@@ -32,6 +31,7 @@ def test_reference_scores(exact):
 
 
 def test_the_bundle_is_small_fused_and_described():
+    onnx = pytest.importorskip("onnx")
     config = Bundle.open().config
     nodes = onnx.load(BUNDLED_MODEL / "model.onnx").graph.node
     (lstm,) = [node for node in nodes if node.op_type == "LSTM"]
