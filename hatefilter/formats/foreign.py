@@ -36,6 +36,8 @@ _CONTROL = re.compile(rb"[\x00-\x08\x0e-\x1a\x1c-\x1f]")
 _BINARY_CONTROL_SHARE = 0.05
 _STRAY_CONTROLS = 3
 _SAMPLE_BYTES = 4096
+_UTF16_SAMPLE_BYTES, _UTF16_ZERO_SHARE = 64, 0.35
+_BINARY = "this is a binary file. Give JSONL, JSON or CSV; if it is text, name its --encoding."
 
 
 class NotADumpError(InputError):
@@ -51,6 +53,13 @@ def refuse_known_binary(head: bytes) -> None:
             raise NotADumpError(f"this is {name}. Give JSONL, JSON or CSV.")
 
 
+def refuse_binary_like_utf16(head: bytes) -> None:
+    """Binary data may open with one zero too, and decoded as UTF-16 it would pass for text."""
+    sample = head[:_UTF16_SAMPLE_BYTES]
+    if sample.count(0) < _UTF16_ZERO_SHARE * len(sample):
+        raise NotADumpError(_BINARY)
+
+
 def refuse_markup_or_binary(head: bytes) -> None:
     """`head` is UTF-8 by now, so UTF-16's zero bytes do not count."""
     sample = head[:_SAMPLE_BYTES].lstrip()
@@ -59,6 +68,4 @@ def refuse_markup_or_binary(head: bytes) -> None:
     if re.match(rb"<\?xml|<!--|<[A-Za-z][\w:.-]*[\s>]", sample):
         raise InputError(f"this is XML, which hatefilter does not read. {_CONVERT}.")
     if len(_CONTROL.findall(sample)) > _STRAY_CONTROLS + _BINARY_CONTROL_SHARE * len(sample):
-        raise NotADumpError(
-            "this is a binary file. Give JSONL, JSON or CSV; if it is text, name its --encoding."
-        )
+        raise NotADumpError(_BINARY)

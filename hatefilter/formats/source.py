@@ -5,7 +5,11 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import PurePath
 
-from hatefilter.formats.foreign import refuse_known_binary, refuse_markup_or_binary
+from hatefilter.formats.foreign import (
+    refuse_binary_like_utf16,
+    refuse_known_binary,
+    refuse_markup_or_binary,
+)
 from hatefilter.formats.format import SAMPLE_BYTES, Head
 from hatefilter.formats.options import ReadOptions
 from hatefilter.formats.registry import binary_format, text_format
@@ -27,6 +31,8 @@ class Source:
         if (format_ := binary_format(content, options)) is None:
             refuse_known_binary(content)
             encoding = encoding_of(content, options.encoding)
+            if encoding in ("utf-16-le", "utf-16-be") and not options.encoding:
+                refuse_binary_like_utf16(content)
             head, blocks = _as_text(head, blocks, encoding)
             format_ = text_format(head)
             if not options.format and not head.content.lstrip().startswith((b'{"', b"[{")):

@@ -8,6 +8,8 @@ Part: TypeAlias = bytes | None
 STOP: Final = None  # reads, once, as the end of the file
 # Fewer bytes than this may give no output, and leave a reader waiting for more.
 _LEAD_BYTES = 16 * 1024
+# gzip asks for its header's fields by size, and takes a short one for damage.
+_FIELD_BYTES = 8
 
 
 class Feed:
@@ -31,6 +33,8 @@ class Feed:
             return b""
         if len(part) > size:
             self._put_back(part[size:])
+        elif len(part) < size <= _FIELD_BYTES:
+            return bytes(part) + self.read(size - len(part))
         return bytes(part[:size])
 
     def skip_zeros(self) -> bool:

@@ -5,6 +5,8 @@ import codecs
 import pytest
 from helpers import read, texts
 
+from hatefilter.errors import InputError
+
 TABLE = "id,text,author,channel,created_at\n1,café 🙂,fern,garden,today\n"
 
 
@@ -35,3 +37,10 @@ def test_half_an_emoji_costs_only_itself(before):
 def test_leading_zeros_do_not_make_utf16(zeros):
     records, rejects = read(bytes(zeros) + b'{"text":"hello"}\n' * 9)
     assert (len(records), len(rejects)) == (8, 1)
+
+
+def test_one_leading_zero_is_refused_unless_the_encoding_is_named():
+    content = b"\0" + b'{"text":"hello"}\n' * 9
+    with pytest.raises(InputError, match="--encoding"):
+        read(content)
+    assert len(read(content, encoding="utf-8")[0]) == 8
