@@ -31,7 +31,7 @@ def export_bundle(trained: TrainedModel, folder: Path) -> float:
         files[bundle.GATE] = plain_graph(trained.gate).SerializeToString()
         models[bundle.GATE] = trained.gate
 
-    tokenizer = Tokenizer(description.vocabulary, normaliser.cleaning)
+    tokenizer = Tokenizer(description.vocabulary, normaliser.cleaning, normaliser.version)
     encoded = tokenizer.encode(description.parity_texts)
     windows, _ = cut_windows(encoded, normaliser.window, normaliser.stride)
     difference = float(np.max([_difference(models[name], files[name], windows) for name in models]))

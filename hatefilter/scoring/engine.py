@@ -27,7 +27,8 @@ class Engine:
 
     def __init__(self, bundle: Bundle, device: str = "auto", exact: bool = False) -> None:
         self.config = bundle.config
-        self.tokenizer = Tokenizer(bundle.vocabulary(), self.config.normaliser.cleaning)
+        settings = self.config.normaliser
+        self.tokenizer = Tokenizer(bundle.vocabulary(), settings.cleaning, settings.version)
         self._model = Session(bundle.read(MODEL), device)
         self.device = self._model.device
         # The gate is too small to gain from a GPU, and on the CPU it decides the same everywhere.

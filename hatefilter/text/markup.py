@@ -1,4 +1,4 @@
-"""Remove HTML from a comment without harming text that merely holds `<` or `&`."""
+"""Remove HTML and BBCode from a comment without harming text that merely holds `<` or `&`."""
 
 import html
 import re
@@ -14,6 +14,63 @@ _ENTITY_PATTERN = r"&(?:[a-zA-Z][a-zA-Z0-9]{1,30}|#[0-9]{1,7}|#[xX][0-9a-fA-F]{1
 _ENTITY = re.compile(_ENTITY_PATTERN)
 
 MAY_HOLD_HTML = rf"</?[a-zA-Z]|{_ENTITY_PATTERN}"
+MAY_HOLD_HTML_OR_COMMENT = f"{MAY_HOLD_HTML}|<!--"
+
+# Version 1 leaves these three in the text.
+_RARE_INLINE_TAGS = "tt|kbd|samp|var|wbr|nobr|big|bdi|bdo|dfn|time|ruby|spoiler|tg-spoiler"
+_RARE_INLINE = re.compile(rf"</?(?:{_RARE_INLINE_TAGS})({_ATTRIBUTES})\s*/?>", re.IGNORECASE)
+_ANY_TAG = re.compile(rf"<([a-zA-Z][\w-]*)(?=\s+[\w:-]+=)({_ATTRIBUTES})\s*/?>")
+_COMMENT = re.compile("<!--([^<>]*)-->")
+
+_ATTRIBUTE = re.compile(r"""\s([\w:-]+)=(?:"([^"<>]*)"|'([^'<>]*)'|([^\s"'<>]+))""")
+_SHOWN = frozenset({"alt", "title", "aria-label"})
+_MACHINERY = frozenset(
+    """href src srcset sizes class id name style rel target width height lang dir translate type
+    role color size face align valign border colspan rowspan start cite datetime loading decoding
+    draggable tabindex referrerpolicy bgcolor cellpadding cellspacing onclick""".split()
+)
+_FILE_OR_SHORTCODE = re.compile(r"\S+\.\w{2,4}|:\w+:")
+# Three plain words in a row; lists of classes and of link relations seldom have those.
+_PROSE = re.compile(r"(?<!\S)(?:(?!no(?:follow|opener|referrer))[\w']+[.,!?]*(?:\s+|$)){3}")
+
+# For polars. Without a closing tag, "[i]" is an index or an editor's letter.
+MAY_HOLD_BBCODE = r"\[/[a-zA-Z]"
+_VALUE = r"""(?:=["']?(?:[#\w%]{1,20}|https?://[^\s\]]*)["']?)?"""
+_BB_INLINE = "b|i|u|s|em|strike|del|sub|sup|spoiler|ispoiler|colou?r|size|font|url|highlight"
+BBCODE_INLINE = rf"(?i)\[/?(?:{_BB_INLINE}){_VALUE}\]"
+BBCODE_BLOCK = rf"(?i)\[/?(?:quote|code|list|img|center|left|right|indent){_VALUE}\]"
+BBCODE_ADDRESS = r"(?i)\[url\]([^\s\[]*)\[/url\]"
+
+
+def strip_html_keeping_prose(text: str) -> str:
+    """Most platforms show a typed tag as text. Its prose goes last, where it splits no word."""
+    prose = _COMMENT.findall(text)
+    text = _RARE_INLINE.sub(lambda tag: f"<span{tag[1]}>", _COMMENT.sub("", text))
+    if "=" in text:
+        text = _ANY_TAG.sub(_as_known_tag, text)
+        prose += [
+            words
+            for tag in (*_BLOCK.findall(text), *_INLINE.findall(text))
+            for name, *values in _ATTRIBUTE.findall(tag)
+            if (words := _prose(name.lower(), "".join(values)))
+        ]
+    return strip_html(" ".join([text, *dict.fromkeys(prose)]))
+
+
+def _as_known_tag(tag: re.Match[str]) -> str:
+    """An unknown tag's name may be a word, and its values are no quotations."""
+    if _BLOCK.fullmatch(tag[0]) or _INLINE.fullmatch(tag[0]):
+        return tag[0]
+    return f" {tag[1]}<div{tag[2]}>"
+
+
+def _prose(name: str, value: str) -> str:
+    if name in _SHOWN:
+        return "" if _FILE_OR_SHORTCODE.fullmatch(value) else value
+    if name.isalpha() and name not in _MACHINERY:
+        return f"{name} {value}"
+    is_css = name == "style" and ":" in value
+    return value if not is_css and _PROSE.search(value) else ""
 
 
 def strip_html(text: str) -> str:

@@ -2,17 +2,25 @@
 
 import re
 from collections.abc import Callable, Sequence
+from functools import partial
 
 import polars as pl
 
+from hatefilter.text import (
+    NORMALISER_VERSION,
+    colours,
+    direction,
+    emoji_letters,
+    emphasis,
+    links,
+    markup,
+)
 from hatefilter.text.lookalikes import MIXES_ALPHABETS, STYLED, latinise
-from hatefilter.text.markup import MAY_HOLD_HTML, strip_html
 
 _INVISIBLE = r"[\p{Cf}\p{Default_Ignorable_Code_Point}\x{1F3FB}-\x{1F3FF}\x00-\x08\x0e-\x1f\x7f]"
 _NOT_PLAIN_ASCII = r"[^\t-\r -_a-~]"
 _OTHER_SPACE = r"[\x{85}\x{1680}\x{2028}\x{2029}\x{2800}]"
 _LINE_BREAKS = ["\n", "\r", "\t", "\v", "\f"]
-_LINK = r"https?://[^\s)\]>\x22]*|www\.[a-z0-9-]+\.[^\s)\]>\x22]*"
 # Anonymised corpora each have their own markers, from which a model would learn the corpus.
 _MARKERS = {
     **dict.fromkeys(("[linebreak]", "[name]", "[religion]", "[url]", "[user]"), " "),
@@ -22,10 +30,44 @@ _MARKERS = {
 
 _MAY_BE_SPELLED_OUT = r"(?:^|[^a-z0-9'])[a-z][ ._*/-][a-z][ ._*/-][a-z](?:$|[^a-z0-9])"
 # Marks go before spaces, or the "I" of "I h.a.t.e" would take the "h". "I'm" is no single letter.
+_LETTERS_APART = r"(?<![^\W_])(?<!\w')[a-z]({})[a-z](?:\1[a-z])*(?![^\W_]|(?<=i)')"
+_BY_MARKS, _BY_SPACES = (_LETTERS_APART.format(gap) for gap in ("[._*/-]", " "))
+_SPELLED_OUT_1 = [re.compile(_BY_MARKS), re.compile(_BY_SPACES)]
+# The ends of words with emphasis inside, as in "be*e*n" or "wh**e**n I", are no single letters.
+_NO_WORD_BEFORE = r"(?<![^\W_][*_&])(?<![^\W_]\*\*)(?<![^\W_]\*\*\*)"
+_NO_WORD_AFTER = r"(?![*_&]{1,3}[^\W_])"
+_NO_EMPHASIS = r"(?!(?<=\w[*_])[a-z][*_][a-z]\b(?![*_][a-z])|[a-z][*_][a-z][*_][a-z]{2})"
 _SPELLED_OUT = [
-    re.compile(rf"(?<![^\W_])(?<!\w')[a-z]({gap})[a-z](?:\1[a-z])*(?![^\W_]|(?<=i)')")
-    for gap in ("[._*/-]", " ")
+    re.compile(_NO_EMPHASIS + _BY_MARKS),
+    re.compile(_NO_WORD_BEFORE + _BY_SPACES + _NO_WORD_AFTER),
 ]
+
+_SPACED = {**_MARKERS, **dict.fromkeys(_LINE_BREAKS, " ")}
+
+# One pass finds the rows that any step of `clean` could change.
+_MAY_BE_DISGUISED = "|".join(
+    (
+        _NOT_PLAIN_ASCII,
+        markup.MAY_HOLD_HTML_OR_COMMENT,
+        markup.MAY_HOLD_BBCODE,
+        links.MAY_HOLD_MASKED_LINK,
+        links.ENCODED_LETTER,
+        emphasis.MAY_HOLD_SURE_PAIR,
+        colours.MAY_HOLD_ESCAPED_CODE,
+        emoji_letters.MAY_HOLD_SHORTCODE,
+    )
+)
+_MAY_HOLD_RARE_DISGUISE = "|".join(
+    (
+        r"[\x03\x04\x1b\x{9b}§\x{202e}\x{20e3}\x{249c}-\x{24b5}\x{1f110}-\x{1f129}]",
+        markup.MAY_HOLD_BBCODE,
+        colours.MAY_HOLD_ESCAPED_CODE,
+        emoji_letters.MAY_HOLD_INDICATORS,
+    )
+)
+_QUOTED_OR_HANDLE = r'"[^"]*"|@\w+|\brt\b'
+_OUTER_QUOTE = r'\B"|"\B'  # one between letters is left to the word resolver
+_TWO_WORDS = r"[a-z0-9][^ ]* .*[a-z0-9]"
 
 
 def to_series(texts: Sequence[str]) -> pl.Series:
@@ -36,18 +78,66 @@ def to_series(texts: Sequence[str]) -> pl.Series:
         return pl.Series([_without_surrogates(text) for text in texts], dtype=pl.String)
 
 
-def clean(texts: pl.Series) -> pl.Series:
-    """Undo HTML and Unicode disguises, keeping the case."""
-    texts = _rewrite(texts, MAY_HOLD_HTML, _each(strip_html))
+def clean(texts: pl.Series, version: int = NORMALISER_VERSION) -> pl.Series:
+    """Undo markup and Unicode disguises, keeping the case."""
+    if version > 1:
+        return _rewrite(texts, _MAY_BE_DISGUISED, _as_shown)
+    texts = _rewrite(texts, markup.MAY_HOLD_HTML, _each(markup.strip_html))
     return _rewrite(texts, _NOT_PLAIN_ASCII, _fold_unicode)
 
 
-def normalise(texts: pl.Series) -> pl.Series:
+def normalise(texts: pl.Series, version: int = NORMALISER_VERSION) -> pl.Series:
     """Return clean lower-case text, without links or markers, split by plain spaces alone."""
-    texts = clean(texts).str.to_lowercase()
-    texts = texts.str.replace_many({**_MARKERS, **dict.fromkeys(_LINE_BREAKS, " ")})
-    texts = texts.str.replace_all(_LINK, " ")
-    return _rewrite(texts, _MAY_BE_SPELLED_OUT, _each(_join_spelled_out))
+    texts = clean(texts, version).str.to_lowercase().str.replace_many(_SPACED)
+    if version > 1:
+        texts = _rewrite(texts, r"/|www\.", _without_links)
+        texts = _rewrite(texts, '"', _without_idle_quotes)
+    else:
+        texts = texts.str.replace_all(links.LINK, " ")
+    join = partial(_join_spelled_out, _SPELLED_OUT if version > 1 else _SPELLED_OUT_1)
+    return _rewrite(texts, _MAY_BE_SPELLED_OUT, _each(join))
+
+
+def _as_shown(texts: pl.Series) -> pl.Series:
+    texts = _rewrite(texts, links.ENCODED_LETTER, _each(links.reveal_encoded))
+    texts = _rewrite(texts, markup.MAY_HOLD_HTML_OR_COMMENT, _each(markup.strip_html_keeping_prose))
+    texts = _rewrite(texts, links.MAY_HOLD_MASKED_LINK, _each(links.unmask))
+    texts = _rewrite(texts, _MAY_HOLD_RARE_DISGUISE, _undo_rare_disguises)
+    texts = _rewrite(texts, emphasis.MAY_HOLD_SURE_PAIR, _without_sure_pairs)
+    return _rewrite(texts, _NOT_PLAIN_ASCII, _fold_unicode)
+
+
+def _undo_rare_disguises(texts: pl.Series) -> pl.Series:
+    texts = texts.str.replace_all(colours.COLOUR_CODE, "")
+    texts = _rewrite(texts, markup.MAY_HOLD_BBCODE, _without_bbcode)
+    texts = _rewrite(texts, direction.OVERRIDE, _each(direction.in_reading_order))
+    texts = _rewrite(texts, emoji_letters.MAY_HOLD_INDICATORS, _each(emoji_letters.read_indicators))
+    return texts.str.replace_many(emoji_letters.ENCLOSED)
+
+
+def _without_sure_pairs(texts: pl.Series) -> pl.Series:
+    for pair in emphasis.SURE_PAIRS:
+        texts = texts.str.replace_all(pair, "$1")
+    return texts
+
+
+def _without_bbcode(texts: pl.Series) -> pl.Series:
+    texts = texts.str.replace_all(markup.BBCODE_ADDRESS, " $1 ")
+    return texts.str.replace_all(markup.BBCODE_INLINE, "").str.replace_all(markup.BBCODE_BLOCK, " ")
+
+
+def _without_links(texts: pl.Series) -> pl.Series:
+    texts = texts.str.replace_all(links.FALSE_LINK, " $1").str.replace_all(links.LINK, " ")
+    return _rewrite(
+        texts, links.MAY_HOLD_BARE_LINK, lambda rows: rows.str.replace_all(links.BARE_LINK, " ")
+    )
+
+
+def _without_idle_quotes(texts: pl.Series) -> pl.Series:
+    """Quote marks tell something only in pairs, and where the writer adds words of their own."""
+    own_words = texts.str.replace_all(_QUOTED_OR_HANDLE, " ").str.contains(_TWO_WORDS)
+    paired = texts.str.count_matches('"', literal=True) > 1
+    return texts.zip_with(own_words & paired, texts.str.replace_all(_OUTER_QUOTE, ""))
 
 
 def _rewrite(texts: pl.Series, pattern: str, change: Callable[[pl.Series], pl.Series]) -> pl.Series:
@@ -65,9 +155,9 @@ def _fold_unicode(texts: pl.Series) -> pl.Series:
     return _rewrite(texts, MIXES_ALPHABETS, _each(latinise))
 
 
-def _join_spelled_out(text: str) -> str:
+def _join_spelled_out(patterns: list[re.Pattern[str]], text: str) -> str:
     # Like a hashtag, the joined letters may be several words; the tokenizer parts those.
-    for pattern in _SPELLED_OUT:
+    for pattern in patterns:
         text = pattern.sub(lambda letters: "#" + letters[0][::2], text)
     return text
 

@@ -1,6 +1,7 @@
 """Split a run of non-space characters into words, marks and emoji."""
 
 import re
+from collections.abc import Callable
 
 EMOJI = "[\u2300-\u23ff\u25a0-\u27bf\u2b00-\u2bff\u534d\u5350\U0001f000-\U0001faff]"
 
@@ -18,6 +19,13 @@ _HANDLE = re.compile(
 
 def split_parts(chunk: str) -> list[str]:
     """A run of marks counts as its first; brackets and Markdown signs are dropped."""
-    if "@" in chunk or "u/" in chunk:
-        chunk = _HANDLE.sub(" ", chunk)
-    return [word or mark for word, mark in _PART.findall(chunk)]
+    return [word or mark for word, mark in _PART.findall(without_handles(chunk))]
+
+
+def replace_words(chunk: str, change: Callable[[str], str]) -> str:
+    """Change each word that `split_parts` finds, and keep what lies between."""
+    return _PART.sub(lambda part: change(part[1]) if part[1] else part[0], without_handles(chunk))
+
+
+def without_handles(chunk: str) -> str:
+    return _HANDLE.sub(" ", chunk) if "@" in chunk or "u/" in chunk else chunk

@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
 
-from hatefilter.text import Cleaning
+from hatefilter.text import NORMALISER_VERSION, Cleaning
 from hatefilter.text.chunk_cache import ChunkCache
 from hatefilter.text.normalise import normalise, to_series
 from hatefilter.text.paper import words_only
@@ -34,16 +35,31 @@ class Sequences:
 class Tokenizer:
     """Safe to share between threads."""
 
-    def __init__(self, vocabulary: Vocabulary, cleaning: Cleaning = "standard") -> None:
+    def __init__(
+        self,
+        vocabulary: Vocabulary,
+        cleaning: Cleaning = "standard",
+        version: int = NORMALISER_VERSION,
+    ) -> None:
         self.vocabulary = vocabulary
         self._cleaning = cleaning
-        self._cache = ChunkCache(WordResolver(vocabulary).ids)
+        self._version = version
+        self._resolver = WordResolver(vocabulary, version)
+        self._cache = ChunkCache(self._resolver.ids)
+
+    def undisguise(self, texts: Sequence[str]) -> list[str]:
+        """Normalised text with disguised words repaired, for a model with its own tokenizer."""
+        undisguise = cache(self._resolver.undisguise)
+        return [
+            " ".join(" ".join(map(undisguise, text.split(" "))).split())
+            for text in normalise(to_series(texts), self._version)
+        ]
 
     def encode(self, texts: Sequence[str]) -> Sequences:
         """Every text gets at least one token."""
         if not len(texts):
             return Sequences(np.zeros(0, np.int32), np.zeros(0, np.int64), np.zeros(0, np.int64))
-        cleaned = normalise(to_series(texts))
+        cleaned = normalise(to_series(texts), self._version)
         split = (words_only(cleaned) if self._cleaning == "paper" else cleaned).str.split(" ")
         ids, ends = self._cache.look_up(split.explode())
         text_ends = ends[np.cumsum(split.list.len().to_numpy(), dtype=np.int64) - 1]

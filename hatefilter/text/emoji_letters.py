@@ -1,0 +1,74 @@
+"""Read emoji that spell words, and leave flags as flags."""
+
+import re
+import string
+
+_FIRST = 0x1F1E6
+_INDICATOR = "[\U0001f1e6-\U0001f1ff]"
+_TO_LETTERS = {_FIRST + at: letter for at, letter in enumerate(string.ascii_lowercase)}
+# The region codes that have a flag: each first letter, then its second letters.
+_REGIONS = """a:cdefgilmoqrstuwxz b:abdefghijlmnoqrstvwyz c:acdfghiklmnopqruvwxyz d:egjkmoz
+e:aceghrstu f:ijkmor g:abdefghilmnpqrstuwy h:kmnrtu i:cdelmnoqrst j:emop k:eghimnprwyz
+l:abcikrstuvy m:acdefghklmnopqrstuvwxyz n:acefgilopruz o:m p:aefghklmnrstwy q:a r:eosuw
+s:abcdeghijklmnorstvxyz t:acdfghjklmnortvwz u:agmnsyz v:aceginu w:fs x:k y:et z:amw"""
+_FLAGS = {row[0] + second for row in _REGIONS.split() for second in row[2:]}
+_RUN = re.compile(f"{_INDICATOR}+")
+_PHRASE = re.compile(f"{_INDICATOR}(?:[ ,\u200b-\u200d\u2060\ufe0f]{{0,8}}{_INDICATOR})*")
+_SHORTCODE = re.compile(":regional_indicator_([a-z]):")
+_FEWEST_FLAGS = 3
+
+# These mean something else alone, so they are letters only inside a word.
+_SIGNS = {
+    **{"🆎": "ab", "🆑": "cl", "🆔": "id", "🆖": "ng", "🆗": "ok", "🆘": "sos", "🆙": "up"},
+    **{"🆚": "vs", "⭕": "o", "❌": "x", "✖": "x", "✝": "t", "➕": "t", "♏": "m", "♑": "n"},
+    **{"💲": "s", "❗": "i", "❕": "i"},
+}
+_SIGN = f"[{''.join(_SIGNS)}]"
+_SIGNS_IN_WORD = re.compile(f"(?<=[a-z]){_SIGN}(?=[a-z])|[🆎-🆚](?=[a-z])|(?<=[a-z])[🆎-🆚]")
+
+MAY_HOLD_SHORTCODE = ":regional_indicator_"
+MAY_HOLD_INDICATORS = f"{_INDICATOR}|{MAY_HOLD_SHORTCODE}"
+HOLDS_EMOJI_LETTER = re.compile(f"{_INDICATOR}|{_SIGN}")
+# NFKC would put brackets around each of these, and leave a keycap's frame behind its digit.
+ENCLOSED = {
+    **{chr(0x249C + at): letter for at, letter in enumerate(string.ascii_lowercase)},
+    **{chr(0x1F110 + at): letter for at, letter in enumerate(string.ascii_lowercase)},
+    "\u20e3": "",
+}
+
+
+def read_indicators(text: str) -> str:
+    """Needs the invisible characters still in place: they keep letters from pairing as flags."""
+    text = _SHORTCODE.sub(lambda code: chr(_FIRST + ord(code[1]) - ord("a")) + "\u200b", text)
+    return _PHRASE.sub(_read_phrase, text)
+
+
+def guess_letters(chunk: str) -> str:
+    """A reading of flags and signs as letters, which counts only if it gives a known word."""
+
+    def spell(run: re.Match[str]) -> str:
+        letters = run[0].translate(_TO_LETTERS)
+        return letters if len(set(_pairs(letters))) >= _FEWEST_FLAGS else run[0]
+
+    return _SIGNS_IN_WORD.sub(lambda sign: _SIGNS.get(sign[0], sign[0]), _RUN.sub(spell, chunk))
+
+
+def _read_phrase(phrase: re.Match[str]) -> str:
+    spelled = {run for run in _RUN.findall(phrase[0]) if not _is_flags(run)}
+    # Among words in joined letters, "be" is a word too and not Belgium.
+    if sum(len(run) > 2 for run in spelled) > 1:
+        return phrase[0].translate(_TO_LETTERS)
+    return _RUN.sub(
+        lambda run: run[0].translate(_TO_LETTERS) if run[0] in spelled else run[0], phrase[0]
+    )
+
+
+def _is_flags(run: str) -> bool:
+    pairs = _pairs(run.translate(_TO_LETTERS))
+    if len(pairs) > 2 and len(pairs[-1]) == 1 and pairs[-2] in pairs[:-2]:
+        pairs.pop()  # a row of flags that a length limit cut short
+    return _FLAGS.issuperset(pairs)
+
+
+def _pairs(letters: str) -> list[str]:
+    return [letters[at : at + 2] for at in range(0, len(letters), 2)]

@@ -1,0 +1,143 @@
+"""Part run-together words, and find a word behind one stray letter.
+
+Harmless words and names hold offensive ones, so both repairs ask for more than a match.
+"""
+
+import math
+import re
+from bisect import bisect_left
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import accumulate
+
+from hatefilter.text.spelling import Speller
+
+_SHORTEST_CORE, _LONG_CORE = 4, 9
+_RARE_LETTER = 0.004  # as a share of the words that begin, or end, with it
+_INFLECTED = re.compile("(?:[^s]s|e[dnr]|y)$")
+_SHORTEST_RUN, _SHORTEST_PAIR, _SHORTEST_HALF = 10, 12, 5
+_LONGER_THAN_WORDS = 17
+# No word or name is this long, so a run may hold rare words and a few odd letters.
+_SENTENCE, _LONGEST_RUN = 24, 4000
+# By length, the rank that a short word must beat: rare ones turn up in any name by chance.
+_RANK_LIMITS = {1: 100, 2: 200, 3: 1500}
+_FUNCTION_WORDS = 100
+_MEAN_LENGTH = 3
+_HEAD = 3
+_MANY_COMPOUNDS = 5
+# Rarer words are often names, or run together themselves.
+_ORDINARY_WORDS = 12000
+_THREE, _FOUR = re.compile(r"\b[a-z]{3}"), re.compile("(?=([a-z]{4}))")
+
+
+class Ungluer:
+    def __init__(self, words: Sequence[str], names: Sequence[str], speller: Speller) -> None:
+        self._speller = speller
+        self._words = words
+        self._known = {*words, *names}
+
+    def without_stray_letter(self, word: str) -> str | None:
+        """Only where known words seldom begin or end that way: "grapes" has no stray letter."""
+        if len(word) <= _SHORTEST_CORE or not word.isalpha():
+            return None
+        if word[:-1] in self._known and not _INFLECTED.search(word):
+            if _is_odd(word[::-1], self._backwards):
+                return word[:-1]
+        if word[1:] in self._known and _is_odd(word, self._forwards):
+            return word[1:]
+        return None
+
+    def part(self, letters: str) -> list[str] | None:
+        if not _SHORTEST_RUN <= len(letters) <= _LONGEST_RUN:
+            return None
+        if len(letters) >= _SENTENCE:
+            words = self._speller.segment(letters)
+            return words if words and len(letters) >= _MEAN_LENGTH * len(words) else None
+        words = self._likeliest(letters)
+        return words if words and self._is_phrase(words, letters) else None
+
+    def _is_phrase(self, words: list[str], letters: str) -> bool:
+        """Parts of a real word meet as letters do inside other words; words of a phrase seldom."""
+        if len(letters) + 1 < _MEAN_LENGTH * len(words) or len(words[-1]) == 1:
+            return False
+        seams = sum(
+            letters[max(at - 2, 0) : at + 2] not in self._inside
+            for at in accumulate(map(len, words[:-1]))
+        )
+        shortest = min(map(len, words))
+        if shortest >= _SHORTEST_HALF:
+            return seams > 0 and len(letters) >= _SHORTEST_PAIR and not self._is_prefix(words[0])
+        # Names hold short words by chance, so these need more seams, or a phrase's grammar.
+        if len(words) < 3 or seams < (2 if shortest == 1 else 1):
+            return False
+        grammar = sum(len(word) > 1 and word in self._function_words for word in words)
+        return seams + grammar > 2 or len(letters) >= _LONGER_THAN_WORDS
+
+    def _is_prefix(self, word: str) -> bool:
+        """Whether it forms many words from others, as in "transform" and "transplant"."""
+        longer = self._forwards[slice(*_beginning_with(word, self._forwards))]
+        rests = (each[len(word) :] for each in longer)
+        return sum(len(rest) > 3 and rest in self._known for rest in rests) >= _MANY_COMPOUNDS
+
+    def _likeliest(self, letters: str) -> list[str] | None:
+        """As `Speller.segment`, from sure words alone, so that most names fail at once."""
+        costs, longest, size = self._costs, self._longest, len(letters)
+        best: dict[int, tuple[float, list[str]]] = {0: (0.0, [])}
+        while best:
+            cost, words = best.pop(start := min(best))
+            if start == size:
+                return words
+            reach = min(size, start + longest.get(letters[start : start + _HEAD], _HEAD - 1))
+            for end in range(start + 1, reach + 1):
+                if (word := letters[start:end]) in costs:
+                    total = cost + costs[word]
+                    if end not in best or total < best[end][0]:
+                        best[end] = (total, [*words, word])
+        return None
+
+    @cached_property
+    def _costs(self) -> dict[str, float]:
+        return {
+            word: math.log(10 * (rank + 10))
+            for rank, word in enumerate(self._words)
+            if len(word) > 3 or rank < _RANK_LIMITS.get(len(word), 0)
+        }
+
+    @cached_property
+    def _longest(self) -> dict[str, int]:
+        return {word[:_HEAD]: len(word) for word in sorted(self._costs, key=len)}
+
+    @cached_property
+    def _function_words(self) -> set[str]:
+        return set(self._words[:_FUNCTION_WORDS])
+
+    @cached_property
+    def _inside(self) -> set[str]:
+        text = " ".join(self._words[:_ORDINARY_WORDS])
+        return {*_THREE.findall(text), *_FOUR.findall(text)}
+
+    @cached_property
+    def _forwards(self) -> list[str]:
+        return sorted(self._known)
+
+    @cached_property
+    def _backwards(self) -> list[str]:
+        return sorted(word[::-1] for word in self._known)
+
+
+def _beginning_with(letters: str, ordered: list[str]) -> tuple[int, int]:
+    return bisect_left(ordered, letters), bisect_left(ordered, letters + "~")
+
+
+def _is_odd(word: str, ordered: list[str]) -> bool:
+    """Whether few words begin like this one. The shorter it is, the likelier a chance match."""
+
+    def sharing(size: int) -> int:
+        return len(range(*_beginning_with(word[:size], ordered)))
+
+    core = len(word) - 1
+    if core == _SHORTEST_CORE:
+        return not sharing(2)
+    if sharing(1) < _RARE_LETTER * len(ordered):
+        return True
+    return not sharing(3 if core < _LONG_CORE else 5)
