@@ -27,7 +27,7 @@ _HEAD = 3
 _MANY_COMPOUNDS = 5
 # Rarer words are often names, or run together themselves.
 _ORDINARY_WORDS = 12000
-_THREE, _FOUR = re.compile(r"\b[a-z]{3}"), re.compile("(?=([a-z]{4}))")
+_FIRST_THREE, _FOUR = re.compile(r"\b[a-z]{3}"), re.compile("(?=([a-z]{4}))")
 
 
 class Ungluer:
@@ -40,9 +40,9 @@ class Ungluer:
         """Only where known words seldom begin or end that way: "grapes" has no stray letter."""
         if len(word) <= _SHORTEST_CORE or not word.isalpha():
             return None
-        if word[:-1] in self._known and not _INFLECTED.search(word):
-            if _is_odd(word[::-1], self._backwards):
-                return word[:-1]
+        may_end_in_one = word[:-1] in self._known and not _INFLECTED.search(word)
+        if may_end_in_one and _is_odd(word[::-1], self._backwards):
+            return word[:-1]
         if word[1:] in self._known and _is_odd(word, self._forwards):
             return word[1:]
         return None
@@ -114,7 +114,7 @@ class Ungluer:
     @cached_property
     def _inside(self) -> set[str]:
         text = " ".join(self._words[:_ORDINARY_WORDS])
-        return {*_THREE.findall(text), *_FOUR.findall(text)}
+        return {*_FIRST_THREE.findall(text), *_FOUR.findall(text)}
 
     @cached_property
     def _forwards(self) -> list[str]:

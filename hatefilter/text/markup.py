@@ -17,7 +17,7 @@ MAY_HOLD_HTML = rf"</?[a-zA-Z]|{_ENTITY_PATTERN}"
 MAY_HOLD_HTML_OR_COMMENT = f"{MAY_HOLD_HTML}|<!--"
 
 # Version 1 leaves these three in the text.
-_RARE_INLINE_TAGS = "tt|kbd|samp|var|wbr|nobr|big|bdi|bdo|dfn|time|ruby|spoiler|tg-spoiler"
+_RARE_INLINE_TAGS = "tt|kbd|samp|var|wbr|nobr|big|bdi|bdo|dfn|ruby|spoiler|tg-spoiler"
 _RARE_INLINE = re.compile(rf"</?(?:{_RARE_INLINE_TAGS})({_ATTRIBUTES})\s*/?>", re.IGNORECASE)
 _ANY_TAG = re.compile(rf"<([a-zA-Z][\w-]*)(?=\s+[\w:-]+=)({_ATTRIBUTES})\s*/?>")
 _COMMENT = re.compile("<!--([^<>]*)-->")
