@@ -28,10 +28,10 @@ def fetch(
     names: Annotated[list[str] | None, typer.Argument(help="Corpora to get. Default: all.")] = None,
     data: Data = Path("data"),
     sources: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Default: train/data/sources.toml.")
+        Path | None, typer.Option(metavar="FILE", help="Default: train/data/sources*.toml.")
     ] = None,
 ) -> None:
-    """Download the public corpora and test sets, and convert them."""
+    """Download the public corpora, everyday talk and test sets, and convert them."""
     from train.data.fetch import fetch_all
 
     fetch_all(names or [], data, sources)

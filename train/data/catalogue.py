@@ -1,0 +1,42 @@
+"""The public sources: who made each, where it lives, and how it is converted."""
+
+from pathlib import Path
+
+from train.recipe import Settings, load_toml
+
+SOURCES = [
+    Path(__file__).with_name(name)
+    for name in ("sources.toml", "sources_harms.toml", "sources_everyday.toml")
+]
+
+
+class CorpusSource(Settings, frozen=True):
+    """The head of sources.toml explains the fields."""
+
+    credit: str
+    licence: str
+    home: str
+    files: dict[str, str | list[str]] = {}
+    query: str | None = None
+    folder: str = "train"
+    has_header: bool | dict[str, bool] = True
+    optional: list[str] = []
+    rows: int | None = None
+    by_hand: str | None = None
+    sha256: dict[str, str] = {}
+
+    def __post_init__(self) -> None:
+        if not any(self.files.values()) and not self.by_hand:
+            raise ValueError("a source needs `files` or `by_hand`")
+
+    def is_headed(self, table: str) -> bool:
+        headed = self.has_header
+        return headed if isinstance(headed, bool) else headed.get(table, True)
+
+
+def load_sources(path: Path | None = None) -> dict[str, CorpusSource]:
+    return {
+        name: source
+        for each in ([path] if path else SOURCES)
+        for name, source in load_toml(each, dict[str, CorpusSource]).items()
+    }

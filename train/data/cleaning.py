@@ -1,0 +1,60 @@
+"""Take personal details out of a text, and derive what depends on the text alone."""
+
+import hashlib
+import re
+
+_EMAIL = r"[\w.+-]+@[\w-]+\.[a-z]{2,}(?:\.[a-z]{2,})*"
+_IP_ADDRESS = r"\b\d{1,3}(?:\.\d{1,3}){3}\b"
+_IN_CORPORA = {
+    r"https?://\S+": "https://example.com",
+    _EMAIL: "user@example.com",
+    r"(?<![\w@])@\w{2,}": "@user",
+    r"\bu/[\w-]+": "u/user",
+    _IP_ADDRESS: "192.0.2.1",
+    r"\b\d{3}[-. ]\d{3}[-. ]\d{4}\b": "555-0100",
+}
+# The labels of everyday talk are found by the hash of the result, so a change here loses some.
+_IN_EVERYDAY = {
+    r"https?://([^\s/?#)\]\"]+)[^\s)\]\"]*": r"https://\1",
+    r"(\w\.(?:com|org|net|edu|gov|io|ly|co|be|uk|tv|me))/[^\s)\]\"]*": r"\1",
+    _EMAIL: "name@example.com",
+    r"@(?!example\.com)\w[\w-]*|(?<![\w/])/?u/[\w-]+": "@user",
+    _IP_ADDRESS: "192.0.2.1",
+    r"(?<![\w.-])(?:\+?1[-. ])?\(?\d{3}\)?[-. ]\d{3}[-. ]\d{4}\b": "555-0100",
+}
+_IGNORED = re.compile(r"https?://\S+|@\w+|\bu/user")
+_NOT_TALK = re.compile(r"\[(?:deleted|removed)\]|\bI am a bot\b")
+# Greek to Thai, then Japanese, Chinese and Korean.
+_OTHER_SCRIPT = re.compile("[\u0370-\u0e7f\u3040-\u9fff\uac00-\ud7af]")
+
+
+def clean_corpus_text(text: str) -> str:
+    return _replace(text, _IN_CORPORA)
+
+
+def clean_everyday_text(text: str) -> str:
+    return _replace(text.replace("\r\n", "\n").replace("\r", "\n"), _IN_EVERYDAY).strip()
+
+
+def is_talk(text: str) -> bool:
+    """Not a deleted post, a bot's notice, or mostly in another script."""
+    return not _NOT_TALK.search(text) and 2 * len(_OTHER_SCRIPT.findall(text)) <= len(text)
+
+
+def repeat_key(text: str) -> str:
+    """The same for texts that differ only in case, spacing, handles and links."""
+    return " ".join(_IGNORED.sub("", text).lower().split())
+
+
+def short_hash(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:16]
+
+
+def hashed_split(text: str) -> str:
+    return {0: "test", 1: "dev"}.get(int(short_hash(text)[:8], 16) % 10, "train")
+
+
+def _replace(text: str, stand_ins: dict[str, str]) -> str:
+    for pattern, stand_in in stand_ins.items():
+        text = re.sub(pattern, stand_in, text)
+    return text

@@ -1,0 +1,91 @@
+"""Turn the rows of a source's query into the table that its folder holds."""
+
+import csv
+import re
+from collections.abc import Iterable, Iterator, Set
+from pathlib import Path
+from sqlite3 import Row
+from typing import Any
+
+from hatefilter.errors import HatefilterError
+from train.data import cleaning
+
+Record = dict[str, Any]
+CORPUS_COLUMNS = ("text", "label", "split", "target")
+SHARES = ("hate", "toxic", "insult", "threat", "obscene", "sexual")
+HARMS_COLUMNS = ("text", "split", *SHARES, "target")
+LONGEST_HARM, LONGEST_EVERYDAY = 2000, 1500
+EVERYDAY_LABELS = Path(__file__).with_name("everyday_labels.csv")
+_NO_TARGET = ("", "none", "notgiven")
+
+
+def corpus_records(rows: Iterable[Row]) -> Iterator[Record]:
+    for row in rows:
+        record = dict(zip(CORPUS_COLUMNS, row, strict=False))
+        if "split" not in record:
+            raise HatefilterError("its query must give text, label and split.")
+        if "target" in record:
+            names = (name.strip() for name in re.split("[,|]", str(record["target"] or "")))
+            record["target"] = "|".join(name for name in names if name.lower() not in _NO_TARGET)
+        if (text := cleaning.clean_corpus_text(str(row[0] or ""))).strip():
+            yield record | {"text": text, "split": _split(record["split"], text)}
+
+
+def harms_records(rows: Iterable[Row], known: Set[str]) -> Iterable[Record]:
+    """A text's later rows only fill the cells that its earlier ones left empty."""
+    merged: dict[str, Record] = {}
+    for row in rows:
+        text = cleaning.clean_corpus_text(str(row[0] or "")).strip()
+        key = cleaning.repeat_key(text)
+        if not key or key in known or len(text) > LONGEST_HARM:
+            continue
+        given = dict(row)
+        if key not in merged:
+            split = _split(given.get("split"), text)
+            merged[key] = dict.fromkeys(HARMS_COLUMNS) | {"text": text, "split": split}
+        record = merged[key]
+        record["target"] = record["target"] or given.get("target")
+        for name in SHARES:
+            record[name] = record[name] or _share(name, given.get(name))
+    return merged.values()
+
+
+def everyday_records(rows: Iterable[Row], known: Set[str], limit: int | None) -> list[Record]:
+    """A sample takes the texts that have a label first, and then those with the lowest hashes."""
+    labelled = _labelled_hashes()
+    ranked: dict[str, tuple[bool, str, str]] = {}
+    for row in rows:
+        text = cleaning.clean_everyday_text(str(row[0] or ""))
+        key = cleaning.repeat_key(text)
+        if key and key not in known and len(text) <= LONGEST_EVERYDAY and cleaning.is_talk(text):
+            digest = cleaning.short_hash(text)
+            rank = (digest not in labelled, digest, text)
+            ranked[key] = min(rank, ranked.get(key, rank))
+            if limit and len(ranked) > 4 * limit:  # a chat archive has millions of lines
+                ranked = dict(sorted(ranked.items(), key=lambda item: item[1])[:limit])
+    kept = sorted(ranked.values())[:limit]
+    return [{"text": text, "split": cleaning.hashed_split(text)} for *_, text in kept]
+
+
+def _labelled_hashes() -> set[str]:
+    if not EVERYDAY_LABELS.exists():
+        return set()
+    with EVERYDAY_LABELS.open(encoding="utf-8", newline="") as file:
+        return {row["hash"] for row in csv.DictReader(file)}
+
+
+def _split(given: str | None, text: str) -> str:
+    if given and given not in ("train", "dev", "test"):
+        raise HatefilterError("a split is not train, dev or test. Correct the source's query.")
+    return given or cleaning.hashed_split(text)
+
+
+def _share(name: str, cell: Any) -> str | None:
+    if cell in (None, ""):
+        return None
+    try:
+        if 0 <= (share := float(cell)) <= 1:
+            return f"{round(share, 3):g}"
+    except ValueError:
+        pass
+    raise HatefilterError(f"`{name}` is not always from 0 to 1. Correct the source's query.")

@@ -1,0 +1,67 @@
+"""Load a source's files into SQLite, and run its query on them."""
+
+import json
+import re
+import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import closing
+
+from hatefilter.errors import HatefilterError
+from train.data.catalogue import CorpusSource
+from train.data.download import Original
+from train.data.originals import UNREADABLE, Row, read_rows
+
+_GROUP_WORDS = {
+    "race": r"blacks?|whites?|asians?|african|latin[oax]s?|hispanics?|arabs?|native americans?",
+    "religion": r"jews?|jewish|muslims?|islam\w*|christians?|catholics?|hindus?|religious",
+    "origin": r"immigrants?|refugees?|mexicans?|chinese|indians?|ethiopians?|pakistanis?",
+    "gender": r"wom[ae]n|m[ae]n|girls?|females?|males?|trans\w*|feminists?",
+    "sexuality": r"gays?|lesbians?|bisexuals?|homosexuals?|asexuals?|lgbt\w*",
+    "disability": r"disab\w+|autis\w+|mental\w*|blind|deaf",
+}
+
+
+def run_query(source: CorpusSource, query: str, files: Iterable[Original]) -> Iterator[sqlite3.Row]:
+    try:
+        # Without a name it spills to disk, as the chat archives need.
+        with closing(sqlite3.connect("")) as database:
+            database.row_factory = sqlite3.Row
+            # JSON may hold half of a surrogate pair, where a post was cut short.
+            database.text_factory = lambda text: text.decode("utf-8", "replace")
+            database.create_function("groups_named", 1, _groups_named)
+            columns = {table: {"_path", "_cells", *source.optional} for table in source.files}
+            for table, names in columns.items():
+                database.execute(f"CREATE TABLE {_quoted(table)} ({_quoted(*names)})")
+            for table, path, content in files:
+                for row in read_rows(path, content, source.is_headed(table)):
+                    if "_cells" in query:
+                        row["_cells"] = json.dumps(list(row.values()))
+                    _insert(database, table, columns[table], row | {"_path": path})
+            yield from database.execute(query)
+    except (sqlite3.Error, *UNREADABLE) as error:
+        raise HatefilterError(
+            f"its layout is not the expected one ({error}). Correct the source's query."
+        ) from error
+
+
+def _insert(database: sqlite3.Connection, table: str, columns: set[str], row: Row) -> None:
+    """The files of one table need not have the same columns."""
+    for name in {name.lower() for name in row} - columns:
+        database.execute(f"ALTER TABLE {_quoted(table)} ADD {_quoted(name)}")
+        columns.add(name)
+    database.execute(
+        f"INSERT INTO {_quoted(table)} ({_quoted(*row)}) VALUES ({', '.join('?' * len(row))})",
+        list(row.values()),
+    )
+
+
+def _quoted(*names: str) -> str:
+    return ", ".join('"' + name.replace('"', '""') + '"' for name in names)
+
+
+def _groups_named(description: str | None) -> str:
+    return "|".join(
+        group
+        for group, words in _GROUP_WORDS.items()
+        if re.search(rf"\b(?:{words})\b", description or "", re.IGNORECASE)
+    )
