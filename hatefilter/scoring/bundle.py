@@ -8,11 +8,11 @@ from typing import Annotated, TypeVar
 
 import msgspec
 
-from hatefilter.errors import BundleError
+from hatefilter.errors import BundleError, UsageError
 from hatefilter.text import NORMALISER_VERSION, Cleaning
 from hatefilter.text.vocabulary import Vocabulary
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 BUNDLED_MODEL = Path(__file__).parent.parent / "model"
 CONFIG, VOCABULARY, MODEL, GATE, CARD = (
     "config.json",
@@ -20,6 +20,11 @@ CONFIG, VOCABULARY, MODEL, GATE, CARD = (
     "model.onnx",
     "gate.onnx",
     "MODEL_CARD.md",
+)
+HARMS_MODEL, RECHECK_MODEL, RECHECK_TOKENIZER = (
+    "harms.onnx",
+    "recheck.onnx",
+    "recheck_tokenizer.json",
 )
 MODES = ("strict", "balanced", "sensitive")
 THRESHOLD_WITHOUT_MODES = 0.5
@@ -50,6 +55,21 @@ class OperatingPoint(msgspec.Struct, frozen=True):
     recall: Share
 
 
+class HarmsConfig(msgspec.Struct, frozen=True):
+    """`modes` is by harm, then by mode. A group is named from a score of `group_threshold` up."""
+
+    modes: dict[str, dict[str, OperatingPoint]]
+    group_threshold: Share
+
+
+class RecheckConfig(msgspec.Struct, frozen=True):
+    """The transformer reads what scores `floor` or more, and has `weight` of the log-odds."""
+
+    floor: Share
+    weight: Share
+    modes: dict[str, OperatingPoint]
+
+
 class Config(msgspec.Struct, frozen=True):
     format_version: int
     model_id: str
@@ -58,9 +78,15 @@ class Config(msgspec.Struct, frozen=True):
     modes: dict[str, OperatingPoint] = {}
     # Only a window that the gate scores below this may keep that score and skip the BiLSTM.
     gate_ceiling: Share | None = None
+    harms: HarmsConfig | None = None
+    recheck: RecheckConfig | None = None
 
-    def threshold(self, mode: str) -> float:
-        return self.modes[mode].threshold if mode in self.modes else THRESHOLD_WITHOUT_MODES
+    def threshold(self, mode: str, recheck: bool = False, harm: str | None = None) -> float:
+        """For hate, or for `harm`, whose thresholds are the same with the recheck."""
+        modes = self.recheck.modes if recheck and self.recheck else self.modes
+        if harm:
+            modes = self.harms.modes.get(harm, {}) if self.harms else {}
+        return modes[mode].threshold if mode in modes else THRESHOLD_WITHOUT_MODES
 
     def needs_exact(self, threshold: float) -> bool:
         """Whether a score given by the gate could reach `threshold`."""
@@ -97,6 +123,18 @@ class Bundle:
         if checksum(content) != self.config.checksums.get(name):
             raise BundleError(f"{self.folder / name}: damaged (wrong checksum). {_REMEDY}.")
         return content
+
+    def require(self, recheck: bool = False, harms: bool = False) -> None:
+        remedy = "or leave out --model to use the bundled one"
+        if recheck and not self.config.recheck:
+            raise UsageError(
+                f"{self.folder}: this model has no transformer. Leave out --recheck, {remedy}."
+            )
+        if harms and not self.config.harms:
+            raise UsageError(
+                f"{self.folder}: this model scores hate alone. Leave out the options for harms "
+                f"and targets, {remedy}."
+            )
 
     def vocabulary(self) -> Vocabulary:
         return _parse(self.folder / VOCABULARY, self.read(VOCABULARY), Vocabulary)

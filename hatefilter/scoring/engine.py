@@ -1,13 +1,16 @@
-"""Score one batch of texts on the calling thread: tokens, windows, gate, BiLSTM."""
+"""Score one batch of texts on the calling thread: tokens, windows, gate, BiLSTMs, recheck."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
 
-from hatefilter.scoring.bundle import GATE, MODEL, Bundle
+from hatefilter.scoring.bundle import GATE, HARMS_MODEL, MODEL, Bundle
 from hatefilter.scoring.explain import Span, explain
+from hatefilter.scoring.outputs import GROUPS, HARMS, HARMS_NETWORK_OUTPUTS, HATE
+from hatefilter.scoring.recheck import Recheck
 from hatefilter.scoring.runtime import Session
 from hatefilter.scoring.windows import cut_windows
 from hatefilter.text.tokenizer import Sequences, Tokenizer
@@ -22,10 +25,24 @@ SHORT_WINDOW, SHORT_CEILING_SHARE = 16, 1 / 6
 EXPLAINED_AT_ONCE = 64
 
 
-class Engine:
-    """Safe to share between threads."""
+@dataclass(frozen=True)
+class Scores:
+    hate: NDArray[np.float32]
+    harms: NDArray[np.float32]  # a column for each of HARMS; no columns unless they were asked for
 
-    def __init__(self, bundle: Bundle, device: str = "auto", exact: bool = False) -> None:
+
+class Engine:
+    """Safe to share between threads. `recheck` and `harms` load those models too."""
+
+    def __init__(
+        self,
+        bundle: Bundle,
+        device: str = "auto",
+        exact: bool = False,
+        recheck: bool = False,
+        harms: bool = False,
+    ) -> None:
+        bundle.require(recheck, harms)
         self.config = bundle.config
         settings = self.config.normaliser
         self.tokenizer = Tokenizer(bundle.vocabulary(), settings.cleaning, settings.version)
@@ -34,31 +51,87 @@ class Engine:
         # The gate is too small to gain from a GPU, and on the CPU it decides the same everywhere.
         has_gate = not exact and self.config.gate_ceiling is not None
         self._gate = Session(bundle.read(GATE), "cpu") if has_gate else None
+        self._harms = Session(bundle.read(HARMS_MODEL), self.device) if harms else None
+        self._recheck = Recheck.of(bundle, self.tokenizer) if recheck else None
 
     def score(self, texts: Sequence[str], exact: bool = False) -> NDArray[np.float32]:
+        """The hate scores."""
+        return self.assess(texts, exact).hate
+
+    def assess(
+        self,
+        texts: Sequence[str],
+        exact: bool = False,
+        harms: bool = False,
+        recheck_harms_from: Mapping[str, float] | None = None,
+    ) -> Scores:
+        """The recheck reads only the harms in `recheck_harms_from`, from those scores up."""
         if not len(texts):
-            return np.zeros(0, np.float32)
+            return Scores(np.zeros(0, np.float32), np.zeros((0, harms * len(HARMS)), np.float32))
         windows, firsts = self.windows(texts)
-        scores = np.zeros(len(windows), np.float32)
-        rows = np.argsort(windows.lengths.astype(np.uint16), kind="stable")
-        if self._gate and not exact:
-            scores[rows] = run_batches(self._gate, windows, rows, GATE_BATCH_TOKENS)
-            shares = np.where(windows.lengths[rows] <= SHORT_WINDOW, SHORT_CEILING_SHARE, 1.0)
-            rows = rows[scores[rows] >= shares * (self.config.gate_ceiling or 0.0)]
-        scores[rows] = run_batches(self._model, windows, rows, BATCH_TOKENS[self.device])
-        return np.maximum.reduceat(scores, firsts)
+        hate = np.maximum.reduceat(self._hate(windows, exact), firsts)
+        others = np.zeros((len(texts), 0), np.float32)
+        if harms:
+            others = np.maximum.reduceat(self._harms_and_groups(windows)[:, : len(HARMS)], firsts)
+        if self._recheck:
+            rescore = self._recheck.for_batch(texts)
+            hate = rescore(HATE, hate, self._recheck.floor, partial(self._first_score, HATE))
+            for harm, floor in (recheck_harms_from or {}).items():
+                at = HARMS.index(harm)
+                others[:, at] = rescore(
+                    harm, others[:, at], floor, partial(self._first_score, harm)
+                )
+        return Scores(hate, others)
+
+    def groups(self, texts: Sequence[str]) -> NDArray[np.float32]:
+        """A column for each of GROUPS, read from each text's most hateful window."""
+        if not len(texts):
+            return np.zeros((0, len(GROUPS)), np.float32)
+        windows, firsts = self.windows(texts)
+        hate = self._hate(windows, exact=True)
+        worst = firsts + [scores.argmax() for scores in np.split(hate, firsts[1:])]
+        chosen = Sequences(windows.ids, windows.starts[worst], windows.lengths[worst])
+        return self._harms_and_groups(chosen)[:, len(HARMS) :]
 
     def windows(self, texts: Sequence[str]) -> tuple[Sequences, NDArray[np.int64]]:
         settings = self.config.normaliser
         return cut_windows(self.tokenizer.encode(texts), settings.window, settings.stride)
 
-    def explain(self, texts: Sequence[str]) -> list[list[Span]]:
+    def explain(self, texts: Sequence[str], output: str = HATE) -> list[list[Span]]:
+        """By the BiLSTM, also with the recheck: it takes a score for each word left out."""
         groups = (
             texts[at : at + EXPLAINED_AT_ONCE] for at in range(0, len(texts), EXPLAINED_AT_ONCE)
         )
-        return [
-            spans for group in groups for spans in explain(group, partial(self.score, exact=True))
-        ]
+        score = partial(self._first_score, output)
+        return [spans for group in groups for spans in explain(group, score)]
+
+    def _first_score(self, output: str, texts: Sequence[str]) -> NDArray[np.float32]:
+        """A BiLSTM's own score, with neither gate nor recheck."""
+        windows, firsts = self.windows(texts)
+        if output == HATE:
+            return np.maximum.reduceat(self._hate(windows, exact=True), firsts)
+        return np.maximum.reduceat(self._harms_and_groups(windows)[:, HARMS.index(output)], firsts)
+
+    def _hate(self, windows: Sequences, exact: bool = False) -> NDArray[np.float32]:
+        scores = np.zeros(len(windows), np.float32)
+        rows = _by_length(windows)
+        if self._gate and not exact:
+            scores[rows] = run_batches(self._gate, windows, rows, GATE_BATCH_TOKENS)
+            shares = np.where(windows.lengths[rows] <= SHORT_WINDOW, SHORT_CEILING_SHARE, 1.0)
+            rows = rows[scores[rows] >= shares * (self.config.gate_ceiling or 0.0)]
+        scores[rows] = run_batches(self._model, windows, rows, BATCH_TOKENS[self.device])
+        return scores
+
+    def _harms_and_groups(self, windows: Sequences) -> NDArray[np.float32]:
+        assert self._harms, "this engine was made without harms"
+        scores = np.zeros((len(windows), len(HARMS_NETWORK_OUTPUTS)), np.float32)
+        rows = _by_length(windows)
+        scores[rows] = run_batches(self._harms, windows, rows, BATCH_TOKENS[self.device])
+        return scores
+
+
+def _by_length(windows: Sequences) -> NDArray[np.intp]:
+    return np.argsort(windows.lengths.astype(np.uint16), kind="stable")
 
 
 def run_batches(

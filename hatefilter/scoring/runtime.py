@@ -22,7 +22,7 @@ _FATAL_ONLY = 4
 
 
 class Session:
-    """A graph from padded token ids to one score a row. Threads may call it at once."""
+    """A graph from padded token ids to one or more scores a row. Threads may call it at once."""
 
     def __init__(self, graph: bytes, device: str) -> None:
         if device not in ("auto", "cpu", "cuda"):
@@ -49,7 +49,14 @@ class Session:
         # A lone row takes another kernel, whose last bit differs, so it is sent twice.
         batch = ids if len(ids) > 1 else ids.repeat(2, axis=0)
         scores: NDArray[np.float32] = self._session.run(None, {"ids": batch})[0]
-        return scores.ravel()[: len(ids)]
+        return (scores.ravel() if scores.size == len(batch) else scores)[: len(ids)]
+
+    def run_alone(self, ids: list[int]) -> NDArray[np.float32]:
+        """The outputs for one unpadded sequence."""
+        outputs: NDArray[np.float32] = self._session.run(None, {"ids": np.array([ids], np.int32)})[
+            0
+        ]
+        return outputs[0]
 
 
 def installed_wheels() -> list[str]:
