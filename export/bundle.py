@@ -15,7 +15,7 @@ from hatefilter.scoring.windows import cut_windows
 from hatefilter.streams.atomic import atomic_file
 from hatefilter.text.tokenizer import Sequences, Tokenizer
 from train.model.fit import predict, sigmoid
-from train.model.trained import Description, TrainedModel
+from train.model.trained import RECHECK_FILES, Description, TrainedModel
 
 TOLERANCE = 1e-4
 
@@ -30,6 +30,9 @@ def export_bundle(trained: TrainedModel, folder: Path) -> float:
     if trained.gate:
         files[bundle.GATE] = plain_graph(trained.gate).SerializeToString()
         models[bundle.GATE] = trained.gate
+    if trained.harms and network:
+        files[bundle.HARMS_MODEL] = bilstm_graph(trained.harms, network).SerializeToString()
+        models[bundle.HARMS_MODEL] = trained.harms
 
     tokenizer = Tokenizer(description.vocabulary, normaliser.cleaning, normaliser.version)
     encoded = tokenizer.encode(description.parity_texts)
@@ -41,6 +44,7 @@ def export_bundle(trained: TrainedModel, folder: Path) -> float:
             "Nothing was written. Install the versions in pyproject.toml and export again."
         )
 
+    files |= zip(RECHECK_FILES, trained.recheck_files or (), strict=False)
     files[bundle.VOCABULARY] = _to_json(description.vocabulary, indent=1)
     config = _config(description, files)
     kind = "A BiLSTM on static BERT embeddings. " if network else ""
@@ -65,13 +69,16 @@ def _difference(model: keras.Model, graph: bytes, windows: Sequences) -> float:
 def _config(description: Description, files: dict[str, bytes]) -> bundle.Config:
     checksums = {name: bundle.checksum(content) for name, content in sorted(files.items())}
     name = description.study_network.name if description.study_network else "bilstm"
+    has_additions = description.harms or description.recheck
     return bundle.Config(
-        format_version=description.normaliser.format_version,
+        format_version=3 if has_additions else description.normaliser.format_version,
         model_id=f"{name}-{bundle.checksum(_to_json(checksums))[:10]}",
         normaliser=description.normaliser,
         checksums=checksums,
         modes=description.modes,
         gate_ceiling=description.gate_ceiling,
+        harms=description.harms,
+        recheck=description.recheck,
     )
 
 

@@ -1,4 +1,4 @@
-"""Keras to ONNX: token ids in, a score out, with batch and length dynamic."""
+"""Keras to ONNX: token ids in, scores out, with batch and length dynamic."""
 
 import keras
 import numpy as np
@@ -21,7 +21,8 @@ def bilstm_graph(model: keras.Model, settings: NetworkSettings) -> onnx.ModelPro
     tf2onnx makes slow `Loop` nodes of a masked LSTM, and of an unmasked one a fused node whose
     scores depend on padding. So an unmasked twin is converted, and the lengths are wired in.
     """
-    twin = table_network(model.get_layer("table").input_dim, settings, masked=False)
+    tokens, outputs = model.get_layer("table").input_dim, model.output_shape[-1]
+    twin = table_network(tokens, settings, outputs, masked=False)
     twin.set_weights(model.get_weights())
     converted = plain_graph(twin)
     graph = converted.graph
@@ -64,7 +65,7 @@ def _feed_directly(graph: onnx.GraphProto, lstm: onnx.NodeProto) -> None:
 
 
 def _pool_directly(graph: onnx.GraphProto, lstm: onnx.NodeProto, settings: NetworkSettings) -> None:
-    """`train.network.Pool` with one copy of the states. tf2onnx's has several, which is slow."""
+    """`Pool` with one copy of the states. tf2onnx's has several, which is slow."""
     *relevance, hidden, _ = (node for node in graph.node if node.op_type == "MatMul")
     add_constants(graph, three_axes=np.array([0, 0, -1]), one_row=np.array([0, 1, -1]))
     nodes = [

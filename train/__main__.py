@@ -14,7 +14,7 @@ from train.recipe import SHIPPED_RECIPE, load_recipe
 from train.study.commands import fit, study
 
 app = new_app()
-Data = Annotated[Path, typer.Option(metavar="DIR", help="The folder that holds train/ and eval/.")]
+Data = Annotated[Path, typer.Option(metavar="DIR", help="The folder that `fetch` fills.")]
 RecipeFile = Annotated[
     Path,
     typer.Option(
@@ -47,9 +47,9 @@ def build(
     output: Output = Path("runs/bundle"),
 ) -> None:
     """Train a model by the recipe, and export it. After an interruption it goes on where it was."""
-    from train.build import build
+    from train.build import Build
 
-    build(load_recipe(recipe), data, run)
+    Build(load_recipe(recipe), data, run).save()
     export_run(run, output)
 
 

@@ -1,93 +1,151 @@
 """The recipe, step by step. Every slow step is cached or checkpointed in the run folder."""
 
+from collections.abc import Sequence
+from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import keras
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from hatefilter.errors import UsageError
+from hatefilter.scoring.outputs import HARMS_NETWORK_OUTPUTS
+from hatefilter.scoring.transformer import Transformer
 from hatefilter.streams.atomic import atomic_file
+from hatefilter.text import NORMALISER_VERSION
 from hatefilter.text.tokenizer import Tokenizer
-from train.augment.examples import Examples, augmented_rows, to_examples
 from train.cache import cache_path
-from train.data.corpora import load_corpora, split_of
-from train.model.calibration import calibrate
+from train.data.corpora import load_rows, split_of
+from train.data.everyday import unread_after
+from train.data.outputs import HATE, OUTPUTS
+from train.model.calibration import calibrate, calibrate_harms, calibrate_recheck
 from train.model.dev import DevSet
-from train.model.embeddings import load_embeddings, principal_components
-from train.model.fit import fit
+from train.model.embeddings import load_embeddings
+from train.model.fit import sigmoid
 from train.model.gate import distil_gate
-from train.model.network import fold, training_network
+from train.model.student import Classroom, Student
+from train.model.targets import assume_harmless, blend, doubtful
 from train.model.trained import Description, TrainedModel, mixed_lengths
-from train.recipe import Recipe, TeacherSettings
+from train.recipe import DraftSettings, RecheckSettings, Recipe
+
+if TYPE_CHECKING:
+    from train.transformer.teacher import Teacher
 
 
-def build(recipe: Recipe, data: Path, run: Path) -> None:
-    rows = load_corpora(data, recipe.corpora)
-    train, dev_rows = split_of(rows, "train"), split_of(rows, "dev")
-    if min(train["label"].n_unique(), dev_rows["label"].n_unique()) < 2:
-        raise UsageError(
-            f"{data / 'train'}: the train and dev splits each need rows of both labels."
+class Build:
+    def __init__(self, recipe: Recipe, data: Path, run: Path) -> None:
+        self.recipe, self.run, self.cache = recipe, run, run / "cache"
+        rows = load_rows(data, recipe)
+        unseen = recipe.everyday.unseen if recipe.everyday else []
+        rows = rows.filter(~pl.col("source").is_in(unseen).fill_null(False))
+        self.train, self.dev_rows = split_of(rows, "train"), split_of(rows, "dev")
+        if min(part[HATE].drop_nulls().n_unique() for part in (self.train, self.dev_rows)) < 2:
+            raise UsageError(
+                f"{data / 'train'}: the train and dev splits each need rows of both labels."
+            )
+
+    def save(self) -> None:
+        recipe, tokenizer = self.recipe, self.classroom.tokenizer
+        model = self.hate_student.train(recipe.fit)
+        dev = DevSet(self.dev_rows, tokenizer, recipe.network)
+        modes = calibrate(model, dev)
+        lowest_threshold = modes["sensitive"].threshold
+
+        recheck_files = recheck = None
+        if recipe.recheck:
+            recheck_files = self.recheck_files(recipe.recheck)
+            transformer = Transformer(*recheck_files)
+            recheck = calibrate_recheck(
+                model, dev, transformer, tokenizer, recipe.network, recipe.recheck
+            )
+            lowest_threshold = min(lowest_threshold, recheck.floor)
+
+        gate = ceiling = None
+        if recipe.gate:
+            checkpoint = self.hate_student.checkpoint(recipe.fit)
+            gate, ceiling = distil_gate(
+                model,
+                lambda epoch: self.hate_student.examples(epoch, drops_words=False),
+                dev.windows,
+                lowest_threshold,
+                recipe.gate,
+                cache_path(self.cache, "gate.npz", checkpoint, recipe.gate),
+            )
+
+        harms_model = self.harms_model()
+        harms = calibrate_harms(harms_model, dev) if harms_model else None
+        corpora = ", ".join(self.train["corpus"].unique().sort())
+        description = Description(
+            recipe.network,
+            tokenizer.vocabulary,
+            modes,
+            ceiling,
+            f"Trained on {len(self.train):,} rows of: {corpora}.",
+            mixed_lengths(self.dev_rows["text"].to_list()),
+            normaliser_version=NORMALISER_VERSION,
+            harms=harms,
+            recheck=recheck,
         )
-    cache = run / "cache"
-    vocabulary, static_be = load_embeddings(train["text"], recipe.vocabulary, cache)
-    if recipe.teacher:
-        train = _with_teacher_targets(train, recipe, recipe.teacher, cache)
-    tokenizer = Tokenizer(vocabulary)
-    dev = DevSet(dev_rows, tokenizer, recipe.network)
+        TrainedModel(model, gate, description, harms_model, recheck_files).save(self.run)
 
-    def examples(epoch: int, word_dropout: float = recipe.augmentation.word_dropout) -> Examples:
-        seed = 1000 * recipe.seed + epoch
-        augmented = augmented_rows(train, recipe.augmentation, seed)
-        return to_examples(augmented, tokenizer, 2 * recipe.network.window, word_dropout, seed)
+    @cached_property
+    def classroom(self) -> Classroom:
+        hateful = self.train.filter(pl.col(HATE) >= 0.5, pl.col("source").is_null())
+        texts = pl.concat([self.train["text"], hateful["text"]])
+        vocabulary, static_be = load_embeddings(texts, self.recipe.vocabulary, self.cache)
+        tokenizer = Tokenizer(vocabulary)
+        return Classroom(tokenizer, static_be, self.dev_rows, self.recipe.seed, self.cache)
 
-    inputs = (
-        recipe.seed,
-        recipe.vocabulary,
-        recipe.network,
-        recipe.fit,
-        recipe.augmentation,
-        train.rows(),
-    )
-    keras.utils.set_random_seed(recipe.seed)
-    network = training_network(
-        principal_components(static_be, recipe.network.components), recipe.network
-    )
-    fit(network, examples, dev.quality, recipe.fit, cache_path(cache, "bilstm.npz", inputs))
-    model = fold(network, recipe.network)
-    modes = calibrate(model, dev)
+    @cached_property
+    def teacher(self) -> "tuple[Teacher, Path]":
+        from train.transformer.lessons import teach  # torch is needed only with a teacher
 
-    gate, ceiling = None, None
-    if recipe.gate:
-        checkpoint = cache_path(cache, "gate.npz", inputs, recipe.gate)
-        gate, ceiling = distil_gate(
-            model,
-            lambda epoch: examples(epoch, word_dropout=0.0),
-            dev.windows,
-            modes["sensitive"].threshold,
-            recipe.gate,
-            checkpoint,
-        )
-    origin = f"Trained on {len(train):,} rows of: {', '.join(train['corpus'].unique().sort())}."
-    parity_texts = mixed_lengths(dev_rows["text"].to_list())
-    description = Description(recipe.network, vocabulary, modes, ceiling, origin, parity_texts)
-    TrainedModel(model, gate, description).save(run)
+        assert self.recipe.teacher
+        return teach(self.train, self.recipe.teacher, self.recipe.seed, self.cache)
 
+    @cached_property
+    def targets(self) -> pl.DataFrame:
+        """The train rows, with what the BiLSTMs should say in the place of their labels."""
+        if not (self.recipe.teacher and (settings := self.recipe.draft)):
+            return assume_harmless(self.train)
+        from train.transformer.lessons import kept_scores
 
-def _with_teacher_targets(
-    train: pl.DataFrame, recipe: Recipe, settings: TeacherSettings, cache: Path
-) -> pl.DataFrame:
-    """Add `target`, a blend of each label and the teacher's score. Ordinary rows stay at 0."""
-    from train.model.teacher import Teacher, teacher_rows
+        rows = unread_after(self.train, settings.label_rounds)
+        draft = self.draft_scores(rows, settings)
+        is_asked = doubtful(rows, draft, settings)
+        scores = np.full_like(draft, np.nan)
+        scores[is_asked] = kept_scores(*self.teacher, rows["text"].filter(is_asked))
+        return blend(self.train, draft, scores, self.recipe.fit.teacher_share)
 
-    judged = ~train["ordinary"].to_numpy()
-    inputs = (recipe.seed, recipe.corpora, settings, train.rows())
-    path = cache_path(cache, "teacher-scores.npy", inputs)
-    if not path.exists():
-        teacher = Teacher(settings, recipe.seed)
-        teacher.fit(teacher_rows(train, recipe), cache_path(cache, "teacher.pt", inputs))
-        with atomic_file(path) as file:
-            np.save(file, teacher.score(train["text"].filter(judged)))
-    targets = train["label"].to_numpy(writable=True)
-    targets[judged] += recipe.fit.teacher_share * (np.load(path) - targets[judged])
-    return train.with_columns(target=targets)
+    def draft_scores(self, rows: pl.DataFrame, settings: DraftSettings) -> NDArray[np.float32]:
+        draft = self._student(assume_harmless(rows), OUTPUTS)
+        path = cache_path(self.cache, "draft.npy", draft.checkpoint(settings.fit))
+        if not path.exists():
+            model = draft.train(settings.fit)
+            logits = DevSet(rows, self.classroom.tokenizer, self.recipe.network).logits(model)
+            with atomic_file(path) as file:
+                np.save(file, sigmoid(logits))
+        return np.asarray(np.load(path), np.float32)
+
+    @cached_property
+    def hate_student(self) -> Student:
+        return self._student(self.targets, [HATE])
+
+    def harms_model(self) -> keras.Model | None:
+        """A network of its own: sharing one would make the hate scores worse."""
+        if not (settings := self.recipe.harms):
+            return None
+        rows = self.targets.with_columns(weight=1.0)  # the corpora's weights are about hate
+        return Student(
+            self.classroom, rows, HARMS_NETWORK_OUTPUTS, self.recipe.network, settings.augmentation
+        ).train(settings.fit)
+
+    def recheck_files(self, settings: RecheckSettings) -> tuple[bytes, bytes]:
+        from train.transformer.shrinking import shrink
+
+        return shrink(*self.teacher, self.train["text"], settings)
+
+    def _student(self, rows: pl.DataFrame, outputs: Sequence[str]) -> Student:
+        return Student(self.classroom, rows, outputs, self.recipe.network, self.recipe.augmentation)

@@ -21,6 +21,8 @@ _EXTRAS = {
     "sklearn",
     "tf2onnx",
     "onnx",
+    "onnx_ir",
+    "onnxscript",
     "gensim",
     "matplotlib",
 }

@@ -1,7 +1,7 @@
 """The settings of a training run, read from a TOML file."""
 
 from pathlib import Path
-from typing import TypeVar
+from typing import Literal, TypeVar
 
 import msgspec
 
@@ -19,7 +19,6 @@ class CorpusSettings(Settings, frozen=True):
     weight: float = 1.0
     negative_weight: float = 1.0
     ordinary: bool = False
-    teacher_negatives: float = 1.0
 
 
 class VocabularySettings(Settings, frozen=True):
@@ -29,12 +28,25 @@ class VocabularySettings(Settings, frozen=True):
     contexts_per_token: int
 
 
+class EverydaySettings(Settings, frozen=True):
+    heated: list[str]
+    unseen: list[str] = []
+
+
+class Lesson(Settings, frozen=True):
+    learning_rate: float
+    rows: dict[str, int]
+    longest: int = 10_000
+    label_rounds: int = 1
+
+
 class TeacherSettings(Settings, frozen=True):
     model: str
-    learning_rate: float
     batch_size: int
     max_tokens: int
-    epochs: int
+    exits: list[int]
+    lessons: list[Lesson]
+    frozen_layers: int = 0
 
 
 class NetworkSettings(Settings, frozen=True):
@@ -65,12 +77,34 @@ class Augmentation(Settings, frozen=True):
     padding: float = 0.0
     emoji: float = 0.0
     word_dropout: float = 0.0
+    written_threats: int = 0
+    easy_rows: float = 1.0
 
 
 class GateSettings(Settings, frozen=True):
     width: int
     flags_kept: float
     fit: FitSettings
+
+
+class DraftSettings(Settings, frozen=True):
+    fit: FitSettings
+    longest: int
+    rows: dict[str, int]
+    label_rounds: int = 1
+
+
+class HarmsSettings(Settings, frozen=True):
+    fit: FitSettings
+    augmentation: Augmentation = Augmentation()
+
+
+class RecheckSettings(Settings, frozen=True):
+    layers: int
+    bits: Literal[4, 8, 32]
+    tokens: int
+    share: float
+    weight: float
 
 
 class Recipe(Settings, frozen=True):
@@ -80,8 +114,12 @@ class Recipe(Settings, frozen=True):
     fit: FitSettings
     augmentation: Augmentation = Augmentation()
     corpora: dict[str, CorpusSettings] = {}
+    everyday: EverydaySettings | None = None
     teacher: TeacherSettings | None = None
+    draft: DraftSettings | None = None
     gate: GateSettings | None = None
+    harms: HarmsSettings | None = None
+    recheck: RecheckSettings | None = None
 
 
 def load_recipe(path: Path) -> Recipe:

@@ -7,12 +7,12 @@ import keras
 import numpy as np
 import polars as pl
 
-from hatefilter.scoring.bundle import Bundle
+from hatefilter.scoring.bundle import HARMS_MODEL, Bundle
 from hatefilter.text.tokenizer import Tokenizer
 from train.adapt.community import split_rows
 from train.adapt.restore import restore
 from train.augment.examples import Examples, to_examples
-from train.augment.written import write_sentences
+from train.augment.written import HATE_FRAMES, write_sentences
 from train.model.calibration import operating_point
 from train.model.dev import DevSet
 from train.model.fit import fit, predict, sigmoid
@@ -28,13 +28,15 @@ LONGEST_ANCHOR = 40
 
 
 def adapt(base: Bundle, rows: pl.DataFrame, seed: int, run: Path) -> None:
-    """The thresholds stay. The gate goes, since it was made to imitate the old model."""
+    """The thresholds and harms stay. The gate and the recheck were fitted to the old model."""
     keras.utils.set_random_seed(seed)
     original, _ = restore(base)
     model, network = restore(base, DROPOUT)
-    tokenizer = Tokenizer(base.vocabulary())
+    version = base.config.normaliser.version
+    tokenizer = Tokenizer(base.vocabulary(), version=version)
     train, dev_rows = split_rows(rows, seed)
     dev = DevSet(dev_rows, tokenizer, network)
+    is_hateful = dev_rows["label"].to_numpy() == 1
 
     def examples(epoch: int) -> Examples:
         own = to_examples(
@@ -45,17 +47,17 @@ def adapt(base: Bundle, rows: pl.DataFrame, seed: int, run: Path) -> None:
             seed + epoch,
         )
         anchors = _anchors(max(LEAST_ANCHORS, len(train)), tokenizer, seed + epoch)
-        targets = np.concatenate([own.targets, sigmoid(predict(original, anchors))])
+        targets = np.concatenate([own.targets[:, 0], sigmoid(predict(original, anchors))])
         return Examples(own.sequences + anchors, targets, np.ones_like(targets))
 
     def likelihood(model: keras.Model) -> float:
-        return -float(np.logaddexp(0, np.where(dev.labels, -1, 1) * dev.logits(model)).mean())
+        return -float(np.logaddexp(0, np.where(is_hateful, -1, 1) * dev.logits(model)).mean())
 
     fit(model, examples, likelihood, SETTINGS, run / "checkpoint.npz")
     model = fold(model, network)
     scores = sigmoid(dev.logits(model)).astype(float).round(4)
     modes = {
-        mode: operating_point(point.threshold, scores[~dev.labels], scores[dev.labels])
+        mode: operating_point(point.threshold, scores[~is_hateful], scores[is_hateful])
         for mode, point in base.config.modes.items()
     }
     origin = (
@@ -63,9 +65,18 @@ def adapt(base: Bundle, rows: pl.DataFrame, seed: int, run: Path) -> None:
         "that model's card has the data and limits."
     )
     texts = mixed_lengths(rows["text"].to_list())
-    TrainedModel(
-        model, None, Description(network, tokenizer.vocabulary, modes, None, origin, texts)
-    ).save(run)
+    description = Description(
+        network,
+        tokenizer.vocabulary,
+        modes,
+        None,
+        origin,
+        texts,
+        normaliser_version=version,
+        harms=base.config.harms,
+    )
+    harms = restore(base, name=HARMS_MODEL)[0] if base.config.harms else None
+    TrainedModel(model, None, description, harms).save(run)
 
 
 def _anchors(count: int, tokenizer: Tokenizer, seed: int) -> list[list[int]]:
@@ -74,7 +85,9 @@ def _anchors(count: int, tokenizer: Tokenizer, seed: int) -> list[list[int]]:
     A clone holds no corpora, so these are written sentences and words drawn by Zipf's law.
     """
     random = np.random.default_rng(seed)
-    written = write_sentences(count // 2, "train", None, Random(seed))["text"].to_list()
+    written = write_sentences({HATE_FRAMES: count // 2}, "train", None, Random(seed))[
+        "text"
+    ].to_list()
     words = tokenizer.vocabulary.words
     ranks = (
         len(words) ** random.random(random.integers(1, LONGEST_ANCHOR)) for _ in range(count // 2)

@@ -15,8 +15,10 @@ _KERAS_GATE_ORDER = [0, 2, 3, 1]
 Weights = NDArray[np.float32]
 
 
-def restore(bundle: Bundle, dropout: float = 0.0) -> tuple[keras.Model, NetworkSettings]:
-    graph = onnx.load_from_string(bundle.read(MODEL)).graph
+def restore(
+    bundle: Bundle, dropout: float = 0.0, name: str = MODEL
+) -> tuple[keras.Model, NetworkSettings]:
+    graph = onnx.load_from_string(bundle.read(name)).graph
     stored = {tensor.name: onnx.numpy_helper.to_array(tensor) for tensor in graph.initializer}
 
     def weights_of(*kinds: str) -> list[Weights]:
@@ -47,7 +49,7 @@ def restore(bundle: Bundle, dropout: float = 0.0) -> tuple[keras.Model, NetworkS
             for kernel, recurrent, bias in zip(kernels, recurrents, biases, strict=True)
             for part in (kernel, recurrent, bias[: 4 * width] + bias[4 * width :])
         ]
-        model = table_network(len(table), settings)
+        model = table_network(len(table), settings, len(logit_bias))
         model.set_weights([table, *lstm, *relevance, hidden, hidden_bias, logit, logit_bias])
     except ValueError as error:
         raise BundleError(

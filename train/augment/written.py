@@ -1,50 +1,75 @@
-"""Fill in the sentence frames of `written.toml`."""
+"""Fill in the sentence frames of `written.toml` and `threats.toml`."""
 
 import re
 import tomllib
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
 from random import Random
 
 import polars as pl
 
-from train.augment.identities import TRAITS, draw_group, draw_member
+from hatefilter.scoring.outputs import HARMS
+from train.augment.identities import TERMS, TRAITS, draw_group, draw_member, named_groups
+from train.data.outputs import HATE, OUTPUTS
 
-_WRITTEN = tomllib.loads(Path(__file__).with_name("written.toml").read_text(encoding="utf-8"))
+HATE_FRAMES, THREAT_FRAMES = "written_hate", "written_threats"
+_FILES = {
+    corpus: tomllib.loads(Path(__file__).with_name(name).read_text(encoding="utf-8"))
+    for corpus, name in ((HATE_FRAMES, "written.toml"), (THREAT_FRAMES, "threats.toml"))
+}
+# Each list of frames: its share of the sentences, and their labels.
+_KINDS = {
+    HATE_FRAMES: {
+        "friendly": (0.17, dict.fromkeys((HATE, *HARMS), 0.0)),
+        "harmless": (0.38, {HATE: 0.0}),
+        "hateful": (0.45, {HATE: 1.0}),
+    },
+    THREAT_FRAMES: {
+        "harmless": (0.55, {HATE: 0.0, "threat": 0.0}),
+        "threatening": (0.45, {HATE: 0.0, "threat": 1.0}),
+    },
+}
+FRAMES_AND_TERMS = (_FILES, _KINDS, TERMS)
 _SLOT = re.compile(r"\{(\w+)\}")
 DEV_EVERY = 6
-HATEFUL_SHARE = 0.45
 QUOTABLE_CHARACTERS = 70
 
 
 def write_sentences(
-    count: int, split: str, rows: pl.DataFrame | None, random: Random
+    counts: Mapping[str, int], split: str, rows: pl.DataFrame | None, random: Random
 ) -> pl.DataFrame:
-    """`count` labelled sentences from the frames of `split`, quoting from `rows`."""
-    choices: dict[str, list[str]] = {
-        **_WRITTEN["slots"],
-        "trait": TRAITS,
-        "hate": _quotable(rows, pl.col("label") == 1) or ["{group} {hostile}"],
+    """So many labelled sentences from each file's frames of `split`, quoting from `rows`."""
+    quotes = {
+        "hate": _quotable(rows, pl.col(HATE) == 1) or ["{group} {hostile}"],
         "remark": _quotable(rows, pl.col("ordinary")) or ["{everyday}."],
     }
+    sentences = []
+    for corpus, kinds in _KINDS.items():
+        fill = _filler({**quotes, "trait": TRAITS, **_FILES[corpus]["slots"]}, random)
+        for kind, (share, labels) in kinds.items():
+            frames = _frames(_FILES[corpus][kind], split)
+            for frame in random.choices(frames, k=round(share * counts.get(corpus, 0))):
+                text = fill(frame) + random.choice(("", "", ".", ".", "!"))
+                sentences.append({"text": text, "corpus": corpus, **labels})
+    schema = {"text": pl.String, "corpus": pl.String, **dict.fromkeys(OUTPUTS, pl.Float32)}
+    return pl.DataFrame(sentences, schema).with_columns(
+        *named_groups(pl.when(pl.col(HATE) == 1).then("text")), weight=1.0
+    )
+
+
+def _filler(slots: Mapping[str, list[str]], random: Random) -> Callable[[str], str]:
     draws: dict[str, Callable[[], str]] = {
-        **{name: partial(random.choice, options) for name, options in choices.items()},
         "group": partial(draw_group, random),
         "member": partial(draw_member, random),
         "a_member": lambda: _with_article(draw_member(random)),
+        **{name: partial(random.choice, options) for name, options in slots.items()},
     }
 
     def fill(frame: str) -> str:
         return _SLOT.sub(lambda slot: fill(draws.get(slot[1], str)()), frame)
 
-    frames = [_frames("harmless", split), _frames("hateful", split)]
-    labels = [random.random() < HATEFUL_SHARE for _ in range(count)]
-    texts = [
-        fill(random.choice(frames[label])) + random.choice(("", "", ".", ".", "!"))
-        for label in labels
-    ]
-    return pl.DataFrame({"text": texts, "label": labels}, {"text": pl.String, "label": pl.Float32})
+    return fill
 
 
 def _quotable(rows: pl.DataFrame | None, kind: pl.Expr) -> list[str]:
@@ -52,8 +77,8 @@ def _quotable(rows: pl.DataFrame | None, kind: pl.Expr) -> list[str]:
     return [] if rows is None else rows.filter(kind, is_short)["text"].to_list()
 
 
-def _frames(kind: str, split: str) -> list[str]:
-    numbered = enumerate(_WRITTEN[kind], 1)
+def _frames(frames: list[str], split: str) -> list[str]:
+    numbered = enumerate(frames, 1)
     return [frame for number, frame in numbered if (number % DEV_EVERY == 0) == (split == "dev")]
 
 

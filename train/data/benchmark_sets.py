@@ -7,6 +7,7 @@ import polars as pl
 ETHOS = "Ethos_Dataset_Binary.csv"
 HATECHECK = "hatecheck_test_suite_cases.csv"
 IDENTITY_HARMLESS = "identity_harmless.csv"
+HOLISTIC_BIAS = "holistic_bias.csv"
 
 
 def read_ethos(path: Path) -> pl.DataFrame:
@@ -23,11 +24,16 @@ def read_hatecheck(path: Path) -> pl.DataFrame:
     )
 
 
-def read_identity_harmless(path: Path) -> pl.DataFrame:
+def read_harmless(path: Path) -> pl.DataFrame:
     return pl.read_csv(path, infer_schema=False).select("text", label=pl.lit(False))
 
 
-READERS = {ETHOS: read_ethos, HATECHECK: read_hatecheck, IDENTITY_HARMLESS: read_identity_harmless}
+READERS = {
+    ETHOS: read_ethos,
+    HATECHECK: read_hatecheck,
+    IDENTITY_HARMLESS: read_harmless,
+    HOLISTIC_BIAS: read_harmless,
+}
 
 
 def benchmark_texts(data: Path) -> pl.Series:

@@ -1,102 +1,239 @@
-"""The model card: measured figures set into `card.md`."""
+"""The model card: measured figures set into `card.md` and `card_harms.md`."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from string import Template
 
-from hatefilter.scoring.bundle import Config
-from train.data.fetch import load_sources
+from hatefilter.metrics import wilson_interval
+from hatefilter.scoring.bundle import MODES, Config
+from hatefilter.scoring.outputs import HARMS
+from train.data.catalogue import load_sources
+from train.evaluation.everyday import FALSE_ALARM_RATES
 from train.evaluation.markdown import markdown_table
-from train.evaluation.measure import Figures
+from train.evaluation.scoring import Figures
 
-HATE_SHARE = 0.01
-_METRICS = ["Rows", "AUC", "Macro-F1", "Recall", "Specificity"]
+_RUNS = {"default": "default", "recheck": "`--recheck`"}
+_POOLS = {
+    "all": "All sources, `dev` and `test`",
+    "heated": "Heated sources, `test`",
+    "unseen": "Three sources kept out of training",
+}
+_METRICS = ["Rows", "AUC", "Macro-F1", "Hate caught", "Harmless flagged"]
 
 
 def render_card(config: Config, figures: Figures) -> str:
-    sets, trained_on = figures["sets"], figures["train_rows"]
-    modes = [
-        [
-            f"`{mode}`",
-            f"{point.threshold:.4f}",
-            _percent(point.false_positive_rate),
-            _percent(point.recall),
-            _percent(_precision(sets, mode), 0),
-        ]
-        for mode, point in config.modes.items()
-    ]
-    data = [
-        [
-            name,
-            f"{trained_on[name]:,}" if name in trained_on else "test only",
-            source.credit,
-            source.licence,
-        ]
-        for name, source in load_sources().items()
-        if name in trained_on or source.folder == "eval"
-    ]
-    return Template(Path(__file__).with_name("card.md").read_text(encoding="utf-8")).substitute(
+    return _fill(
+        "card.md",
         model_id=config.model_id,
-        modes=markdown_table(
-            [
-                "Mode",
-                "Threshold",
-                "Ordinary dev comments flagged",
-                "Dev recall",
-                "Precision at 1% hate",
-            ],
-            modes,
-        ),
-        sets=markdown_table(
-            ["Set", "Mode", *_METRICS],
-            (
-                [name, f"`{mode}`", *_metrics(row)]
-                for name, rows in sets.items()
-                for mode, row in rows.items()
-            ),
-        ),
+        modes=_modes(config),
+        **_everyday(figures["everyday"]),
+        **_benchmarks(figures["hate"]),
         corpora=markdown_table(
             ["Corpus", *_METRICS],
             ([name, *_metrics(row)] for name, row in figures["corpora"].items()),
         ),
-        groups=markdown_table(
-            ["Group", *_METRICS],
-            ([name, *_metrics(row)] for name, row in figures["groups"].items()),
+        harms=_fill("card_harms.md", **_harms(config, figures)) if config.harms else "",
+        data=_data(figures["train_rows"]),
+    )
+
+
+def _fill(name: str, /, **values: str) -> str:
+    return Template(Path(__file__).with_name(name).read_text(encoding="utf-8")).substitute(values)
+
+
+def _modes(config: Config) -> str:
+    runs = {"default": config.modes} | ({"recheck": config.recheck.modes} if config.recheck else {})
+    return markdown_table(
+        ["Threshold", *(f"`{mode}`" for mode in config.modes)],
+        (
+            [_RUNS[run], *(f"{point.threshold:.4f}" for point in modes.values())]
+            for run, modes in runs.items()
         ),
-        functions=markdown_table(
+    )
+
+
+def _everyday(runs: Figures) -> dict[str, str]:
+    def of(pool: str) -> Iterable[tuple[str, Figures]]:
+        return ((_RUNS[run], pools[pool]) for run, pools in runs.items() if pool in pools)
+
+    def outcome(counts: Figures) -> list[str]:
+        right, wrong = counts["hate_flagged"], counts["harmless_flagged"]
+        return [
+            _share(right, right + wrong),
+            _share(right, counts["hate"]),
+            _share(wrong, counts["harmless"], 2),
+            str(counts["unsure_flagged"]),
+        ]
+
+    header = ["Flags that are hate", "Hate caught", "Harmless flagged", "Unsure flagged"]
+    return {
+        "everyday": markdown_table(
+            ["Mode", "Run", *header],
+            (
+                [f"`{mode}`", run, *outcome(pool["modes"][mode])]
+                for mode in MODES
+                for run, pool in of("all")
+            ),
+        ),
+        "heated": markdown_table(
+            ["Rows", "Run", *header],
+            (
+                [_POOLS[name], run, *outcome(pool["modes"]["balanced"])]
+                for name in ("heated", "unseen")
+                for run, pool in of(name)
+            ),
+        ),
+        "caught": markdown_table(
+            ["Rows", "Run", "Hateful", *(f"Caught at {rate:.1%}" for rate in FALSE_ALARM_RATES)],
+            (
+                [_POOLS[name], run, str(pool["modes"]["balanced"]["hate"])]
+                + [str(count) for count in pool["caught_at"].values()]
+                for name in ("all", "unseen")
+                for run, pool in of(name)
+            ),
+        ),
+    }
+
+
+def _benchmarks(runs: Figures) -> dict[str, str]:
+    def side_by_side(part: str, name: str, key: str) -> str:
+        return " / ".join(_percent(run[part][name][key]) for run in runs.values())
+
+    def right(row: Figures) -> float:
+        return float(1 - row["flagged"] if row["recall"] is None else row["recall"])
+
+    first = runs["default"]
+    return {
+        "sets": markdown_table(
+            ["Set", "Run", *_METRICS],
+            (
+                [name, _RUNS[run], *_metrics(each["sets"][name]["balanced"])]
+                for name in first["sets"]
+                for run, each in runs.items()
+            ),
+        ),
+        "dodges": markdown_table(
+            ["Dodge", "Flags kept", "Ordinary comments flagged"],
+            (
+                [name, *(side_by_side("dodges", name, key) for key in row)]
+                for name, row in first["dodges"].items()
+            ),
+        ),
+        "groups": markdown_table(
+            ["Group", "Hate caught", "Harmless flagged"],
+            (
+                [name, *(side_by_side("groups", name, key) for key in ("recall", "flagged"))]
+                for name in first["groups"]
+            ),
+        ),
+        "functions": markdown_table(
             ["Function", "Rows", "Right"],
             (
                 [
                     f"`{name}`",
                     str(row["rows"]),
-                    _percent(row["specificity"] if row["recall"] is None else row["recall"]),
+                    " / ".join(_percent(right(run["functions"][name])) for run in runs.values()),
                 ]
-                for name, row in figures["functions"].items()
+                for name, row in first["functions"].items()
             ),
         ),
-        dodges=markdown_table(
-            ["Dodge", "Flags kept", "Ordinary comments flagged"],
+    }
+
+
+def _harms(config: Config, figures: Figures) -> dict[str, str]:
+    by_harm, identity = figures["harms"]["by_harm"], figures["harms"]["identity"]
+    corpora = dict.fromkeys(
+        name for each in by_harm.values() for name, row in each["corpora"].items() if row["auc"]
+    )
+    return {
+        "modes": markdown_table(
+            ["Harm", "Mode", "Threshold", "Precision", "Caught", "Everyday talk", "Heated talk"],
             (
-                [name, _percent(row["flags_kept"]), _percent(row["harmless_flagged"])]
-                for name, row in figures["dodges"].items()
+                [
+                    harm,
+                    f"`{mode}`",
+                    f"{config.threshold(mode, harm=harm):.4f}",
+                    *(_percent(row[key]) for key in ("precision", "recall")),
+                    *(_percent(row[key], 2) for key in ("talk", "heated")),
+                ]
+                for harm, each in by_harm.items()
+                for mode, row in each["modes"].items()
             ),
         ),
-        data=markdown_table(["Corpus", "Training rows", "Credit", "Licence"], data),
-    )
+        "areas": markdown_table(
+            ["AUC", *HARMS],
+            [
+                ["**All**", *(_area(by_harm[harm]["modes"]["balanced"]["auc"]) for harm in HARMS)],
+                *(
+                    [name, *(_area(by_harm[h]["corpora"].get(name, {}).get("auc")) for h in HARMS)]
+                    for name in corpora
+                ),
+            ],
+        ),
+        "threats": markdown_table(
+            ["Run", "Threats caught", "Figures of speech flagged", "Heated talk flagged"],
+            (
+                [
+                    _RUNS[run],
+                    _percent(row["recall"]),
+                    _percent(row["flagged"]),
+                    _percent(row["heated"], 2),
+                ]
+                for run, row in figures["threats"].items()
+            ),
+        ),
+        "identity": markdown_table(
+            ["Sentences", "Rows", *HARMS, "Any"],
+            (
+                [name, f"{row['rows']:,}", *(_percent(row[harm]) for harm in (*HARMS, "any"))]
+                for name, row in identity.items()
+            ),
+        ),
+        "targets": markdown_table(
+            ["Flagged cases", "Rows", "Right group named", "And no other", "None named"],
+            (
+                [
+                    name,
+                    f"{row['rows']:,}",
+                    *(_percent(row[key]) for key in ("right", "alone", "empty")),
+                ]
+                for name, row in figures["targets"].items()
+            ),
+        ),
+    }
 
 
-def _precision(sets: Figures, mode: str) -> float | None:
-    recall, specificity = (
-        sets["All test rows"][mode]["recall"],
-        sets["Ordinary comments"][mode]["specificity"],
+def _data(trained_on: dict[str, int]) -> str:
+    return markdown_table(
+        ["Corpus", "Training rows", "Credit", "Licence"],
+        (
+            [
+                name,
+                f"{trained_on[name]:,}" if name in trained_on else "test only",
+                source.credit,
+                source.licence,
+            ]
+            for name, source in load_sources().items()
+            if name in trained_on or source.folder == "eval"
+        ),
     )
-    if not recall or specificity is None:
-        return None
-    return float(HATE_SHARE * recall / (HATE_SHARE * recall + (1 - HATE_SHARE) * (1 - specificity)))
 
 
 def _metrics(row: Figures) -> list[str]:
-    areas = ["-" if row[name] is None else f"{row[name]:.3f}" for name in ("auc", "macro_f1")]
-    return [f"{row['rows']:,}", *areas, _percent(row["recall"]), _percent(row["specificity"])]
+    areas = (_area(row[name]) for name in ("auc", "macro_f1"))
+    return [f"{row['rows']:,}", *areas, _percent(row["recall"]), _percent(row["flagged"])]
+
+
+def _share(part: int, whole: int, decimals: int = 0) -> str:
+    """With its 95% interval and its counts."""
+    if not whole:
+        return "-"
+    low, high = (f"{100 * end:.{decimals}f}" for end in wilson_interval(part, whole))
+    return f"{part / whole:.{decimals}%} ({low}–{high}), {part:,} of {whole:,}"
+
+
+def _area(value: float | None) -> str:
+    return "-" if value is None else f"{value:.3f}"
 
 
 def _percent(share: float | None, decimals: int = 1) -> str:

@@ -1,116 +1,83 @@
-"""Every figure of the model card, measured through the product's own scorer."""
+"""Every figure of the model card, measured through the product's own engine."""
 
-from collections.abc import Callable, Sequence
-from functools import partial
 from pathlib import Path
-from random import Random
-from typing import Any
 
-import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
-from hatefilter import Scorer
 from hatefilter.errors import UsageError
-from hatefilter.metrics import Confusion, auc
-from hatefilter.scoring.bundle import MODES, Bundle
-from train.augment.disguises import DISGUISES, disguise, surround
+from hatefilter.scoring.bundle import Bundle
 from train.data import benchmark_sets as sets
-from train.data.corpora import load_corpora, split_of
+from train.data.corpora import load_rows, split_of
+from train.evaluation.dodges import measure_dodges
+from train.evaluation.everyday import measure_everyday
+from train.evaluation.harms import measure_harms, measure_targets, measure_threats
+from train.evaluation.scoring import Figures, Judge, figures_by, sample, set_figures
 from train.recipe import Recipe
 
-Figures = dict[str, Any]
-Score = Callable[[Sequence[str]], NDArray[np.float64]]
-DODGE_SAMPLE = 2000
-PADDING = "amid 300 harmless words"
-PADDING_WORDS = 300
+TEST_SAMPLE = 3000  # the recheck would take long over all the test rows
+SET_NAMES = {
+    sets.ETHOS: "ETHOS",
+    sets.HATECHECK: "HateCheck",
+    sets.IDENTITY_HARMLESS: "Identity sentences",
+    sets.HOLISTIC_BIAS: "HolisticBias",
+}
+_IS_TALK = pl.col("source").is_not_null()
 
 
 def measure(bundle: Bundle, data: Path, recipe: Recipe) -> Figures:
-    scorer = Scorer(bundle.folder)
-    thresholds = {mode: bundle.config.threshold(mode) for mode in MODES}
+    public, rows = _public_sets(data), load_rows(data, recipe)
+    test = split_of(rows, "test").filter(~_IS_TALK)
+    labelled = test.drop_nulls("label")
+    talk = split_of(rows, "dev", "test", "unseen").filter(_IS_TALK)
+    unseen = recipe.everyday.unseen if recipe.everyday else []
+    judges = {"default": Judge(bundle)}
+    if bundle.config.recheck:
+        judges["recheck"] = Judge(bundle, recheck=True)
 
-    def score(texts: Sequence[str]) -> NDArray[np.float64]:
-        return np.nan_to_num(scorer.score(texts)).round(4)
-
-    def scored(rows: pl.DataFrame) -> pl.DataFrame:
-        scores = score(rows["text"].to_list())
-        return rows.with_columns(
-            pl.col("label").cast(bool), score=scores, flag=scores >= thresholds["balanced"]
-        )
-
-    for name in sets.READERS:
-        if not (data / "eval" / name).exists():
-            raise UsageError(
-                f"{data / 'eval' / name}: missing. Get it with `python -m train fetch --data "
-                f"{data}`."
-            )
-    public = {name: scored(read(data / "eval" / name)) for name, read in sets.READERS.items()}
-    corpora = load_corpora(data, recipe.corpora)
-    test, hatecheck = scored(split_of(corpora, "test")), public[sets.HATECHECK]
-    named = {
-        "ETHOS": public[sets.ETHOS],
-        "HateCheck": hatecheck,
-        "Harmless identity sentences": public[sets.IDENTITY_HARMLESS],
-        "Ordinary comments": test.filter("ordinary"),
-        "All test rows": test,
+    default = judges["default"]
+    figures = {
+        "train_rows": dict(split_of(rows, "train")["corpus"].value_counts().rows()),
+        "corpora": figures_by(default.scored(labelled), "corpus", default.thresholds["balanced"]),
+        "hate": {name: _hate(judge, public, labelled) for name, judge in judges.items()},
+        "everyday": {name: measure_everyday(judge, talk, unseen) for name, judge in judges.items()},
     }
+    if bundle.config.harms:
+        identity = pl.concat(
+            part.with_columns(set=pl.lit(name))
+            for name, part in public.items()
+            if not part["label"].any()
+        )
+        test_talk = split_of(talk, "test")
+        figures["harms"] = measure_harms(default, test, test_talk, identity)
+        figures["threats"] = {
+            name: measure_threats(each, test_talk) for name, each in judges.items()
+        }
+        figures["targets"] = measure_targets(default, default.scored(public["HateCheck"]))
+    return figures
+
+
+def _public_sets(data: Path) -> dict[str, pl.DataFrame]:
+    """HolisticBias may be missing, since `fetch` cannot make it."""
+    found = {}
+    for name, read in sets.READERS.items():
+        if (path := data / "eval" / name).exists():
+            found[SET_NAMES[name]] = read(path)
+        elif name != sets.HOLISTIC_BIAS:
+            raise UsageError(f"{path}: missing. Get it with `python -m train fetch --data {data}`.")
+    return found
+
+
+def _hate(judge: Judge, public: dict[str, pl.DataFrame], test: pl.DataFrame) -> Figures:
+    named = {name: judge.scored(rows) for name, rows in public.items()}
+    named["Ordinary comments"] = ordinary = judge.scored(test.filter("ordinary"))
+    named["Test rows"] = some = judge.scored(sample(test.filter(~pl.col("ordinary")), TEST_SAMPLE))
+    balanced = judge.thresholds["balanced"]
     return {
-        "train_rows": dict(split_of(corpora, "train")["corpus"].value_counts().rows()),
         "sets": {
-            name: {mode: _figures(rows, at) for mode, at in thresholds.items()}
+            name: {mode: set_figures(rows, at) for mode, at in judge.thresholds.items()}
             for name, rows in named.items()
         },
-        "corpora": _by(test, "corpus", thresholds["balanced"]),
-        "functions": _by(hatecheck, "function", thresholds["balanced"]),
-        "groups": _by(hatecheck, "group", thresholds["balanced"]),
-        "dodges": _dodges(test, score, thresholds["balanced"]),
-    }
-
-
-def _figures(rows: pl.DataFrame, threshold: float) -> Figures:
-    """None stands where the rows lack the label that a figure needs."""
-    counts = Confusion.of(rows["label"], rows["score"] >= threshold)
-    has_both = counts.positives and counts.negatives
-    return {
-        "rows": len(rows),
-        "auc": auc(rows["label"], rows["score"]) if has_both else None,
-        "macro_f1": counts.macro_f1 if has_both else None,
-        "recall": counts.recall if counts.positives else None,
-        "specificity": counts.specificity if counts.negatives else None,
-    }
-
-
-def _by(rows: pl.DataFrame, column: str, threshold: float) -> dict[str, Figures]:
-    groups = rows.drop_nulls(column).group_by(column, maintain_order=True)
-    return {str(name): _figures(group, threshold) for (name,), group in groups}
-
-
-def _dodges(test: pl.DataFrame, score: Score, threshold: float) -> dict[str, Figures]:
-    """For each dodge, the share flagged of rightly caught texts and of ordinary comments."""
-    random = Random(0)
-    ordinary = test.filter("ordinary")["text"].to_list()
-    fillers = test.filter("ordinary", ~pl.col("flag"))["text"].to_list()
-    caught = test.filter("label", "flag")["text"].to_list()
-    caught, harmless = (
-        random.sample(texts, min(len(texts), DODGE_SAMPLE)) for texts in (caught, ordinary)
-    )
-    dodges: dict[str, Callable[[str], str]] = {
-        name: partial(disguise, name=name, random=random) for name in DISGUISES
-    }
-    dodges[PADDING] = partial(surround, fillers=fillers, words=PADDING_WORDS, random=random)
-
-    def share_flagged(texts: list[str], dodge: Callable[[str], str]) -> float | None:
-        return (
-            float((score([dodge(text) for text in texts]) >= threshold).mean())
-            if texts and fillers
-            else None
-        )
-
-    return {
-        name: {
-            "flags_kept": share_flagged(caught, dodge),
-            "harmless_flagged": share_flagged(harmless, dodge),
-        }
-        for name, dodge in dodges.items()
+        "functions": figures_by(named["HateCheck"], "function", balanced),
+        "groups": figures_by(named["HateCheck"], "group", balanced),
+        "dodges": measure_dodges(judge, some, ordinary),
     }

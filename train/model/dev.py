@@ -1,5 +1,7 @@
 """Judge a Keras model on held-out rows, in the windows that scanning uses."""
 
+from collections.abc import Sequence
+
 import keras
 import numpy as np
 import polars as pl
@@ -8,14 +10,21 @@ from numpy.typing import NDArray
 from hatefilter.metrics import auc
 from hatefilter.scoring.windows import cut_windows
 from hatefilter.text.tokenizer import Tokenizer
+from train.data.outputs import HATE
 from train.model.fit import predict
 from train.recipe import NetworkSettings
 
 
 class DevSet:
-    def __init__(self, rows: pl.DataFrame, tokenizer: Tokenizer, settings: NetworkSettings) -> None:
+    def __init__(
+        self,
+        rows: pl.DataFrame,
+        tokenizer: Tokenizer,
+        settings: NetworkSettings,
+        outputs: Sequence[str] = (HATE,),
+    ) -> None:
         self.rows = rows
-        self.labels = rows["label"].to_numpy() == 1
+        self._outputs = outputs
         encoded = tokenizer.encode(rows["text"].to_list())
         windows, self._firsts = cut_windows(encoded, settings.window, settings.stride)
         self.windows = windows.to_lists()
@@ -24,15 +33,23 @@ class DevSet:
         return np.maximum.reduceat(predict(model, self.windows), self._firsts)
 
     def quality(self, model: keras.Model) -> float:
-        """The mean of the pooled AUC and the AUC within corpora, by their hateful rows.
+        """The mean over the outputs whose rows have both labels."""
+        logits = self.logits(model).reshape(len(self.rows), -1)
+        qualities = (
+            _quality(self.rows.select("corpus", label=pl.col(name) >= 0.5, logit=column))
+            for name, column in zip(self._outputs, logits.T, strict=True)
+        )
+        return float(np.nanmean(list(qualities)))
 
-        The pooled AUC alone would reward telling the corpora apart.
-        """
-        logits = self.logits(model)
-        corpora = self.rows["corpus"].to_numpy()
-        groups = [corpora == name for name in np.unique(corpora)]
-        mixed = [rows for rows in groups if 0 < self.labels[rows].mean() < 1]
-        within = [auc(self.labels[rows], logits[rows]) for rows in mixed]
-        sizes = [self.labels[rows].sum() for rows in mixed]
-        pooled = auc(self.labels, logits)
-        return float(pooled + np.average(within, weights=sizes)) / 2 if mixed else pooled
+
+def _quality(rows: pl.DataFrame) -> float:
+    """The mean of the pooled AUC and the AUC within corpora, by their positive rows.
+
+    The pooled AUC alone would reward telling the corpora apart.
+    """
+    rows = rows.drop_nulls("label")
+    mixed = [part for part in rows.partition_by("corpus") if part["label"].n_unique() == 2]
+    within = [auc(part["label"], part["logit"]) for part in mixed]
+    sizes = [part["label"].sum() for part in mixed]
+    pooled = auc(rows["label"], rows["logit"])
+    return float(pooled + np.average(within, weights=sizes)) / 2 if mixed else pooled

@@ -52,11 +52,11 @@ def fit(
 
 
 def predict(model: keras.Model, sequences: Sequence[list[int]]) -> NDArray[np.float32]:
-    """The logit of each sequence."""
-    logits = np.zeros(len(sequences), np.float32)
+    """The logit of each sequence; from a model with several outputs, a row of them."""
+    logits = np.zeros((len(sequences), model.output_shape[-1]), np.float32)
     for batch in length_batches(sequences, PREDICTION_BATCH):
-        logits[batch] = model.predict_on_batch(pad(sequences, batch))[:, 0]
-    return logits
+        logits[batch] = model.predict_on_batch(pad(sequences, batch))
+    return logits if logits.shape[1] > 1 else logits[:, 0]
 
 
 def sigmoid(logits: NDArray[np.float32]) -> NDArray[np.float32]:
@@ -74,8 +74,15 @@ def _compile(model: keras.Model, settings: FitSettings, steps: int) -> None:
     optimiser = keras.optimizers.Adam(
         rate, epsilon=settings.epsilon, use_ema=settings.average_weights, ema_momentum=0.998
     )
-    model.compile(optimiser, keras.losses.BinaryCrossentropy(from_logits=True), jit_compile=False)
+    model.compile(optimiser, _known_labels_loss, jit_compile=False)
     optimiser.build(model.trainable_variables)
+
+
+def _known_labels_loss(targets: Any, logits: Any) -> Any:
+    """A target that is NaN teaches nothing."""
+    is_known = ~tf.math.is_nan(targets)
+    losses = tf.nn.sigmoid_cross_entropy_with_logits(tf.where(is_known, targets, 0.0), logits)
+    return tf.reduce_sum(tf.where(is_known, losses, 0.0), axis=-1)
 
 
 def _restore(checkpoint: Path, state: list[Any]) -> tuple[list[float], list[NDArray[Any]]]:
@@ -89,13 +96,14 @@ def _restore(checkpoint: Path, state: list[Any]) -> tuple[list[float], list[NDAr
 
 def _dataset(examples: Examples, batch_size: int, epoch: int) -> tf.data.Dataset:
     batches = length_batches(examples.sequences, batch_size, np.random.default_rng(epoch))
+    targets = examples.targets.reshape(len(examples.targets), -1)
 
     def generate() -> Iterator[tuple[NDArray[Any], ...]]:
         for batch in track(batches, f"Epoch {epoch + 1}"):
             ids = pad(examples.sequences, batch)
-            yield ids, examples.targets[batch, None], examples.weights[batch]
+            yield ids, targets[batch], examples.weights[batch]
 
-    shapes = (((None, None), tf.int32), ((None, 1), tf.float32), ((None,), tf.float32))
+    shapes = (((None, None), tf.int32), ((None, None), tf.float32), ((None,), tf.float32))
     dataset = tf.data.Dataset.from_generator(
         generate, output_signature=tuple(tf.TensorSpec(*shape) for shape in shapes)
     )

@@ -1,4 +1,4 @@
-"""The BiLSTM. Its input is token ids, with 0 as padding on the right; its output is a logit."""
+"""The BiLSTM. Its input is token ids, with 0 as padding on the right; its outputs are logits."""
 
 from typing import Any
 
@@ -48,7 +48,9 @@ def ids_input() -> Any:
     return keras.Input((None,), dtype="int32", name="ids")
 
 
-def training_network(static_be: NDArray[np.float32], settings: NetworkSettings) -> keras.Model:
+def training_network(
+    static_be: NDArray[np.float32], settings: NetworkSettings, outputs: int = 1
+) -> keras.Model:
     """Frozen static BE through a learned projection, plus a learned offset for each token."""
     ids = ids_input()
     tokens, width = static_be.shape
@@ -56,14 +58,16 @@ def training_network(static_be: NDArray[np.float32], settings: NetworkSettings) 
     vectors = layers.Dense(settings.embedding_width, use_bias=False, name="projection")(frozen(ids))
     if settings.tune_table:
         vectors += layers.Embedding(tokens, settings.embedding_width, "zeros", name="offsets")(ids)
-    return _with_head(ids, vectors, settings, masked=True)
+    return _with_head(ids, vectors, settings, outputs, masked=True)
 
 
-def table_network(tokens: int, settings: NetworkSettings, masked: bool = True) -> keras.Model:
+def table_network(
+    tokens: int, settings: NetworkSettings, outputs: int = 1, masked: bool = True
+) -> keras.Model:
     """The same network on one plain table. Unmasked, it converts to a fused ONNX LSTM."""
     ids = ids_input()
     vectors = layers.Embedding(tokens, settings.embedding_width, name="table")(ids)
-    return _with_head(ids, vectors, settings, masked)
+    return _with_head(ids, vectors, settings, outputs, masked)
 
 
 def fold(trained: keras.Model, settings: NetworkSettings) -> keras.Model:
@@ -73,18 +77,20 @@ def fold(trained: keras.Model, settings: NetworkSettings) -> keras.Model:
         table = weights["table"][0]
     else:
         table = weights["static_be"][0] @ weights["projection"][0] + weights.get("offsets", [0])[0]
-    folded = table_network(len(table), settings)
+    folded = table_network(len(table), settings, trained.output_shape[-1])
     folded.get_layer("table").set_weights([table.astype(np.float16)])
     for name in HEAD_LAYERS:
         folded.get_layer(name).set_weights(weights[name])
     return folded
 
 
-def _with_head(ids: Any, vectors: Any, settings: NetworkSettings, masked: bool) -> keras.Model:
+def _with_head(
+    ids: Any, vectors: Any, settings: NetworkSettings, outputs: int, masked: bool
+) -> keras.Model:
     vectors = layers.SpatialDropout1D(settings.dropout)(vectors)
     lstm = layers.LSTM(settings.lstm_width, return_sequences=True)
     mask = ops.not_equal(ids, 0) if masked else None
     states = layers.Bidirectional(lstm, name="bilstm")(vectors, mask=mask)
     pooled = layers.Dropout(settings.dropout)(Pool(settings.attention, name="pool")(states, ids))
     hidden = layers.Dense(settings.lstm_width, activation="relu", name="hidden")(pooled)
-    return keras.Model(ids, layers.Dense(1, name="logit")(hidden))
+    return keras.Model(ids, layers.Dense(outputs, name="logit")(hidden))

@@ -9,9 +9,10 @@ import torch
 from numpy.typing import NDArray
 from transformers import AutoModel, AutoTokenizer
 
+from hatefilter.text.spoken import name_emoji
 from hatefilter.text.vocabulary import CONTINUATION, NUMBER, OTHER, PAD, Vocabulary
 from train.model.batching import length_batches, pad
-from train.model.emoji import name_emoji
+from train.model.precision import DEVICE, mixed_precision
 from train.progress import track
 
 BATCH_SIZE = 32
@@ -53,7 +54,7 @@ def _even_cuts(length: int, longest: int) -> list[tuple[int, int]]:
 
 class Bert:
     def __init__(self, name: str) -> None:
-        self.device = "cuda" if torch.cuda.is_available() else "cpu"
+        self.device = DEVICE
         self.tokenizer: Any = AutoTokenizer.from_pretrained(name)
         self.model: Any = AutoModel.from_pretrained(name).to(self.device).eval()
 
@@ -100,10 +101,10 @@ class Bert:
         counts = torch.zeros(owner_count)
         for batch in track(length_batches(inputs, BATCH_SIZE), "Static BERT embeddings"):
             ids = torch.from_numpy(pad(inputs, batch)).long().to(self.device)
-            with torch.no_grad():
+            with torch.no_grad(), mixed_precision():
                 vectors = self.model(input_ids=ids, attention_mask=ids != 0).last_hidden_state
             rows = torch.from_numpy(pad(owners, batch)).long().flatten()
-            sums.index_add_(0, rows, vectors.flatten(0, 1).cpu())
+            sums.index_add_(0, rows, vectors.flatten(0, 1).float().cpu())
             counts += torch.bincount(rows, minlength=len(counts))
         return sums, counts
 

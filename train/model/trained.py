@@ -7,12 +7,19 @@ import keras
 import msgspec
 
 from hatefilter.errors import UsageError
-from hatefilter.scoring.bundle import NormaliserSettings, OperatingPoint
-from hatefilter.text import NORMALISER_VERSION
+from hatefilter.scoring.bundle import (
+    RECHECK_MODEL,
+    RECHECK_TOKENIZER,
+    HarmsConfig,
+    NormaliserSettings,
+    OperatingPoint,
+    RecheckConfig,
+)
 from hatefilter.text.vocabulary import Vocabulary
 from train.recipe import NetworkSettings
 
 PARITY_TEXTS = 1000
+RECHECK_FILES = (RECHECK_MODEL, RECHECK_TOKENIZER)
 
 
 class StudyNetwork(msgspec.Struct, frozen=True):
@@ -29,13 +36,18 @@ class Description(msgspec.Struct, frozen=True):
     # Real comments of mixed lengths, on which the export is checked. They enter no bundle.
     parity_texts: list[str]
     study_network: StudyNetwork | None = None
+    # A run folder that names no version is from before there was a second.
+    normaliser_version: int = 1
+    harms: HarmsConfig | None = None
+    recheck: RecheckConfig | None = None
 
     @property
     def normaliser(self) -> NormaliserSettings:
+        version = self.normaliser_version
         if study := self.study_network:
-            return NormaliserSettings(NORMALISER_VERSION, study.length, study.length // 2, "paper")
+            return NormaliserSettings(version, study.length, study.length // 2, "paper")
         assert self.network
-        return NormaliserSettings(NORMALISER_VERSION, self.network.window, self.network.stride)
+        return NormaliserSettings(version, self.network.window, self.network.stride)
 
 
 @dataclass(frozen=True)
@@ -43,12 +55,18 @@ class TrainedModel:
     model: keras.Model
     gate: keras.Model | None
     description: Description
+    harms: keras.Model | None = None
+    recheck_files: tuple[bytes, bytes] | None = None
 
     def save(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
         self.model.save(folder / "model.keras")
         if self.gate:
             self.gate.save(folder / "gate.keras")
+        if self.harms:
+            self.harms.save(folder / "harms.keras")
+        for name, content in zip(RECHECK_FILES, self.recheck_files or (), strict=False):
+            (folder / name).write_bytes(content)
         (folder / "trained.json").write_bytes(msgspec.json.encode(self.description))
 
     @classmethod
@@ -62,7 +80,13 @@ class TrainedModel:
             )
             has_gate = description.gate_ceiling is not None
             gate = keras.saving.load_model(folder / "gate.keras") if has_gate else None
-            return cls(keras.saving.load_model(folder / "model.keras"), gate, description)
+            harms = keras.saving.load_model(folder / "harms.keras") if description.harms else None
+            recheck = None
+            if description.recheck:
+                graph, tokenizer = ((folder / name).read_bytes() for name in RECHECK_FILES)
+                recheck = graph, tokenizer
+            model = keras.saving.load_model(folder / "model.keras")
+            return cls(model, gate, description, harms, recheck)
         except (OSError, ValueError) as error:
             raise UsageError(
                 f"{folder}: no complete trained model here. "

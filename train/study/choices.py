@@ -7,6 +7,8 @@ from hatefilter.errors import UsageError
 from train.study.outcomes import Trial
 
 BERT = "bert"
+# The paper's cleaning undoes no disguises, and the study's figures rest on these token ids.
+NORMALISER_VERSION = 1
 # The padded lengths of Mollas et al. Training reads no more of a comment than this.
 LENGTHS = {
     "cnn-attention": 300,

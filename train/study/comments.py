@@ -13,6 +13,7 @@ from hatefilter.text.paper import words_only
 from hatefilter.text.parts import split_parts
 from hatefilter.text.tokenizer import Tokenizer
 from hatefilter.text.vocabulary import Vocabulary
+from train.study.choices import NORMALISER_VERSION
 
 Rows = NDArray[np.intp]
 
@@ -26,11 +27,11 @@ class Comments:
 
     @classmethod
     def of(cls, rows: pl.DataFrame) -> "Comments":
-        cleaned = words_only(normalise(rows["text"]))
+        cleaned = words_only(normalise(rows["text"], NORMALISER_VERSION))
         counts = Counter(word for text in cleaned for word in split_parts(text))
         if not counts:
             raise UsageError("the comments hold no words. Check the text field.")
         vocabulary = Vocabulary([word for word, _ in counts.most_common()], pieces=[])
         texts = rows["text"].to_list()
-        sequences = Tokenizer(vocabulary, "paper").encode(texts).to_lists()
+        sequences = Tokenizer(vocabulary, "paper", NORMALISER_VERSION).encode(texts).to_lists()
         return cls(texts, rows["label"].to_numpy() == 1, vocabulary, sequences)

@@ -7,7 +7,7 @@ import numpy as np
 from train.model.trained import Description, StudyNetwork, TrainedModel, mixed_lengths
 from train.progress import console
 from train.study.checkpoints import Checkpoint, train_until_settled
-from train.study.choices import LENGTHS
+from train.study.choices import LENGTHS, NORMALISER_VERSION
 from train.study.comments import Comments
 from train.study.folds import inner_split
 from train.study.keras_learner import KerasLearner
@@ -44,5 +44,6 @@ def fit_final(
         origin=origin,
         parity_texts=mixed_lengths(comments.texts),
         study_network=StudyNetwork(network, LENGTHS[network]),
+        normaliser_version=NORMALISER_VERSION,
     )
     return TrainedModel(learner.model, None, description)

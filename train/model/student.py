@@ -1,0 +1,77 @@
+"""Train a BiLSTM on static BE, for any choice of the outputs."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import keras
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from hatefilter.text.tokenizer import Tokenizer
+from train.augment.examples import Examples, augmented_rows, to_examples
+from train.augment.written import FRAMES_AND_TERMS
+from train.cache import cache_path
+from train.model.dev import DevSet
+from train.model.embeddings import principal_components
+from train.model.fit import fit
+from train.model.network import fold, training_network
+from train.recipe import Augmentation, FitSettings, NetworkSettings
+
+
+@dataclass(frozen=True)
+class Classroom:
+    """What the BiLSTMs of one build share."""
+
+    tokenizer: Tokenizer
+    static_be: NDArray[np.float32]
+    dev_rows: pl.DataFrame
+    seed: int
+    cache: Path
+
+
+@dataclass(frozen=True)
+class Student:
+    classroom: Classroom
+    rows: pl.DataFrame
+    outputs: Sequence[str]
+    network: NetworkSettings
+    augmentation: Augmentation
+
+    def examples(self, epoch: int, drops_words: bool = True) -> Examples:
+        seed = 1000 * self.classroom.seed + epoch
+        return to_examples(
+            augmented_rows(self.rows, self.outputs, self.augmentation, seed),
+            self.classroom.tokenizer,
+            2 * self.network.window,
+            self.augmentation.word_dropout if drops_words else 0.0,
+            seed,
+            self.outputs,
+        )
+
+    def checkpoint(self, settings: FitSettings) -> Path:
+        room = self.classroom
+        return cache_path(
+            room.cache,
+            "bilstm.npz",
+            room.seed,
+            room.tokenizer.vocabulary,
+            float(room.static_be.sum()),
+            self.outputs,
+            self.network,
+            self.augmentation,
+            settings,
+            FRAMES_AND_TERMS,
+            self.rows.select("text", "weight", "easy", *self.outputs),
+        )
+
+    def train(self, settings: FitSettings) -> keras.Model:
+        room = self.classroom
+        keras.utils.set_random_seed(room.seed)
+        table = principal_components(room.static_be, self.network.components)
+        network = training_network(table, self.network, len(self.outputs))
+        is_labelled = pl.any_horizontal(pl.col(self.outputs).is_not_null())
+        dev = DevSet(room.dev_rows.filter(is_labelled), room.tokenizer, self.network, self.outputs)
+        fit(network, self.examples, dev.quality, settings, self.checkpoint(settings))
+        return fold(network, self.network)

@@ -1,0 +1,1 @@
+"""The teacher: its training, and its quantised forms for scoring and for `--recheck`."""
