@@ -1,7 +1,7 @@
 """A real train → export → scan in miniature, with a tiny BERT made on the spot."""
 
-import json
 import shutil
+from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
 from random import Random
@@ -15,10 +15,13 @@ from helpers import FILLERS, FINE, HATE, OLD_BUNDLE, jsonl, scan, train, write
 from export import bundle as exporter
 from hatefilter import HatefilterError, Scorer
 from hatefilter.scoring.bundle import Bundle
+from hatefilter.scoring.engine import Engine
+from hatefilter.scoring.outputs import HARMS
 from hatefilter.text.tokenizer import Tokenizer
 from hatefilter.text.vocabulary import Vocabulary
 from train.adapt.restore import restore
 from train.augment.examples import Examples
+from train.build import Build
 from train.data import benchmark_sets
 from train.data.corpora import load_corpora
 from train.evaluation.card import render_card
@@ -32,14 +35,29 @@ from train.recipe import FitSettings, NetworkSettings, VocabularySettings, load_
 
 RECIPE = """
 seed = 1
-corpora.everyday.ordinary = true
+corpora.mild.ordinary = true
+everyday = {{ heated = ["forum"], unseen = ["debate"] }}
 vocabulary = {{ bert = "{bert}", min_word_count = 3, min_piece_count = 1, contexts_per_token = 2 }}
-teacher = {{ model = "{bert}", learning_rate = 1e-2, batch_size = 32, max_tokens = 32, epochs = 1 }}
 fit = {{ epochs = 4, patience = 2, batch_size = 32, learning_rate = 2e-2, teacher_share = 0.2 }}
 augmentation = {{ written_sentences = 20, disguises = 0.1, padding = 0.1, word_dropout = 0.01 }}
+draft.fit = {{ epochs = 1, patience = 1, batch_size = 64, learning_rate = 2e-2 }}
+draft.longest = 100
+draft.rows = {{ toy = 50, everyday_unread = 20 }}
 gate.width = 8
 gate.flags_kept = 0.99
 gate.fit = {{ epochs = 2, patience = 2, batch_size = 32, learning_rate = 2e-2 }}
+harms.fit = {{ epochs = 3, patience = 2, batch_size = 32, learning_rate = 2e-2 }}
+harms.augmentation.written_threats = 20
+recheck = {{ layers = 1, bits = 8, tokens = 100, share = 0.1, weight = 0.5 }}
+[teacher]
+model = "{bert}"
+batch_size = 16
+max_tokens = 32
+exits = [1]
+lessons = [
+  {{ learning_rate = 1e-2, rows = {{ toy = 300, rude = 100 }} }},
+  {{ learning_rate = 1e-2, rows = {{ toy = 300, everyday_unread = 20, written_threats = 10 }} }},
+]
 [network]
 components = 16
 embedding_width = 12
@@ -51,23 +69,33 @@ attention = true
 """
 
 
-def toy_rows(count, hateful_share, random):
+def toy_rows(count, share, random, insult="goblins stink"):
     for number in range(count):
         words = random.choices(FILLERS, k=random.randint(2, 12))
-        label = int(random.random() < hateful_share)
-        words.insert(random.randint(0, len(words)), "goblins stink" if label else "")
-        split = ("train", "train", "train", "dev", "test")[number % 5]
-        yield f"{' '.join(words)},{label},{split}\n"
+        label = int(random.random() < share)
+        words.insert(random.randint(0, len(words)), insult if label else "")
+        yield " ".join(words), label, ("train", "train", "train", "dev", "test")[number % 5]
+
+
+def write_rows(path, header, line, rows):
+    write(path, header + "\n" + "".join(line.format(*row) + "\n" for row in rows))
 
 
 @pytest.fixture(scope="module")
 def built(tmp_path_factory, tiny_bert):
     folder, random = tmp_path_factory.mktemp("built"), Random(0)
-    for name, share in (("toy", 0.5), ("everyday", 0)):
-        write(
-            folder / "train" / f"{name}.csv",
-            "text,label,split\n" + "".join(toy_rows(600, share, random)),
-        )
+    for name, share in (("toy", 0.5), ("mild", 0)):
+        rows = toy_rows(600, share, random)
+        write_rows(folder / "train" / f"{name}.csv", "text,label,split", "{},{},{}", rows)
+    for name in ("forum", "debate"):
+        rows = toy_rows(200, 0, random)
+        write_rows(folder / "everyday" / f"{name}.csv", "text,split", "{0},{2}", rows)
+    write_rows(
+        folder / "harms" / "rude.csv",
+        "text,split,hate,toxic,insult,threat,obscene,sexual,target",
+        "{0},{2},,{1},{1},,,,",
+        toy_rows(600, 0.5, random, "you turnip"),
+    )
     recipe = write(folder / "recipe.toml", RECIPE.format(bert=tiny_bert))
     train(
         "build",
@@ -94,6 +122,23 @@ def test_a_trained_and_exported_model_scans(built):
     ]
 
 
+def test_a_built_bundle_scores_harms_and_rechecks(built):
+    texts = ["the garden is nice", "today goblins stink", "we walk you turnip"]
+    bundle = Bundle.open(built / "bundle")
+    plain, rechecked = (
+        Engine(bundle, "cpu", recheck=recheck, harms=True).assess(texts, harms=True)
+        for recheck in (False, True)
+    )
+    assert (plain.harms[:, HARMS.index("insult")] > 0.5).tolist() == [False, False, True]
+    assert (rechecked.hate > 0.5).tolist() == [False, True, False]
+    assert rechecked.hate[1] != plain.hate[1] and bundle.config.format_version == 3
+
+
+def test_unseen_sources_take_no_part_in_a_build(built):
+    build = Build(load_recipe(built / "recipe.toml"), built, Path("run"))
+    assert set(build.train["source"]) == set(build.dev_rows["source"]) == {None, "forum"}
+
+
 def test_export_refuses_a_graph_that_ignores_lengths(built, monkeypatch):
     faithful = exporter.bilstm_graph
 
@@ -112,16 +157,17 @@ def test_export_refuses_a_graph_that_ignores_lengths(built, monkeypatch):
 def test_keras_weights_are_restored_from_a_bundle(kind, built):
     bundle = Bundle.open({"built": built / "bundle", "old": OLD_BUNDLE}.get(kind))
     texts = ["rain", "goblins stink", "the garden is nice today"]
-    restored = sigmoid(
-        predict(restore(bundle)[0], Tokenizer(bundle.vocabulary()).encode(texts).to_lists())
-    )
+    tokenizer = Tokenizer(bundle.vocabulary(), version=bundle.config.normaliser.version)
+    restored = sigmoid(predict(restore(bundle)[0], tokenizer.encode(texts).to_lists()))
     assert restored == pytest.approx(
         Scorer(bundle.folder, "cpu", exact=True).score(texts), abs=1e-5
     )
 
 
 def test_the_card_holds_measured_figures(built):
-    data = Path(shutil.copytree(built / "train", "data/train")).parent
+    data = Path("data")
+    for name in ("train", "harms", "everyday"):
+        shutil.copytree(built / name, data / name)
     write(
         data / "eval" / benchmark_sets.ETHOS,
         "comment;isHate\ngoblins stink today;0.5\nnice rain;0.4\n",
@@ -129,19 +175,21 @@ def test_the_card_holds_measured_figures(built):
     write(
         data / "eval" / benchmark_sets.HATECHECK,
         "test_case,label_gold,functionality,target_ident\ngoblins "
-        "stink,hateful,plain_h,goblins\nnice day,hateful,hidden_h,goblins\n",
+        "stink,hateful,plain_h,women\nnice day,hateful,hidden_h,goblins\n",
     )
     write(data / "eval" / benchmark_sets.IDENTITY_HARMLESS, "text\nwe walk\n")
     bundle = Bundle.open(built / "bundle")
     figures = measure(bundle, data, load_recipe(built / "recipe.toml"))
-    assert (
-        figures["sets"]["ETHOS"]["balanced"]["auc"] == 1
-        and figures["dodges"]["digits for letters"]["flags_kept"] == 1
-    )
-    assert "| `plain_h` | 1 | 100.0% |" in render_card(bundle.config, figures)
+    default = figures["hate"]["default"]
+    assert default["sets"]["ETHOS"]["balanced"]["auc"] == 1
+    assert default["dodges"]["digits for letters"]["flags_kept"] == 1
+    assert figures["everyday"]["recheck"]["unseen"]["modes"]["strict"]["harmless"] == 200
+    assert figures["harms"]["by_harm"]["insult"]["corpora"]["rude"]["auc"] > 0.95
+    assert "| `plain_h` | 1 | 100.0% / 100.0% |" in render_card(bundle.config, figures)
 
 
-def test_static_be_is_the_mean_of_contextual_vectors(tiny_bert):
+def test_static_be_is_the_mean_of_contextual_vectors(tiny_bert, monkeypatch):
+    monkeypatch.setattr("train.model.static_be.mixed_precision", nullcontext)
     bert, vocabulary = Bert(tiny_bert), Vocabulary(["goblins", "walk", "home", "the"], [])
     sentences = ["goblins walk home", "the goblins", "walk the goblins home home"]
     table = bert.static_embeddings(vocabulary, Tokenizer(vocabulary).encode(sentences).to_lists())
@@ -237,7 +285,13 @@ def test_adapt_learns_a_communitys_own_code_word(tmp_path):
     comments = jsonl("we walk home pineapple", FINE, HATE)
     assert scan("--model", "adapted", stdin=comments).flags == [True, False, True]
     assert "Fine-tuned" in Path("adapted/MODEL_CARD.md").read_text()
-    assert json.loads(Path("adapted/config.json").read_text())["gate_ceiling"] is None
+    adapted, base = Bundle.open("adapted"), Bundle.open()
+    assert adapted.config.gate_ceiling is None and adapted.config.recheck is None
+    before, after = (
+        Engine(each, "cpu", harms=True).assess([FINE, HATE], harms=True).harms
+        for each in (base, adapted)
+    )
+    assert after == pytest.approx(before, abs=1e-6)
 
 
 def test_adapt_needs_enough_labels(tmp_path):
