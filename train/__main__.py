@@ -15,6 +15,10 @@ from train.study.commands import fit, study
 
 app = new_app()
 Data = Annotated[Path, typer.Option(metavar="DIR", help="The folder that `fetch` fills.")]
+Run = Annotated[
+    Path, typer.Option(metavar="DIR", help="For caches, checkpoints and the Keras model.")
+]
+RUN = Path("runs/build")
 RecipeFile = Annotated[
     Path,
     typer.Option(
@@ -41,9 +45,7 @@ def fetch(
 def build(
     data: Data = Path("data"),
     recipe: RecipeFile = SHIPPED_RECIPE,
-    run: Annotated[
-        Path, typer.Option(metavar="DIR", help="For caches, checkpoints and the Keras model.")
-    ] = Path("runs/build"),
+    run: Run = RUN,
     output: Output = Path("runs/bundle"),
 ) -> None:
     """Train a model by the recipe, and export it. After an interruption it goes on where it was."""
@@ -51,6 +53,17 @@ def build(
 
     Build(load_recipe(recipe), data, run).save()
     export_run(run, output)
+
+
+@app.command()
+def students(
+    data: Data = Path("data"), recipe: RecipeFile = SHIPPED_RECIPE, run: Run = RUN
+) -> None:
+    """Measure what fewer layers and bits cost the recheck model, with the teacher of a build."""
+    from train.build import Build
+    from train.evaluation.students import compare_students
+
+    print_lines(*compare_students(Build(load_recipe(recipe), data, run)).splitlines())
 
 
 @app.command()

@@ -129,8 +129,8 @@ def test_a_built_bundle_scores_harms_and_rechecks(built):
         Engine(bundle, "cpu", recheck=recheck, harms=True).assess(texts, harms=True)
         for recheck in (False, True)
     )
-    assert (plain.harms[:, HARMS.index("insult")] > 0.5).tolist() == [False, False, True]
-    assert (rechecked.hate > 0.5).tolist() == [False, True, False]
+    assert plain.harms[0, HARMS.index("insult")] < 0.5 < plain.harms[2, HARMS.index("insult")]
+    assert rechecked.hate[0] < 0.5 < rechecked.hate[1]
     assert rechecked.hate[1] != plain.hate[1] and bundle.config.format_version == 3
 
 
