@@ -9,7 +9,7 @@ from benchmarks.files import Files
 from train.command import new_app, run_app
 
 app = new_app()
-Data = Annotated[Path, typer.Option(metavar="DIR", help="The folder that holds train/ and eval/.")]
+Data = Annotated[Path, typer.Option(metavar="DIR", help="The folder that `fetch` fills.")]
 Work = Annotated[Path, typer.Option(metavar="DIR", help="For the input files, about 3 GB.")]
 DATA, WORK = Path("data"), Path("runs/benchmark")
 

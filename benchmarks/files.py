@@ -1,4 +1,4 @@
-"""The benchmark's input files, made from the corpora once and then kept."""
+"""The benchmark's input files, made from the data folder once and then kept."""
 
 from collections.abc import Callable
 from functools import cached_property
@@ -11,9 +11,10 @@ from hatefilter.streams.atomic import atomic_file
 from hatefilter.streams.destination import open_destination
 from train.data import benchmark_sets
 from train.data.corpora import load_corpora, split_of
+from train.data.everyday import read_everyday
+from train.recipe import EverydaySettings
 
-CORPORA = ["goemotions", "wiki_talk_nontoxic", "cad", "gab_hate_corpus"]
-COMMENTS = 500_000
+COMMENTS = 320_000
 BERT_SLICE = 500
 SMALL_FILES, SMALL_FILE_COMMENTS = 2000, 50
 WIDE_FIELDS = 45
@@ -31,7 +32,8 @@ class Files:
 
     @cached_property
     def comments(self) -> pl.DataFrame:
-        return _repeated(self.rows.filter(pl.col("corpus").is_in(CORPORA))["text"], COMMENTS)
+        """Everyday talk, which is large enough that no comment repeats."""
+        return _repeated(read_everyday(self.data, EverydaySettings([]))["text"], COMMENTS)
 
     def path(self, name: str) -> Path:
         makers: dict[str, Callable[[], pl.DataFrame]] = {

@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
-import numpy as np
 
 Score = Callable[[list[str]], Iterable[float]]
 BATCH = 8192
@@ -57,19 +56,6 @@ def fasttext_bigrams(folder: Path) -> Score:
     return score
 
 
-def hatesonar(_: Path) -> Score:
-    from hatesonar import Sonar
-
-    sonar = Sonar()
-
-    def score(texts: list[str]) -> list[float]:
-        # Its own `ping` takes one text at a time, so its session is given the whole batch.
-        _, chances = sonar.sess.run(None, {"text": np.array(texts, dtype=object)})
-        return [of_class[0] for of_class in chances]
-
-    return score
-
-
 def bert_base(_: Path) -> Score:
     """For its speed alone: the head is untrained."""
     from transformers import pipeline
@@ -89,7 +75,6 @@ def bert_base(_: Path) -> Score:
 PEERS = {
     "alt-profanity-check": profanity_check,
     "fastText": fasttext_bigrams,
-    "HateSonar": hatesonar,
     "BERT-base": bert_base,
 }
 

@@ -20,7 +20,8 @@ from hatefilter.scoring.runtime import Session
 from train.evaluation.markdown import markdown_table
 
 PEER_SCRIPT = Path(__file__).with_name("peers.py")
-LINEAR_PEERS = ("alt-profanity-check", "fastText", "HateSonar")
+LINEAR_PEERS = ("alt-profanity-check", "fastText")
+RECHECK = "hatefilter --recheck"
 START_UP_ROUNDS = 11
 SCAN = [*HATEFILTER, "scan", "--device", "cpu"]
 # What the machine allows: virtual cores that share a physical one give less than twice the rate.
@@ -42,11 +43,10 @@ def compare(files: Files, peer_python: Path, rounds: int) -> dict[str, tuple[flo
         },
     }
     others = {
-        "BERT-base": Case(
-            [sys.executable, PEER_SCRIPT, "BERT-base", files.folder],
-            files.path("slice.jsonl"),
-            BERT_SLICE,
-        ),
+        **{
+            f"hatefilter {option}": Case([*SCAN, option], comments, COMMENTS)
+            for option in ("--harms", "--language")
+        },
         "hatefilter, one core": Case(["taskset", "-c", "0", *SCAN], comments, COMMENTS),
         "two one-core scans at once": Case(
             ["bash", "-c", _ON_EACH_CORE, comments, *SCAN], comments=2 * COMMENTS
@@ -62,11 +62,16 @@ def compare(files: Files, peer_python: Path, rounds: int) -> dict[str, tuple[flo
         },
     }
     timings = time_cases(filters | others, rounds, output)
-    timings |= time_cases(
-        {"hatefilter, ten times the input": Case(SCAN, files.path("tenfold.jsonl"), 10 * COMMENTS)},
-        1,
-        output,
-    )
+    slow = {
+        RECHECK: Case([*SCAN, "--recheck"], comments, COMMENTS),
+        "BERT-base": Case(
+            [sys.executable, PEER_SCRIPT, "BERT-base", files.folder],
+            files.path("slice.jsonl"),
+            BERT_SLICE,
+        ),
+        "hatefilter, ten times the input": Case(SCAN, files.path("tenfold.jsonl"), 10 * COMMENTS),
+    }
+    timings |= time_cases(slow, 1, output)
     start_up = {
         "one-line scan": Case(SCAN, files.path("one.jsonl")),
         "import onnxruntime, polars": Case(
@@ -77,6 +82,7 @@ def compare(files: Files, peer_python: Path, rounds: int) -> dict[str, tuple[flo
     print_timings(timings)
     _print_ratios(timings, _bare_rate(files))
 
+    filters[RECHECK] = slow[RECHECK]
     quality = {name: _quality(case, files, output) for name, case in filters.items()}
     rows = [[name, f"{area:.3f}", f"{f1:.3f}"] for name, (area, f1) in quality.items()]
     print(markdown_table(["Filter", "ETHOS AUC", "HateCheck macro-F1"], rows))
@@ -90,6 +96,7 @@ def _print_ratios(timings: dict[str, Timing], bare_rate: float) -> None:
         / max(timings[name].rate for name in LINEAR_PEERS),
         f"`--exact` over bare onnxruntime ({bare_rate:,.0f}/s)": timings["hatefilter --exact"].rate
         / bare_rate,
+        "Time of `--recheck` over the default's": timings[RECHECK].seconds / ours.seconds,
         "All cores over one": ours.rate / timings["hatefilter, one core"].rate,
         "Two separate scans over one": timings["two one-core scans at once"].rate
         / timings["hatefilter, one core"].rate,
