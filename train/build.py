@@ -18,7 +18,7 @@ from hatefilter.text import NORMALISER_VERSION
 from hatefilter.text.tokenizer import Tokenizer
 from train.cache import cache_path
 from train.data.corpora import load_rows, split_of
-from train.data.everyday import unread_after
+from train.data.everyday import READ, unread_after
 from train.data.outputs import HATE, OUTPUTS
 from train.model.calibration import calibrate, calibrate_harms, calibrate_recheck
 from train.model.dev import DevSet
@@ -131,7 +131,9 @@ class Build:
 
     @cached_property
     def hate_student(self) -> Student:
-        return self._student(self.targets, [HATE])
+        repeats = self.recipe.everyday.repeats if self.recipe.everyday else 1
+        again = [self.targets.filter(corpus=READ)] * (repeats - 1)
+        return self._student(pl.concat([self.targets, *again]), [HATE])
 
     def harms_model(self) -> keras.Model | None:
         """A network of its own: sharing one would make the hate scores worse."""

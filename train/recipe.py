@@ -31,6 +31,7 @@ class VocabularySettings(Settings, frozen=True):
 class EverydaySettings(Settings, frozen=True):
     heated: list[str]
     unseen: list[str] = []
+    repeats: int = 1
 
 
 class Lesson(Settings, frozen=True):
