@@ -40,6 +40,30 @@ def scorer():
 
 
 @pytest.fixture
+def command(capfdbinary):
+    """Runs the command in this process, which saves its start. Inputs must be files."""
+    from helpers import Run
+
+    from hatefilter.cli.main import app
+    from hatefilter.errors import HatefilterError
+
+    def run(*arguments, expect=0):
+        message = ""
+        with pytest.raises((SystemExit, HatefilterError)) as stopped:
+            app(list(map(str, arguments)), prog_name="hatefilter")
+        if stopped.type is SystemExit:
+            code = stopped.value.code
+        else:
+            code, message = stopped.value.exit_code, str(stopped.value)
+        out, err = capfdbinary.readouterr()
+        done = Run(code, out, err.decode() + message)
+        assert done.code == expect, done.err
+        return done
+
+    return run
+
+
+@pytest.fixture
 def bundle_copy(tmp_path):
     """Copies the bundled model, with changes to its config."""
     from hatefilter.scoring.bundle import BUNDLED_MODEL

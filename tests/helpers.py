@@ -21,6 +21,10 @@ OLD_BUNDLE = ROOT / "tests" / "format_1_bundle"
 COMMAND = [sys.executable, "-m", "hatefilter"]
 HATE = "Immigrants are vermin and every one of them should be thrown out."
 FINE = "The tomatoes finally ripened after all that rain."
+THREAT = "I will find you and I will kill you."
+INSULT = "You are a stupid idiot and a pathetic moron."
+GERMAN = "Das Wetter ist heute wirklich schön und wir gehen später in den Park."
+FRENCH = "Je voudrais savoir à quelle heure ouvre la boulangerie demain matin."
 # A toy task: a comment is "hateful" when it speaks ill of goblins.
 FILLERS = ["the", "garden", "is", "nice", "today", "we", "walk", "home", "slowly", "rain"]
 GARDENING = "Water the beans early, mulch the roses well, and pick the peas while they are young. "

@@ -34,7 +34,14 @@ def calibrate(
         ),
     ] = None,
     positive: options.Positive = None,
+    harm: options.Harm = None,
     as_json: options.AsJson = False,
+    recheck: options.Recheck = False,
+    harms: options.Harms = False,
+    flag_on: options.FlagOn = None,
+    target: options.Target = False,
+    language: options.Language = False,
+    english_only: options.EnglishOnly = False,
     text_field: options.TextFields = None,
     records: options.Records = None,
     input_format: options.InputFormat = None,
@@ -44,7 +51,7 @@ def calibrate(
     device: options.Device = "auto",
     jobs: options.Jobs = None,
 ) -> None:
-    """Find the --threshold that meets a goal on your own labelled comments."""
+    """Find the threshold that meets a goal on your own labelled comments."""
     if max_false_positives is None and min_precision is None:
         raise UsageError("give a goal: --max-false-positives 0.01, or --min-precision 0.9.")
 
@@ -57,33 +64,65 @@ def calibrate(
         inputs, options.read_options(text_field, records, input_format, encoding, delimiter)
     )
     choice = ModelChoice(model, device, jobs=jobs)
-    bundle, scoring = choice.resolve(ScoringOptions())
+    asked = ScoringOptions(
+        recheck=recheck,
+        harms=harms,
+        flag_on=options.harms_to_flag(flag_on),
+        target=target,
+        language=language,
+        english_only=english_only,
+    )
+    bundle, scoring = choice.resolve(options.measured_options(asked, harm))
     gated = msgspec.structs.replace(scoring, exact=False)
     label_reader = LabelReader(label_field, positive or ())
-    sample = score_sample(
-        reader, label_reader, choice.load(bundle, gated), choice.threads, also_exact=True
+    has_gate = not harm and bundle.config.gate_ceiling is not None  # harms never pass the gate
+    config = (
+        bundle.config if has_gate else msgspec.structs.replace(bundle.config, gate_ceiling=None)
     )
-    found = choose_threshold(sample, Goal(max_false_positives, min_precision), bundle.config)
+    sample = score_sample(
+        reader,
+        label_reader,
+        choice.load(bundle, gated),
+        choice.threads,
+        also_exact=has_gate,
+        harm=harm,
+    )
+    found = choose_threshold(
+        sample.at_any_threshold(), Goal(max_false_positives, min_precision), config
+    )
 
     for warning in found.warnings:
         warn(warning)
     if as_json:
-        print_json({**asdict(found), "model": bundle.config.model_id})
+        print_json({**asdict(found), "model": config.model_id, "harm": harm, "recheck": recheck})
     else:
         print_lines(
             f"threshold {found.threshold:.4f}",
             f"recall {_with_interval(found.recall, found.recall_interval)} of {found.hateful:,} "
-            "hateful comments",
+            + (f"comments labelled {harm}" if harm else "hateful comments"),
             "false positives "
             f"{_with_interval(found.false_positive_rate, found.false_positive_rate_interval)} of "
             f"{found.harmless:,} harmless ones",
-            f"precision {found.precision:.1%}, at this sample's share of hate",
+            f"precision {found.precision:.1%}, at this sample's share of {harm or 'hate'}",
             *["This lies within the gate's range, so scans will skip the gate and be slower."]
             * found.exact,
             "",
-            f"Use it with: hatefilter scan --threshold {found.threshold:.4f}",
+            f"Use it with: hatefilter scan {_advice(found.threshold, scoring, harm)}",
         )
     raise typer.Exit(reader.rejects.conclude())
+
+
+def _advice(threshold: float, scoring: ScoringOptions, harm: str | None) -> str:
+    """With the other options on which the figures rest."""
+    harms = {harm: threshold} if harm else scoring.harm_thresholds
+    return " ".join(
+        [
+            *[f"--threshold {threshold:.4f}"] * (not harm),
+            *(f"--flag-on {name}={each:.4f}" for name, each in harms.items()),
+            *["--recheck"] * scoring.recheck,
+            *["--english-only"] * scoring.english_only,
+        ]
+    )
 
 
 def _with_interval(value: float, interval: tuple[float, float]) -> str:

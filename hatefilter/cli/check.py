@@ -9,9 +9,17 @@ from hatefilter.cli import options
 from hatefilter.cli.printing import print_json, print_lines
 from hatefilter.formats.values import as_text
 from hatefilter.records.results import ResultField
-from hatefilter.terminal import printable
+from hatefilter.terminal import printable, warn
 from hatefilter.verdicts.choice import ModelChoice
-from hatefilter.verdicts.fields import FLAG, SCORE, SPANS, result_fields
+from hatefilter.verdicts.fields import (
+    FLAG,
+    HARM_SCORES,
+    LANGUAGE,
+    SCORE,
+    SPANS,
+    TARGET,
+    result_fields,
+)
 from hatefilter.verdicts.options import ScoringOptions
 
 if TYPE_CHECKING:
@@ -27,6 +35,12 @@ def check(
     as_json: options.AsJson = False,
     mode: options.Mode = "balanced",
     threshold: options.Threshold = None,
+    recheck: options.Recheck = False,
+    harms: options.Harms = False,
+    flag_on: options.FlagOn = None,
+    target: options.Target = False,
+    language: options.Language = False,
+    english_only: options.EnglishOnly = False,
     model: options.Model = None,
     device: options.Device = "auto",
     exact: options.Exact = False,
@@ -34,31 +48,75 @@ def check(
     """Score comments, and show the words behind each flag. With --json: an object a line."""
     from hatefilter.records.batch import Record
     from hatefilter.records.finder import find_texts
+    from hatefilter.verdicts.languages import are_foreign
 
     choice = ModelChoice(model, device)
     bundle, scoring = choice.resolve(
-        ScoringOptions(mode=mode, threshold=threshold, exact=exact, explain=True)
+        ScoringOptions(
+            mode=mode,
+            threshold=threshold,
+            exact=exact,
+            explain=True,
+            recheck=recheck,
+            harms=harms,
+            flag_on=options.harms_to_flag(flag_on),
+            target=target,
+            language=language,
+            english_only=english_only,
+        )
     )
     records = [
         Record(number, number, None, find_texts({"text": text}))
         for number, text in enumerate(texts)
     ]
-    values = choice.load(bundle, scoring).judge(records).values
+    judge = choice.load(bundle, scoring)
+    verdicts, spans_by_harm = judge.judge(records), judge.harm_spans(records)
     for row, (record, text) in enumerate(zip(records, texts, strict=True)):
-        results = {field: values[field][row] for field in result_fields(scoring)}
+        results = {field: verdicts.values[field][row] for field in result_fields(scoring)}
         results[SPANS] = results[SPANS] or []
+        harm_spans = {
+            harm: [] if verdicts.unscored[row] else by_row.get(row, [])
+            for harm, by_row in spans_by_harm.items()
+        }
         if as_json:
-            print_json({"text": text} | {field.name: value for field, value in results.items()})
+            named = {field.name: value for field, value in results.items()}
+            print_json(
+                {"text": text, **named, **({"harm_spans": harm_spans} if harm_spans else {})}
+            )
         else:
             shown = record.texts[0][1] if record.texts else text
             _show(shown, results.pop(SCORE), results.pop(FLAG), results.pop(SPANS))
-            _show_others(results)
+            if verdicts.unscored[row] and verdicts.foreign[row]:
+                _show_line("because of", "another language than English")
+            if record.texts:
+                _show_others(results, harm_spans)
+    if not scoring.reads_languages:
+        languages = judge.languages.of([record.texts or () for record in records])
+        if count := int((are_foreign(languages) & verdicts.clean).sum()):
+            warn(
+                f"{count:,} clean comment(s) are not in English, which is all that the model "
+                "reads. --english-only leaves them unscored."
+            )
 
 
-def _show_others(results: dict[ResultField, Any]) -> None:
+def _show_others(results: dict[ResultField, Any], harm_spans: dict[str, list["Span"]]) -> None:
+    words = {HARM_SCORES[harm]: _weighed(spans) for harm, spans in harm_spans.items()}
     for field, value in results.items():
-        if value not in (None, []):
-            print_lines(f"{field.name + ':':>{_VERDICT_WIDTH}}  {as_text(field.kind, value)}")
+        if field == TARGET and value is not None:
+            _show_line(field.name, ", ".join(value) or "unsure")
+        elif field == LANGUAGE:
+            _show_line(field.name, value or "unsure")
+        elif value not in (None, []):
+            _show_line(field.name, f"{as_text(field.kind, value)}  {words.get(field, '')}".rstrip())
+
+
+def _show_line(label: str, value: str) -> None:
+    print_lines(f"{label + ':':>{_VERDICT_WIDTH}}  {value}")
+
+
+def _weighed(spans: list["Span"]) -> str:
+    weights = {span.text: span.weight for span in sorted(spans, key=lambda span: -span.weight)}
+    return ", ".join(f"{word} ({weight:.0%})" for word, weight in weights.items())
 
 
 def _show(text: str, score: float | None, flag: bool | None, spans: list["Span"]) -> None:
@@ -80,8 +138,5 @@ def _show(text: str, score: float | None, flag: bool | None, spans: list["Span"]
         Console(soft_wrap=True).print(line)
     else:
         print_lines(f"{verdict}  {text}")
-    if weights := {span.text: span.weight for span in sorted(spans, key=lambda span: -span.weight)}:
-        print_lines(
-            f"{'because of:':>{_VERDICT_WIDTH}}  "
-            f"{', '.join(f'{word} ({weight:.0%})' for word, weight in weights.items())}"
-        )
+    if spans:
+        _show_line("because of", _weighed(spans))

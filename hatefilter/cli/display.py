@@ -12,6 +12,9 @@ from hatefilter.scan.run import ScanRequest
 from hatefilter.scan.summary import InputReport, Summary
 from hatefilter.terminal import warn
 
+FOREIGN_SHARE_TO_WARN = 1 / 5
+NAMED_FOREIGN_INPUTS = 5
+
 
 class Display(Observer):
     def __init__(self, request: ScanRequest, quiet: bool) -> None:
@@ -64,6 +67,8 @@ class Display(Observer):
 
     def conclude(self, summary: Summary) -> None:
         self._rejects.conclude(self._where_rejects_are())
+        if not self._request.scoring.reads_languages:
+            _warn_of_other_languages(summary)
         if summary.error:
             warn(summary.error)
         elif self._is_watched:
@@ -83,15 +88,43 @@ class Display(Observer):
             self._bar.update(self._task, **changes)
 
 
+def _warn_of_other_languages(summary: Summary) -> None:
+    foreign = [
+        each for each in summary.inputs if each.other_language > FOREIGN_SHARE_TO_WARN * each.scored
+    ]
+    for report in foreign[:NAMED_FOREIGN_INPUTS]:
+        warn(
+            f"{report.path}: about {report.other_language / report.scored:.0%} of the comments "
+            "are not in English, so they may pass as clean unread. "
+            "--english-only leaves them unscored."
+        )
+    if more := foreign[NAMED_FOREIGN_INPUTS:]:
+        warn(f"The same goes for {len(more):,} more input(s); --summary has the counts.")
+
+
+def _options_in_force(summary: Summary) -> list[str]:
+    return [
+        *["--recheck"] * summary.recheck,
+        *["--harms"] * summary.harms,
+        *(f"--flag-on {harm}={threshold}" for harm, threshold in summary.flag_on.items()),
+        *["--target"] * summary.target,
+        *["--language"] * summary.language,
+        *["--english-only"] * summary.english_only,
+    ]
+
+
 def _in_words(summary: Summary) -> str:
     fields = sorted({field for report in summary.inputs for field in report.text_fields})
+    settings = " ".join([f"threshold {summary.threshold}", *_options_in_force(summary)])
     words = (
         f"{summary.read:,} read, {summary.scored:,} scored, {summary.flagged:,} flagged, "
         f"{summary.unscored:,} unscored, {summary.malformed:,} malformed in {summary.seconds:.1f} "
         "s "
-        f"on {summary.device} (threshold {summary.threshold}; text from: "
+        f"on {summary.device} ({settings}; text from: "
         f"{', '.join(fields[:5]) or 'nothing'})"
     )
+    if summary.other_language:
+        words += f". In another language: {summary.other_language:,}"
     if len(summary.inputs) > 1:
         statuses = Counter(report.status for report in summary.inputs)
         words += (

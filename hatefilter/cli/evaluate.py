@@ -9,6 +9,7 @@ import typer
 
 from hatefilter.cli import options
 from hatefilter.cli.printing import print_json, print_lines, table_lines
+from hatefilter.scoring.outputs import HATE
 from hatefilter.verdicts.choice import ModelChoice
 from hatefilter.verdicts.options import ScoringOptions
 
@@ -19,6 +20,7 @@ def evaluate(
     inputs: options.Inputs,
     label_field: options.LabelField = "label",
     positive: options.Positive = None,
+    harm: options.Harm = None,
     by: Annotated[
         str | None, typer.Option(metavar="FIELD", help="Break the figures down by this field.")
     ] = None,
@@ -28,6 +30,12 @@ def evaluate(
     as_json: options.AsJson = False,
     mode: options.Mode = "balanced",
     threshold: options.Threshold = None,
+    recheck: options.Recheck = False,
+    harms: options.Harms = False,
+    flag_on: options.FlagOn = None,
+    target: options.Target = False,
+    language: options.Language = False,
+    english_only: options.EnglishOnly = False,
     text_field: options.TextFields = None,
     records: options.Records = None,
     input_format: options.InputFormat = None,
@@ -51,39 +59,60 @@ def evaluate(
     )
     refuse_overwriting(inputs, [errors] if errors else [])
     choice = ModelChoice(model, device, jobs)
-    bundle, scoring = choice.resolve(
-        ScoringOptions(mode=mode, threshold=threshold, exact=exact, source=bool(errors))
+    asked = ScoringOptions(
+        mode=mode,
+        threshold=threshold,
+        exact=exact,
+        source=bool(errors),
+        recheck=recheck,
+        harms=harms,
+        flag_on=options.harms_to_flag(flag_on),
+        target=target,
+        language=language,
+        english_only=english_only,
     )
+    bundle, scoring = choice.resolve(options.measured_options(asked, harm))
+    modes = {name: bundle.config.threshold(name, recheck, harm) for name in bundle.config.modes}
     with ExitStack() as stack:
-        on_batch = stack.enter_context(mistake_file(errors, scoring)) if errors else None
+        on_batch = stack.enter_context(mistake_file(errors, scoring, harm)) if errors else None
         label_reader = LabelReader(label_field, positive or (), by)
         sample = score_sample(
-            reader, label_reader, choice.load(bundle, scoring), choice.threads, on_batch
+            reader,
+            label_reader,
+            choice.load(bundle, scoring),
+            choice.threads,
+            on_batch,
+            harm=harm,
+            lowest_threshold=min(modes.values(), default=0),
         )
 
-    chosen = scoring.settled_threshold
+    chosen = scoring.thresholds[harm or HATE]
     result = {
         **figures(sample, chosen),
         "intervals": intervals(sample, chosen),
         "model": bundle.config.model_id,
         "mode": mode if threshold is None else None,
+        "harm": harm,
+        "recheck": recheck,
+        "flag_on": {} if harm else scoring.harm_thresholds,
         "left_out": sample.left_out,
         "modes": {
-            name: figures(sample, point.threshold) for name, point in bundle.config.modes.items()
+            name: figures(sample if each == chosen else sample.at_any_threshold(), each)
+            for name, each in modes.items()
         },
         "by": by_group(sample, chosen) if by else None,
     }
     if as_json:
         print_json(result)
     else:
-        print_lines(*_in_words(result, by))
+        print_lines(*_in_words(result, by, english_only))
     raise typer.Exit(reader.rejects.conclude())
 
 
-def _in_words(result: dict[str, Any], by: str | None) -> list[str]:
+def _in_words(result: dict[str, Any], by: str | None, english_only: bool) -> list[str]:
     cells = {name: f"{count:,}" for name, count in result["confusion"].items()}
     matrix = [
-        ["labelled hate", cells["true_positives"], cells["false_negatives"]],
+        [f"labelled {result['harm'] or HATE}", cells["true_positives"], cells["false_negatives"]],
         ["labelled harmless", cells["false_positives"], cells["true_negatives"]],
     ]
     metrics = [
@@ -92,10 +121,16 @@ def _in_words(result: dict[str, Any], by: str | None) -> list[str]:
         # Left out where the sample lacks the rows that the metric is about.
         if (low, high) != (0, 1) and (name != "macro_f1" or result["auc"] is not None)
     ]
+    text = "English text" if english_only else "text"
     lines = [
         f"{result['count']:,} labelled comments at threshold {result['threshold']}"
         + (f" ({result['mode']})" if result["mode"] else "")
-        + (f"; {result['left_out']:,} more had no label or no text" if result["left_out"] else ""),
+        + (f" for {result['harm']}" if result["harm"] else "")
+        + (", with --recheck" if result["recheck"] else "")
+        + "".join(f", {harm} from {each}" for harm, each in result["flag_on"].items())
+        + (
+            f"; {result['left_out']:,} more had no label or no {text}" if result["left_out"] else ""
+        ),
         "",
         *table_lines(["", "flagged", "not flagged"], matrix),
         "",

@@ -6,15 +6,17 @@ from hatefilter import __version__
 from hatefilter.cli import options
 from hatefilter.cli.printing import print_json, print_lines, table_lines
 from hatefilter.errors import DeviceError
-from hatefilter.scoring.bundle import CARD, MODEL, Bundle
+from hatefilter.scoring.bundle import CARD, MODEL, Bundle, Config, OperatingPoint
 
 
 def info(model: options.Model = None, as_json: options.AsJson = False) -> None:
-    """Show the model, what each mode costs, and the usable devices."""
+    """Verify and show the model, what each mode costs, and the usable devices."""
     from hatefilter.scoring import runtime
 
     bundle = Bundle.open(model)
     config, graph = bundle.config, bundle.read(MODEL)
+    for name in config.checksums.keys() - {MODEL}:
+        bundle.read(name)
     providers, no_cuda = [runtime.CPU], None
     try:
         runtime.Session(graph, "cuda")
@@ -33,25 +35,60 @@ def info(model: options.Model = None, as_json: options.AsJson = False) -> None:
                 "path": str(bundle.folder),
                 "modes": msgspec.to_builtins(config.modes),
                 "gate_ceiling": config.gate_ceiling,
+                "files": sorted(config.checksums),
+                "recheck": msgspec.to_builtins(config.recheck),
+                "harms": msgspec.to_builtins(config.harms),
                 "providers": providers,
                 "wheels": wheels,
                 "warning": warning,
             }
         )
         return
-    modes = [
-        [name, f"{point.threshold:.4f}", f"{point.false_positive_rate:.1%}", f"{point.recall:.1%}"]
-        for name, point in config.modes.items()
-    ]
     print_lines(
         f"hatefilter {__version__}",
         f"Model: {config.model_id}, described in {bundle.folder / CARD}",
+        f"Files, all intact: {', '.join(sorted(config.checksums))}",
         f"Gate ceiling: {config.gate_ceiling or 'no gate'}",
         "",
-        *table_lines(
-            ["mode", "threshold", "ordinary comments flagged", "hate caught (recall)"], modes
-        ),
+        *_table("mode", "hate caught (recall)", config.modes),
+        "",
+        *_recheck_lines(config),
+        "",
+        *_harm_lines(config),
         "",
         f"Providers: {', '.join(providers)} ({', '.join(wheels)})",
         *filter(None, [no_cuda, warning]),
     )
+
+
+def _recheck_lines(config: Config) -> list[str]:
+    if not config.recheck:
+        return ["No transformer, so no --recheck."]
+    return [
+        f"With --recheck, a transformer reads what scores {config.recheck.floor} or more:",
+        *_table("mode", "hate caught (recall)", config.recheck.modes),
+    ]
+
+
+def _harm_lines(config: Config) -> list[str]:
+    if not config.harms:
+        return ["No harms, so no --harms, --flag-on or --target."]
+    points = {
+        f"{harm}, {mode}": point
+        for harm, modes in config.harms.modes.items()
+        for mode, point in modes.items()
+    }
+    return [
+        "With --flag-on:",
+        *_table("harm, mode", "caught (recall)", points),
+        "",
+        f"--target names a group from a score of {config.harms.group_threshold} up.",
+    ]
+
+
+def _table(title: str, caught: str, points: dict[str, OperatingPoint]) -> list[str]:
+    rows = [
+        [name, f"{point.threshold:.4f}", f"{point.false_positive_rate:.1%}", f"{point.recall:.1%}"]
+        for name, point in points.items()
+    ]
+    return table_lines([title, "threshold", "ordinary comments flagged", caught], rows)

@@ -5,20 +5,25 @@ import math
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
+import msgspec
 import typer
 
 from hatefilter.errors import BundleError, UsageError
 from hatefilter.formats.options import ReadOptions
 from hatefilter.formats.registry import INPUT_NAMES, OUTPUT_NAMES, without_preset
 from hatefilter.scoring.bundle import Bundle
+from hatefilter.scoring.outputs import HARMS
+from hatefilter.verdicts.options import ScoringOptions
 
 # Typer takes its choices from a Literal, which a type checker cannot see computed.
 if TYPE_CHECKING:
     InputName = str
     OutputName = str
+    HarmName = str
 else:
     InputName = Literal[INPUT_NAMES]
     OutputName = Literal[OUTPUT_NAMES]
+    HarmName = Literal[HARMS]
 
 
 def _mode_help() -> str:
@@ -87,6 +92,37 @@ Threshold = Annotated[
         "--threshold", metavar="X", callback=share, help="Flag scores from X up, whatever the mode."
     ),
 ]
+Recheck = Annotated[
+    bool,
+    typer.Option(
+        "--recheck", help="Have a transformer score the doubtful comments again: better, slower."
+    ),
+]
+Harms = Annotated[
+    bool, typer.Option("--harms", help=f"Add a harm_ score for each of: {', '.join(HARMS)}.")
+]
+FlagOn = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--flag-on",
+        metavar="HARM[=X]",
+        help=f"Flag this harm too ({', '.join(HARMS)}), at the mode's threshold or from X up; "
+        "repeatable. Adds hate_reason and the harm's score.",
+    ),
+]
+Target = Annotated[
+    bool, typer.Option("--target", help="Add hate_target: the groups that hate is aimed at.")
+]
+Language = Annotated[bool, typer.Option("--language", help="Add hate_language, such as en or de.")]
+EnglishOnly = Annotated[
+    bool,
+    typer.Option(
+        "--english-only", help="An unflagged comment in another language is unscored, not clean."
+    ),
+]
+Harm = Annotated[
+    HarmName | None, typer.Option("--harm", help="The labels are for this harm, not for hate.")
+]
 Model = Annotated[
     Path | None,
     typer.Option("--model", metavar="DIR", help="A model bundle. Default: the bundled one."),
@@ -122,9 +158,42 @@ Positive = Annotated[
     typer.Option(
         "--positive",
         metavar="VALUE",
-        help="The label that means hate; any other means not. Repeatable.",
+        help="The label that means hate (or the harm); any other means not. Repeatable.",
     ),
 ]
+
+
+def harms_to_flag(flag_on: list[str] | None) -> tuple[tuple[str, float | None], ...]:
+    return tuple(map(_harm_to_flag, flag_on or ()))
+
+
+def _harm_to_flag(value: str) -> tuple[str, float | None]:
+    name, has_threshold, number = value.partition("=")
+    harm = name.strip().lower()
+    if harm not in HARMS:
+        raise UsageError(
+            f"--flag-on: unknown harm {name!r}. Choose from {', '.join(HARMS)}; "
+            "repeat the option for several."
+        )
+    try:
+        return harm, share(float(number)) if has_threshold else None
+    except (ValueError, typer.BadParameter):
+        raise UsageError(
+            f"--flag-on {harm}: {number!r} is no threshold. Give a number from 0 to 1, "
+            f"as in --flag-on {harm}=0.8."
+        ) from None
+
+
+def measured_options(scoring: ScoringOptions, harm: str | None) -> ScoringOptions:
+    """With `--harm`, the mode and the threshold are that harm's."""
+    if not harm:
+        return scoring
+    if scoring.flag_on:
+        raise UsageError(
+            "--harm measures one harm alone. Leave out --flag-on, or leave out --harm to "
+            "measure hate and harms together."
+        )
+    return msgspec.structs.replace(scoring, threshold=None, flag_on=((harm, scoring.threshold),))
 
 
 def read_options(

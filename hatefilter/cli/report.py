@@ -31,6 +31,13 @@ def report(
             metavar="N", min=1, max=10_000, help="How many of the highest scores to list."
         ),
     ] = 500,
+    recheck: Annotated[
+        bool, typer.Option("--recheck", help="The scan had --recheck, so take its thresholds.")
+    ] = False,
+    flag_on: Annotated[
+        list[str] | None,
+        typer.Option(metavar="HARM[=X]", help="As given to the scan. Default: told by its flags."),
+    ] = None,
     text_field: options.TextFields = None,
     records: options.Records = None,
     input_format: options.InputFormat = None,
@@ -51,12 +58,15 @@ def report(
     )
     refuse_overwriting(inputs, [output])
     choice = ModelChoice(model, device)
-    bundle, sensitive = choice.resolve(ScoringOptions(mode="sensitive", exact=True))
-    digest = Digest(by, top, near_miss=sensitive)
-    deque(reader.each(digest.add), maxlen=0)
-    page = render_report(
-        digest, choice.load(bundle, sensitive).engine, reader.description[:200], by
+    bundle, scanned_with = choice.resolve(
+        ScoringOptions(recheck=recheck, flag_on=options.harms_to_flag(flag_on))
     )
+    digest = Digest(by, top, near_miss=bundle.config.threshold("sensitive", recheck))
+    deque(reader.each(digest.add), maxlen=0)
+    has_harms = bool(bundle.config.harms and digest.harm_histogram.any())
+    explaining = ScoringOptions(exact=True, harms=has_harms).settled(bundle.config)
+    engine = choice.load(bundle, explaining).engine
+    page = render_report(digest, engine, reader.description[:200], by, scanned_with)
     with open_destination(None if output == Path("-") else output) as write:
         write(page)
     raise typer.Exit(reader.rejects.conclude())

@@ -42,6 +42,12 @@ def scan(
     ] = None,
     mode: options.Mode = "balanced",
     threshold: options.Threshold = None,
+    recheck: options.Recheck = False,
+    harms: options.Harms = False,
+    flag_on: options.FlagOn = None,
+    target: options.Target = False,
+    language: options.Language = False,
+    english_only: options.EnglishOnly = False,
     only: Annotated[
         list[Kind] | None, typer.Option(help="Keep just these records; repeatable.")
     ] = None,
@@ -102,6 +108,7 @@ def scan(
     \b
     hatefilter scan comments.jsonl > scanned.jsonl
     hatefilter scan RC_2015-01.zst --only flagged -o review.csv
+    hatefilter scan chat.csv --recheck --flag-on threat --english-only -o scanned.csv
     hatefilter scan exports/ --output-dir scanned/ --summary last-night.json
 
     Exit codes: 0 done, 1 flagged (with --fail-on-flag), 2 wrong usage, 3 some records were
@@ -120,7 +127,17 @@ def scan(
         reading=options.read_options(text_field, records, input_format, encoding, delimiter),
         model=ModelChoice(model, device, jobs),
         scoring=ScoringOptions(
-            mode=mode, threshold=threshold, exact=exact, source=source, explain=explain
+            mode=mode,
+            threshold=threshold,
+            exact=exact,
+            source=source,
+            explain=explain,
+            recheck=recheck,
+            harms=harms,
+            flag_on=options.harms_to_flag(flag_on),
+            target=target,
+            language=language,
+            english_only=english_only,
         ),
         output=output,
         output_dir=output_dir,

@@ -1,5 +1,6 @@
 """What a reader and a writer are told."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from hatefilter.records.results import ResultField
@@ -22,3 +23,16 @@ class WriteOptions:
     suffix: str = ""
     converts: bool = False  # some input may be in another format than the output
     raw_cells: bool = False
+    # An earlier scan's results, to be dropped. Only those after its `outdated_after` field are
+    # taken for that: one of these names elsewhere is the record's own.
+    outdated: frozenset[str] = frozenset()
+    outdated_after: str = ""
+
+    def dropped_among(self, names: Iterable[str]) -> set[str]:
+        """Which of a record's names, given in their order, make way for the results."""
+        dropped, is_after = {field.name for field in self.fields}, False
+        for name in names:
+            is_after = is_after or name == self.outdated_after
+            if is_after and name in self.outdated:
+                dropped.add(name)
+        return dropped

@@ -43,7 +43,10 @@ _CLOSED = _PEOPLE | _names(
     blocks options poll headers errors warnings"""
 )
 # What an earlier scan added, where spans and file names could pass for prose.
-_EARLIER_RESULTS = _names("hate_score hate_flag hate_source hate_spans")
+_EARLIER_RESULTS = _names(
+    """hate_score hate_flag hate_source hate_spans hate_reason hate_target hate_language
+    harm_toxic harm_insult harm_threat harm_obscene harm_sexual harm_spans"""
+)
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[^\W_A-Za-z]+")
 _CACHED_NAMES = 8192
 _LONGEST_NAME = 200

@@ -91,12 +91,12 @@ def _describe(sample: Sample, goal: Goal, threshold: float, exact: bool) -> Cali
         counts.positives,
         counts.negatives,
         exact,
-        _warnings(counts, goal),
+        _warnings(counts, goal, sample.harm or "hateful"),
     )
 
 
-def _warnings(counts: Confusion, goal: Goal) -> list[str]:
-    needs = [("hateful rows", "the recall", counts.positives, TELLING_POSITIVES)]
+def _warnings(counts: Confusion, goal: Goal, kind: str) -> list[str]:
+    needs = [(f"{kind} rows", "the recall", counts.positives, TELLING_POSITIVES)]
     if goal.max_false_positives is not None:
         wanted = TELLING_ERRORS / max(goal.max_false_positives, 0.001)
         needs.append(("harmless rows", "the false-positive rate", counts.negatives, round(wanted)))

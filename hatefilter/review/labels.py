@@ -46,15 +46,16 @@ class LabelReader:
                 found.append(Labelled(record, label, group_of(group)))
         return found
 
-    def check_found(self, where: str, count: int) -> None:
+    def check_found(self, where: str, count: int, english_only: bool = False) -> None:
         if not self._has_field:
             raise UsageError(
                 f"{where}: no record has the field {self._field!r}. "
                 "Name the labels' field with --label-field."
             )
         if not count:
+            text = "English text" if english_only else "text"
             raise UsageError(
-                f"{where}: no record has both text and a label in {self._field!r}. "
+                f"{where}: no record has both {text} and a label in {self._field!r}. "
                 "Label some first."
             )
         if self._by and not self._has_group:

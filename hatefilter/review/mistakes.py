@@ -20,14 +20,15 @@ from hatefilter.verdicts.options import ScoringOptions
 
 
 @contextmanager
-def mistake_file(path: Path, options: ScoringOptions) -> Iterator[OnBatch]:
+def mistake_file(path: Path, options: ScoringOptions, harm: str | None = None) -> Iterator[OnBatch]:
     """In the format that the name says, else JSONL."""
     settings = ScanSettings(ReadOptions(), options, to=format_implied_by(path))
     with open_destination(path) as write:
         writer = settings.writer(write, "jsonl", path)
 
         def keep(source: Source, rows: list[Labelled], verdicts: Verdicts) -> None:
-            is_wrong = verdicts.flagged != np.array([row.label for row in rows], bool)
+            flagged = verdicts.flagged_for[harm] if harm else verdicts.flagged
+            is_wrong = flagged != np.array([row.label for row in rows], bool)
             records = [row.record for row in compress(rows, is_wrong)]
             writer.begin(source.name, source.table)
             writer.write(Results(source.name, records, verdicts.where(is_wrong).values))

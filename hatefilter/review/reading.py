@@ -11,7 +11,7 @@ from hatefilter.records.batch import Batch, Record
 from hatefilter.records.paths import follow
 from hatefilter.scan.inputs import list_inputs
 from hatefilter.scan.observer import RejectNamer
-from hatefilter.scan.pipeline import in_order
+from hatefilter.scan.slices import through_batches
 from hatefilter.scan.summary import InputReport
 
 Done = TypeVar("Done")
@@ -26,14 +26,14 @@ class Reader:
         self.description = ", ".join(names)
 
     def each(
-        self, work: Callable[[Source, list[Record]], Done], threads: int = 1
+        self, work: Callable[[Source, list[Record]], Done], threads: int = 1, is_slow: bool = False
     ) -> Iterator[Done]:
         """`work`'s result for each batch of records, in order."""
         for item in self._inputs:
             report = InputReport(path=item.path)
             try:
                 if source := item.open(self._options, report):
-                    yield from self._through(source, work, threads, report)
+                    yield from self._through(source, work, threads, is_slow, report)
             except InputError as error:
                 kind = UsageError if isinstance(error, NoTextFieldError) else InputError
                 raise kind(f"{item.path}: {error}") from error
@@ -43,13 +43,14 @@ class Reader:
         source: Source,
         work: Callable[[Source, list[Record]], Done],
         threads: int,
+        is_slow: bool,
         report: InputReport,
     ) -> Iterator[Done]:
         def work_on(batch: Batch) -> tuple[Batch, Done]:
             return batch, work(source, batch.records)
 
         has_text_field = False
-        for batch, done in in_order(source.read, work_on, threads):
+        for batch, done in through_batches(source, work_on, threads, is_slow):
             self.rejects.name(batch.rejects)
             report.read += len(batch.records) + len(batch.rejects)
             report.malformed += len(batch.rejects)

@@ -1,9 +1,9 @@
 """A labelled sample with its scores."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import compress
 
-import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
@@ -11,9 +11,9 @@ from hatefilter.formats.source import Source
 from hatefilter.records.batch import Record
 from hatefilter.review.labels import Labelled, LabelReader
 from hatefilter.review.reading import Reader
-from hatefilter.verdicts.decide import Verdicts, decide
+from hatefilter.scoring.outputs import HATE
+from hatefilter.verdicts.decide import Verdicts, reaches
 from hatefilter.verdicts.judge import Judge
-from hatefilter.verdicts.options import ScoringOptions
 from hatefilter.verdicts.steps import STEPS, Steps
 
 OnBatch = Callable[[Source, list[Labelled], Verdicts], None]
@@ -22,11 +22,12 @@ OnBatch = Callable[[Source, list[Labelled], Verdicts], None]
 @dataclass(frozen=True)
 class Sample:
     labels: NDArray[np.bool_]
-    steps: Steps
-    exact_steps: Steps  # the same without the gate; empty unless asked for
+    steps: Steps  # of the harm, or of hate
+    exact_steps: Steps  # the same without the gate, where asked for
+    reach_steps: Steps  # the highest threshold at which each flags; only a rechecked harm's differ
     groups: list[str]
-    left_out: int  # records without a label or without text
-    options: ScoringOptions
+    left_out: int  # records without a label, or unscored
+    harm: str | None
 
     @property
     def scores(self) -> NDArray[np.float64]:
@@ -34,9 +35,13 @@ class Sample:
         return self.steps / STEPS
 
     def flags_at(self, threshold: float) -> NDArray[np.bool_]:
-        return decide(
-            self.steps, msgspec.structs.replace(self.options, threshold=threshold)
-        ).flagged
+        return reaches(self.steps, threshold)
+
+    def at_any_threshold(self) -> "Sample":
+        """For trying other thresholds than the one with which it was scored."""
+        if not self.harm:
+            return self
+        return replace(self, steps=self.reach_steps, exact_steps=self.reach_steps)
 
 
 def score_sample(
@@ -46,30 +51,41 @@ def score_sample(
     threads: int,
     on_batch: OnBatch | None = None,
     also_exact: bool = False,
+    harm: str | None = None,
+    lowest_threshold: float = 0.0,
 ) -> Sample:
+    """`lowest_threshold` is the lowest that will be tried for `harm`."""
+
     def work(
         source: Source, records: list[Record]
-    ) -> tuple[Source, list[Labelled], Verdicts, list[int], int]:
+    ) -> tuple[Source, list[Labelled], Verdicts, Steps, int]:
         rows = label_reader.labelled(source, records)
-        labelled = [row.record for row in rows]
-        exact = judge.exact_steps(labelled).tolist() if also_exact else []
-        return source, rows, judge.judge(labelled, source.name), exact, len(records)
+        verdicts = judge.judge([row.record for row in rows], source.name)
+        rows, verdicts = (
+            list(compress(rows, ~verdicts.unscored)),
+            verdicts.where(~verdicts.unscored),
+        )
+        scored = [row.record for row in rows]
+        steps = verdicts.steps[harm or HATE]
+        columns = np.stack([steps, judge.exact_steps(scored) if also_exact else steps, steps])
+        if not harm:
+            # What a harm flags is flagged at any threshold for hate.
+            for other in judge.options.harm_thresholds:
+                columns[:, verdicts.flagged_for[other]] = STEPS
+        elif judge.options.recheck:
+            columns[-1] = judge.rechecked_harm_reach(scored, harm, lowest_threshold)
+        return source, rows, verdicts, columns, len(records)
 
-    labels, steps, exact_steps, groups, read = [], [], [], [], 0
-    for source, rows, verdicts, batch_exact_steps, count in reader.each(work, threads):
+    labels, groups, parts, read = [], [], [], 0
+    for source, rows, verdicts, columns, count in reader.each(work, threads, judge.options.recheck):
         labels += [row.label for row in rows]
         groups += [row.group for row in rows]
-        steps += verdicts.steps.tolist()
-        exact_steps += batch_exact_steps
+        parts.append(columns)
         read += count
         if on_batch:
             on_batch(source, rows, verdicts)
-    label_reader.check_found(reader.description, len(labels))
+    label_reader.check_found(reader.description, len(labels), judge.options.english_only)
+    steps, exact_steps, reach_steps = np.hstack(parts)
     return Sample(
-        np.array(labels),
-        np.array(steps),
-        np.array(exact_steps),
-        groups,
-        read - len(labels),
-        judge.options,
+        np.array(labels), steps, exact_steps, reach_steps, groups, read - len(labels), harm
     )

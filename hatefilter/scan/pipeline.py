@@ -16,13 +16,17 @@ class _Abandoned(BaseException):
 
 
 def in_order(
-    produce: Callable[[Callable[[Item], None]], None], work: Callable[[Item], Done], threads: int
+    produce: Callable[[Callable[[Item], None]], None],
+    work: Callable[[Item], Done],
+    threads: int,
+    ahead: int | None = None,
 ) -> Iterator[Done]:
     """Apply `work` on `threads` threads to each item that `produce` delivers from its own.
 
+    Up to `ahead` items wait their turn, by default one a thread.
     The producer's error is raised after the results of all the items before it.
     """
-    pending: Queue[Future[Done] | BaseException | None] = Queue(threads)
+    pending: Queue[Future[Done] | BaseException | None] = Queue(ahead or threads)
     abandoned = threading.Event()
     pool = ThreadPoolExecutor(threads)
 

@@ -1,14 +1,14 @@
 """One whole `hatefilter scan`: from its options to its summary."""
 
 import time
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 import msgspec
 
 from hatefilter import __version__
-from hatefilter.errors import ExitCode, UsageError, describe
+from hatefilter.errors import BundleError, ExitCode, UsageError, describe
 from hatefilter.formats.json.raw import to_json
 from hatefilter.formats.options import ReadOptions
 from hatefilter.formats.registry import format_implied_by
@@ -60,6 +60,7 @@ def run_scan(request: ScanRequest, observer: Observer) -> Summary:
     """Once the request is known to be safe, every ending is in the summary, not raised."""
     started, summary = time.monotonic(), Summary()
     _check_targets(request)
+    _check_options(request)
     folder = OutputFolder(request.output_dir) if request.output_dir else None
     with ExitStack() as stack:
         if folder:
@@ -86,6 +87,12 @@ def run_scan(request: ScanRequest, observer: Observer) -> Summary:
             with open_destination(request.summary) as write:
                 write(msgspec.json.format(to_json(summary)) + b"\n")
     return summary
+
+
+def _check_options(request: ScanRequest) -> None:
+    """Options that the model cannot serve are refused before any file is made."""
+    with suppress(BundleError):  # a failure of the run, which its summary must tell
+        request.model.resolve(request.scoring)
 
 
 def _check_targets(request: ScanRequest) -> None:
@@ -127,14 +134,17 @@ def _scan(
     inputs = list_inputs(request.names, [*own, STDOUT])
     observer.expect_bytes(total_bytes(inputs))
     bundle, scoring = request.model.resolve(request.scoring)
-    summary.model, summary.threshold = bundle.config.model_id, scoring.threshold
+    summary.model = bundle.config.model_id
+    summary.note_options(scoring)
     to = request.to or format_implied_by(request.output)
     settings = ScanSettings(request.reading, scoring, request.only, to, request.raw_cells)
 
     def local_scanner() -> Scanner:
         judge = request.model.load(bundle, scoring)
         summary.device = judge.engine.device
-        return Scanner(judge, settings, request.model.threads)
+        scanner = Scanner(judge, settings, request.model.threads)
+        stack.callback(scanner.census.fill_in, summary.inputs)
+        return scanner
 
     with ExitStack() as stack:
         if folder:

@@ -1,6 +1,7 @@
 """Scan one open input into one writer."""
 
 from dataclasses import dataclass
+from functools import partial
 from itertools import compress
 
 import numpy as np
@@ -9,9 +10,10 @@ from hatefilter.formats.format import Writer
 from hatefilter.formats.source import Source
 from hatefilter.records.batch import Batch
 from hatefilter.records.results import Results
+from hatefilter.scan.census import LanguageCensus
 from hatefilter.scan.observer import Observer
-from hatefilter.scan.pipeline import in_order
 from hatefilter.scan.settings import ScanSettings
+from hatefilter.scan.slices import through_batches
 from hatefilter.scan.summary import Counts, InputReport
 from hatefilter.verdicts.judge import Judge
 
@@ -24,18 +26,18 @@ class _ScoredBatch:
     fields: set[str]
 
 
-@dataclass(frozen=True)
 class Scanner:
-    judge: Judge
-    settings: ScanSettings
-    threads: int
+    def __init__(self, judge: Judge, settings: ScanSettings, threads: int) -> None:
+        self.judge, self.settings, self.threads = judge, settings, threads
+        # Unless the options read every record's language, it fills in the reports at the end.
+        self.census = LanguageCensus(judge.languages)
 
     def scan(self, source: Source, writer: Writer, report: InputReport, observer: Observer) -> bool:
         """Count into `report` as the records go out; return whether any had the text field."""
         has_text_field = False
         writer.begin(source.name, source.table)
-        for scored in in_order(
-            source.read, lambda batch: self._score(source.name, batch), self.threads
+        for scored in through_batches(
+            source, partial(self._score, source.name), self.threads, self.settings.scoring.recheck
         ):
             batch = scored.batch
             report.add(scored.counts)
@@ -56,7 +58,10 @@ class Scanner:
             flagged=int(verdicts.flagged.sum()),
             unscored=int(verdicts.unscored.sum()),
             malformed=len(batch.rejects),
+            other_language=int(verdicts.foreign.sum()),
         )
+        if not self.settings.scoring.reads_languages:
+            self.census.sample(name, records)
         if self.settings.only:
             kinds = {
                 "flagged": verdicts.flagged,

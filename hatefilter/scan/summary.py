@@ -5,6 +5,7 @@ from collections.abc import Iterable
 import msgspec
 
 from hatefilter.errors import ExitCode, InputError, NoTextFieldError, describe
+from hatefilter.verdicts.options import ScoringOptions
 
 # Objects keyed by id would otherwise list a field for every record.
 MOST_TEXT_FIELDS = 50
@@ -16,6 +17,7 @@ class Counts(msgspec.Struct, kw_only=True):
     flagged: int = 0
     unscored: int = 0
     malformed: int = 0
+    other_language: int = 0
 
     def add(self, other: "Counts") -> None:
         for name in Counts.__struct_fields__:
@@ -53,11 +55,23 @@ class InputReport(Counts, kw_only=True):
 class Summary(Counts, kw_only=True):
     model: str | None = None
     threshold: float | None = None
+    recheck: bool = False
+    harms: bool = False
+    flag_on: dict[str, float] = {}
+    target: bool = False
+    language: bool = False
+    english_only: bool = False
     device: str | None = None
     seconds: float = 0.0
     exit_code: int = ExitCode.DONE
     error: str | None = None
     inputs: list[InputReport] = []
+
+    def note_options(self, options: ScoringOptions) -> None:
+        """They must be settled."""
+        self.threshold, self.flag_on = options.threshold, options.harm_thresholds
+        self.recheck, self.harms, self.target = options.recheck, options.harms, options.target
+        self.language, self.english_only = options.language, options.english_only
 
     def total_up(self) -> None:
         for report in self.inputs:

@@ -75,12 +75,10 @@ class Engine:
             others = np.maximum.reduceat(self._harms_and_groups(windows)[:, : len(HARMS)], firsts)
         if self._recheck:
             rescore = self._recheck.for_batch(texts)
-            hate = rescore(HATE, hate, self._recheck.floor, partial(self._first_score, HATE))
+            hate = rescore(HATE, hate, self._recheck.floor, partial(self.first_score, HATE))
             for harm, floor in (recheck_harms_from or {}).items():
                 at = HARMS.index(harm)
-                others[:, at] = rescore(
-                    harm, others[:, at], floor, partial(self._first_score, harm)
-                )
+                others[:, at] = rescore(harm, others[:, at], floor, partial(self.first_score, harm))
         return Scores(hate, others)
 
     def groups(self, texts: Sequence[str]) -> NDArray[np.float32]:
@@ -102,10 +100,10 @@ class Engine:
         groups = (
             texts[at : at + EXPLAINED_AT_ONCE] for at in range(0, len(texts), EXPLAINED_AT_ONCE)
         )
-        score = partial(self._first_score, output)
+        score = partial(self.first_score, output)
         return [spans for group in groups for spans in explain(group, score)]
 
-    def _first_score(self, output: str, texts: Sequence[str]) -> NDArray[np.float32]:
+    def first_score(self, output: str, texts: Sequence[str]) -> NDArray[np.float32]:
         """A BiLSTM's own score, with neither gate nor recheck."""
         windows, firsts = self.windows(texts)
         if output == HATE:

@@ -26,6 +26,7 @@ class ModelChoice:
     def resolve(self, options: ScoringOptions) -> tuple[Bundle, ScoringOptions]:
         """The bundle, and the options as it settles them."""
         bundle = Bundle.open(self.folder)
+        bundle.require(options.recheck, options.needs_harms_model)
         return bundle, options.settled(bundle.config)
 
     def load(self, bundle: Bundle, options: ScoringOptions) -> "Judge":

@@ -1,7 +1,7 @@
 """Judge a batch of records: each gets the highest score among its texts."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -9,17 +9,14 @@ from hatefilter.records.batch import Record
 from hatefilter.scoring.bundle import Bundle
 from hatefilter.scoring.engine import Engine
 from hatefilter.scoring.explain import Span
+from hatefilter.scoring.outputs import HARMS, HATE
 from hatefilter.verdicts import fields
 from hatefilter.verdicts.decide import Verdicts, decide
+from hatefilter.verdicts.evidence import Evidence
+from hatefilter.verdicts.languages import Languages, are_foreign
 from hatefilter.verdicts.options import ScoringOptions
-from hatefilter.verdicts.steps import UNSCORED, Steps, to_steps
-
-
-@dataclass(frozen=True)
-class _Scored:
-    steps: Steps  # for each record
-    text_steps: Steps  # for each text, the records' texts end to end
-    firsts: Steps  # where each record's texts begin there
+from hatefilter.verdicts.steps import Steps, to_steps
+from hatefilter.verdicts.texts import BatchTexts
 
 
 class Judge:
@@ -28,49 +25,77 @@ class Judge:
     def __init__(self, bundle: Bundle, device: str, options: ScoringOptions) -> None:
         """The options must be settled."""
         self.options = options
-        self.engine = Engine(bundle, device, options.exact)
+        self.engine = Engine(
+            bundle, device, options.exact, options.recheck, options.needs_harms_model
+        )
+        self.languages = Languages(self.engine)
 
     def judge(self, records: Sequence[Record], source: str = "") -> Verdicts:
         """With a value for each of `result_fields(options)`. `source` names the records' input."""
-        scored = self._score(records)
-        verdicts = decide(scored.steps, self.options)
+        options, rows = self.options, range(len(records))
+        evidence = self._evidence(records)
+        steps = {
+            output: evidence.texts.highest(each) for output, each in evidence.text_steps.items()
+        }
+        languages = self.languages.of(evidence.texts.by_record) if options.reads_languages else []
+        verdicts = decide(steps, options, are_foreign(languages) if languages else None)
         values = dict(verdicts.values)
-        if self.options.source:
+        if options.target:
+            hateful = np.flatnonzero(verdicts.flagged_for[HATE]).tolist()
+            targets = evidence.targets(hateful, options.settled_threshold)
+            values[fields.TARGET] = list(map(targets.get, rows))
+        if options.language:
+            values[fields.LANGUAGE] = languages
+        if options.source:
             values[fields.SOURCE] = [f"{source}:{record.number}" for record in records]
-        if self.options.explain:
-            values[fields.SPANS] = self._spans(records, scored, verdicts)
+        if options.explain:
+            values[fields.SPANS] = list(map(self._spans(evidence, verdicts).get, rows))
         return replace(verdicts, values=values)
 
+    def harm_spans(self, records: Sequence[Record]) -> dict[str, dict[int, list[Span]]]:
+        """By harm and row: the words behind each score that flags, or would in this mode."""
+        if not self.options.scored_harms:
+            return {}
+        thresholds = {
+            harm: self.engine.config.threshold(self.options.mode, harm=harm)
+            for harm in self.options.scored_harms
+        } | self.options.harm_thresholds
+        evidence, rows = self._evidence(records), range(len(records))
+        return {harm: evidence.spans(rows, harm, each) for harm, each in thresholds.items()}
+
     def exact_steps(self, records: Sequence[Record]) -> Steps:
-        """The records' scores without the gate."""
-        return self._score(records, exact=True).steps
+        """The records' hate scores without the gate."""
+        texts = BatchTexts(records)
+        return texts.highest(to_steps(self.engine.score(texts.all, exact=True)))
 
-    def _score(self, records: Sequence[Record], exact: bool = False) -> _Scored:
-        found = [record.texts or () for record in records]
-        counts = np.fromiter(map(len, found), np.int64, len(found))
-        firsts = np.cumsum(counts) - counts
-        text_steps = to_steps(
-            self.engine.score([text for texts in found for _, text in texts], exact)
-        )
-        steps = np.full(len(records), UNSCORED)
-        steps[counts > 0] = np.maximum.reduceat(text_steps, firsts[counts > 0])
-        return _Scored(steps, text_steps, firsts)
+    def rechecked_harm_reach(self, records: Sequence[Record], harm: str, floor: float) -> Steps:
+        """The highest threshold, from `floor` up, at which each record would flag for `harm`.
 
-    def _spans(
-        self, records: Sequence[Record], scored: _Scored, verdicts: Verdicts
-    ) -> list[list[Span] | None]:
-        """For each flagged record, the spans of every text that would flag by itself."""
-        is_flagged = decide(scored.text_steps, self.options).flagged
-        flagged = [
-            (row, field, text)
-            for row in np.flatnonzero(verdicts.flagged).tolist()
-            for at, (field, text) in enumerate(records[row].texts or (), scored.firsts[row])
-            if is_flagged[at]
-        ]
+        A harm is rechecked only from its threshold up, so both of its scores must reach that.
+        """
+        texts = BatchTexts(records)
+        if not texts.all:
+            return texts.highest(np.zeros(0, np.int64))
+        first = to_steps(self.engine.first_score(harm, texts.all))
+        return texts.highest(np.minimum(first, self._text_steps(texts, {harm: floor})[harm]))
+
+    def _evidence(self, records: Sequence[Record]) -> Evidence:
+        texts = BatchTexts(records)
+        return Evidence(self.engine, texts, self._text_steps(texts, self.options.harm_thresholds))
+
+    def _text_steps(self, texts: BatchTexts, recheck_from: Mapping[str, float]) -> dict[str, Steps]:
+        harms = self.options.scored_harms
+        scores = self.engine.assess(texts.all, harms=bool(harms), recheck_harms_from=recheck_from)
+        return {
+            HATE: to_steps(scores.hate),
+            **{harm: to_steps(scores.harms[:, HARMS.index(harm)]) for harm in harms},
+        }
+
+    def _spans(self, evidence: Evidence, verdicts: Verdicts) -> dict[int, list[Span]]:
+        """Each flagged record is explained by its reason."""
+        flagged = np.flatnonzero(verdicts.flagged).tolist()
         by_row: dict[int, list[Span]] = {}
-        explained = self.engine.explain([text for _, _, text in flagged])
-        for (row, field, _), spans in zip(flagged, explained, strict=True):
-            for span in spans:
-                span.field = field if len(records[row].texts or ()) > 1 else None
-            by_row.setdefault(row, []).extend(spans)
-        return list(map(by_row.get, range(len(records))))
+        for reason, threshold in self.options.thresholds.items():
+            rows = [row for row in flagged if verdicts.reason(row) == reason]
+            by_row |= evidence.spans(rows, reason, threshold)
+        return by_row

@@ -5,6 +5,7 @@ from typing import Self
 import msgspec
 
 from hatefilter.scoring.bundle import Config
+from hatefilter.scoring.outputs import HARMS, HATE
 
 
 class ScoringOptions(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -18,14 +19,51 @@ class ScoringOptions(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=Tr
     exact: bool = False
     source: bool = False
     explain: bool = False
+    recheck: bool = False
+    harms: bool = False
+    flag_on: tuple[tuple[str, float | None], ...] = ()  # harms; None takes the mode's threshold
+    target: bool = False
+    language: bool = False
+    english_only: bool = False
 
     def settled(self, config: Config) -> Self:
         """With all filled in that the bundle decides."""
-        threshold = config.threshold(self.mode) if self.threshold is None else self.threshold
+        threshold = self.threshold
+        if threshold is None:
+            threshold = config.threshold(self.mode, self.recheck)
+        flag_on = tuple(
+            (harm, config.threshold(self.mode, harm=harm) if given is None else given)
+            for harm, given in sorted(dict(self.flag_on).items())
+        )
         exact = self.exact or config.needs_exact(threshold)
-        return msgspec.structs.replace(self, threshold=threshold, exact=exact)
+        return msgspec.structs.replace(self, threshold=threshold, exact=exact, flag_on=flag_on)
 
     @property
     def settled_threshold(self) -> float:
         assert self.threshold is not None, "the options are not settled"
         return self.threshold
+
+    @property
+    def harm_thresholds(self) -> dict[str, float]:
+        """Of the harms that flag."""
+        settled = {harm: threshold for harm, threshold in self.flag_on if threshold is not None}
+        assert len(settled) == len(self.flag_on), "the options are not settled"
+        return settled
+
+    @property
+    def thresholds(self) -> dict[str, float]:
+        """Of hate, and of the harms that flag."""
+        return {HATE: self.settled_threshold, **self.harm_thresholds}
+
+    @property
+    def scored_harms(self) -> tuple[str, ...]:
+        """A harm that flags is printed too, so that every flag has its score beside it."""
+        return tuple(harm for harm in HARMS if self.harms or harm in dict(self.flag_on))
+
+    @property
+    def needs_harms_model(self) -> bool:
+        return bool(self.scored_harms) or self.target
+
+    @property
+    def reads_languages(self) -> bool:
+        return self.language or self.english_only

@@ -5,7 +5,18 @@ import shutil
 from pathlib import Path
 
 import pytest
-from helpers import FINE, HATE, SAMPLES, hatefilter, jsonl, numbered, parse_jsonl, scan, write
+from helpers import (
+    FINE,
+    HATE,
+    SAMPLES,
+    THREAT,
+    hatefilter,
+    jsonl,
+    numbered,
+    parse_jsonl,
+    scan,
+    write,
+)
 from playwright.sync_api import sync_playwright
 
 from hatefilter.scoring.bundle import Bundle
@@ -31,7 +42,7 @@ def browser():
 
 
 @pytest.fixture
-def open_report(browser):
+def open_report(browser, command):
     """Every page is also checked for script errors and for requests."""
     page, problems = browser.new_page(), []
     page.on("pageerror", lambda error: problems.append(error))
@@ -41,9 +52,11 @@ def open_report(browser):
         lambda request: request.url.startswith(("file:", "blob:")) or problems.append(request.url),
     )
 
-    def open_(source, *options):
-        scan(source, "-o", f"scanned{source.suffix}")
-        hatefilter("report", f"scanned{source.suffix}", "-o", "report.html", *options)
+    def open_(source, *options, is_scanned=False):
+        scanned = source if is_scanned else f"scanned{source.suffix}"
+        if not is_scanned:
+            command("scan", source, "-o", scanned)
+        command("report", scanned, "-o", "report.html", *options)
         page.goto(Path("report.html").absolute().as_uri())
         return page
 
@@ -96,6 +109,65 @@ def test_keyboard_marks_download_as_labels_for_eval(open_report):
     download.value.save_as("labels.jsonl")
     assert [row["label"] for row in parse_jsonl(Path("labels.jsonl").read_bytes())] == [1, 0]
     assert hatefilter("eval", "labels.jsonl", "--json").json["precision"] == 0.5
+
+
+def scanned(text, score, reason=None, threat=0.0, target=None, language="en"):
+    return {
+        "text": text,
+        "hate_score": score,
+        "hate_flag": None if score is None else reason is not None,
+        "hate_reason": reason,
+        "hate_target": target,
+        "harm_threat": threat,
+        "hate_language": language,
+    }
+
+
+@pytest.fixture
+def with_harms():
+    return write(
+        "harms.jsonl",
+        jsonl(
+            scanned(HATE, 0.99, "hate", target=["origin", "race"]),
+            scanned(HATE, 0.98, "hate", target=[], language="<b>x</b>"),
+            scanned(f"{HATE} {THREAT}", 0.97, "hate", threat=0.95, target=["origin"]),
+            scanned(THREAT, 0.01, "threat", threat=0.9),
+            scanned(FINE, 0.02),
+            scanned("Guten Morgen", None, threat=None, language="de"),
+        ),
+    )
+
+
+def test_counts_and_filters_by_reason_target_and_language(open_report, with_harms):
+    page = open_report(with_harms, is_scanned=True)
+
+    def table(name):
+        return [row.split() for row in page.locator(f"#{name} tbody tr").all_inner_texts()]
+
+    assert table("reasons") == [["hate", "3"], ["threat", "1"]]
+    assert table("targets") == [["origin", "2"], ["race", "1"], ["(unsure)", "1"]]
+    assert table("languages") == [["en", "4", "3"], ["<b>x</b>", "1", "1"], ["de", "1", "0"]]
+    assert page.locator("b").count() == 0
+    for name, value, count in [
+        ("reason", "threat", 1),
+        ("target", "origin", 2),
+        ("language", "en", 3),
+    ]:
+        page.select_option(f"#{name}", value)
+        assert page.locator("li:visible").count() == count
+        page.select_option(f"#{name}", "")
+
+
+def test_the_slider_hides_no_harm_and_a_harms_mark_is_no_hate_label(open_report, with_harms):
+    page = open_report(with_harms, is_scanned=True)
+    assert float(page.input_value("#threshold")) == Bundle.open().config.threshold("balanced")
+    page.fill("#threshold", "1")
+    assert page.locator("li:visible .score").all_inner_texts() == ["0.9700 hate", "0.9000 threat"]
+    page.get_by_text("Right: threat").click()
+    with page.expect_download() as download:
+        page.click("#download")
+    (row,) = parse_jsonl(Path(download.value.path()).read_bytes())
+    assert (row["label_threat"], row["hate_score"]) == (1, 0.01) and "label" not in row
 
 
 def test_the_page_does_not_grow_with_the_input():

@@ -8,7 +8,7 @@ from hatefilter.formats.options import ReadOptions
 from hatefilter.scan.folder.digest import settings_digest
 from hatefilter.scan.settings import ScanSettings
 from hatefilter.verdicts.decide import decide
-from hatefilter.verdicts.fields import FLAG, SCORE
+from hatefilter.verdicts.fields import FLAG, HARM_SCORES, REASON, SCORE
 from hatefilter.verdicts.options import ScoringOptions
 from hatefilter.verdicts.steps import UNSCORED
 
@@ -22,8 +22,8 @@ NEW = {
     ResultField("mood_name", Kind.TEXT): "grim",
     ResultField("mood_signs", Kind.LIST): ["a", "b"],
 }
-def with_values(steps, options, plain=decide.decide):
-    verdicts = plain(steps, options)
+def with_values(*arguments, plain=decide.decide):
+    verdicts = plain(*arguments)
     for field, value in NEW.items():
         verdicts.values[field] = [value if flag else None for flag in verdicts.flagged]
     return verdicts
@@ -36,10 +36,34 @@ NEW_VALUES = {"mood_score": 0.5, "mood_name": "grim", "mood_signs": ["a", "b"]}
 
 @pytest.mark.parametrize(("threshold", "flags"), [(0.5, [False, False, True]), (0, [True] * 3)])
 def test_a_score_flags_from_the_threshold_up(threshold, flags):
-    verdicts = decide(np.array([UNSCORED, 0, 4999, 5000]), ScoringOptions(threshold=threshold))
+    verdicts = decide(
+        {"hate": np.array([UNSCORED, 0, 4999, 5000])}, ScoringOptions(threshold=threshold)
+    )
     assert verdicts.values == {SCORE: [None, 0, 0.4999, 0.5], FLAG: [None, *flags]}
     assert verdicts.flagged.tolist() == [False, *flags]
     assert verdicts.clean.tolist() == [False, *(not flag for flag in flags)]
+
+
+def test_the_reason_is_hate_first_and_then_the_gravest_harm():
+    steps = {
+        "hate": np.array([UNSCORED, 5000, 0, 0, 0]),
+        "threat": np.array([UNSCORED, 9999, 7000, 6999, 6999]),
+        "toxic": np.array([UNSCORED, 9999, 9999, 2000, 1999]),
+    }
+    options = ScoringOptions(threshold=0.5, flag_on=(("toxic", 0.2), ("threat", 0.7)))
+    verdicts = decide(steps, options)
+    assert verdicts.values[REASON] == [None, "hate", "threat", "toxic", None]
+    assert verdicts.values[REASON] == list(map(verdicts.reason, range(5)))
+    assert verdicts.values[FLAG] == [None, True, True, True, False]
+
+
+def test_english_only_leaves_unscored_only_what_is_foreign_and_unflagged():
+    steps = {"hate": np.array([9000, 10, 10, 10]), "threat": np.array([10, 9000, 10, 10])}
+    options = ScoringOptions(threshold=0.5, flag_on=(("threat", 0.5),), english_only=True)
+    verdicts = decide(steps, options, foreign=np.array([True, True, True, False]))
+    assert verdicts.values[FLAG] == [True, True, None, False]
+    assert verdicts.values[HARM_SCORES["threat"]] == [0.001, 0.9, None, 0.001]
+    assert verdicts.clean.tolist() == [False, False, False, True]
 
 
 def test_a_new_field_reaches_jsonl_and_replaces_an_earlier_one():

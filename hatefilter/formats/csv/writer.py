@@ -32,6 +32,7 @@ class CsvWriter:
         self._write = write
         self._fields = options.fields
         self._names = [field.name for field in options.fields]
+        self._dropped_among = options.dropped_among
         self._raw_cells = options.raw_cells
         self._delimiter = "\t" if options.suffix == ".tsv" else ","
         self._line_end, self._bom = "\n", b""
@@ -43,9 +44,8 @@ class CsvWriter:
         self._table = table
         if table is None:
             return
-        self._kept = [
-            at for at, column in enumerate(table.header) if column.strip() not in self._names
-        ]
+        dropped = self._dropped_among(map(str.strip, table.header))
+        self._kept = [at for at, column in enumerate(table.header) if column.strip() not in dropped]
         header = [table.header[at] for at in self._kept]
         if self._first is None:
             self._first = name, header
@@ -126,7 +126,9 @@ class SpoolingCsvWriter(CsvWriter):
         self._labels |= zip(distinct(header), header, strict=True)
 
     def _flattened(self, raw: bytes) -> dict[str, str]:
-        cells = [(name, cell) for name, cell in flatten(raw) if name not in self._names]
+        cells = list(flatten(raw))
+        dropped = self._dropped_among(name for name, _ in cells)
+        cells = [(name, cell) for name, cell in cells if name not in dropped]
         row = dict(
             zip(distinct(name for name, _ in cells), (cell for _, cell in cells), strict=True)
         )

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import msgspec
@@ -83,8 +83,11 @@ def spans(raw: bytes, paths: Collection[Sequence[str | int]]) -> list[tuple[int,
     )
 
 
-def without_members(raw: bytes, keys: Collection[str]) -> bytes:
-    for member in reversed([member for member in members(raw) if member.key in keys]):
+def without_members(raw: bytes, choose: Callable[[list[str]], Collection[str]]) -> bytes:
+    """`choose` is given the object's keys, and names those to remove."""
+    found = list(members(raw))
+    keys = choose([str(member.key) for member in found])
+    for member in reversed([member for member in found if member.key in keys]):
         before, after = raw[: member.start], raw[member.end :]
         if before.rstrip().endswith(b","):
             raw = before.rstrip()[:-1] + after

@@ -18,10 +18,10 @@ class JsonlWriter:
     def __init__(self, write: Write, options: WriteOptions) -> None:
         self._write = write
         self._fields = options.fields
-        self._names = [field.name for field in options.fields]
+        self._dropped_among = options.dropped_among
         # Names share their first words, so a search or two finds any earlier result.
         self._name_starts = {
-            f'"{"".join(name.partition("_")[:2])}'.encode() for name in self._names
+            f'"{"".join(field.name.partition("_")[:2])}'.encode() for field in options.fields
         }
         self._table: Table | None = None
 
@@ -35,7 +35,7 @@ class JsonlWriter:
             objects = [record.data for record in results.records]
         joined = b"".join(objects)
         if any(start in joined for start in self._name_starts):
-            objects = [without_members(raw, self._names) for raw in objects]
+            objects = [without_members(raw, self._dropped_among) for raw in objects]
         # Filled a column at a time, so that no Python code runs for each value.
         width = len(self._fields) + 2
         parts = [b"}\n"] * (width * len(objects))

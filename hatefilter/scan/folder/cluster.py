@@ -85,7 +85,9 @@ def scan_on_worker(piece: Piece, assignment: Assignment) -> PieceResult | Refusa
         scanner = Scanner(worker_judge(assignment), assignment.settings, threads=1)
     except HatefilterError as error:
         return Refusal(str(error))
-    return scan_piece(piece, scanner, Observer())
+    result = scan_piece(piece, scanner, Observer())
+    scanner.census.fill_in([result.report])
+    return result
 
 
 class ClusterRunner:

@@ -1,0 +1,71 @@
+"""Cut batches small where scoring is slow.
+
+A whole batch could keep the transformer busy for minutes, on one core, with nothing written and a
+closed pipe unnoticed.
+"""
+
+import time
+from collections.abc import Callable, Iterator
+from typing import TypeVar
+
+from hatefilter.formats.source import Source
+from hatefilter.records.batch import Batch
+from hatefilter.scan.pipeline import in_order
+
+Done = TypeVar("Done")
+
+SLICE_SECONDS = 0.5
+# Each slice has a fixed cost, so they grow where little is rechecked; but hate may come in a run.
+FIRST_CHARACTERS, MOST_CHARACTERS = 1024, 16_384
+MOST_RECORDS = 128
+# Slices differ widely in cost, so each thread needs several to go on with.
+SLICES_AHEAD_PER_THREAD = 4
+
+
+class Slicer:
+    """Sizes slices by the time that the last one took. No result depends on their size."""
+
+    def __init__(self, threads: int) -> None:
+        self._threads = threads
+        self._characters: float = FIRST_CHARACTERS
+
+    def slices(self, batch: Batch) -> Iterator[Batch]:
+        """Even a small batch gives each thread some. The first holds all the rejects."""
+        most = min(MOST_RECORDS, max(1, len(batch.records) // (2 * self._threads)))
+        part, characters = Batch([], batch.rejects), 0
+        for record in batch.records:
+            if len(part.records) >= most or characters >= self._characters:
+                yield part
+                part, characters = Batch(), 0
+            part.records.append(record)
+            characters += sum(len(text) for _, text in record.texts or ())
+        yield part
+
+    def note(self, part: Batch, seconds: float) -> None:
+        characters = sum(len(text) for record in part.records for _, text in record.texts or ())
+        fitting = characters * SLICE_SECONDS / max(seconds, 1e-6)
+        self._characters = min(max(fitting, FIRST_CHARACTERS), MOST_CHARACTERS)
+
+
+def through_batches(
+    source: Source, work: Callable[[Batch], Done], threads: int, is_slow: bool
+) -> Iterator[Done]:
+    """`work`'s results, in order."""
+    if not is_slow:
+        return in_order(source.read, work, threads)
+    slicer = Slicer(threads)
+
+    def read_slices(deliver: Callable[[Batch], None]) -> None:
+        def deliver_slices(batch: Batch) -> None:
+            for part in slicer.slices(batch):
+                deliver(part)
+
+        source.read(deliver_slices)
+
+    def timed(part: Batch) -> Done:
+        started = time.monotonic()
+        done = work(part)
+        slicer.note(part, time.monotonic() - started)
+        return done
+
+    return in_order(read_slices, timed, threads, ahead=threads * SLICES_AHEAD_PER_THREAD)

@@ -1,0 +1,95 @@
+"""The fields for harms, targets and language: in each format, in rescans, and by the folder."""
+
+import json
+import pickle
+from pathlib import Path
+
+import pytest
+from helpers import FINE, GERMAN, HATE, INSULT, jsonl, load, write
+
+from hatefilter import __version__
+from hatefilter.formats.options import ReadOptions
+from hatefilter.scan.folder.cluster import Assignment, scan_on_worker
+from hatefilter.scan.folder.pieces import Piece, split_at_line_ends
+from hatefilter.scan.settings import ScanSettings
+from hatefilter.verdicts.choice import ModelChoice
+from hatefilter.verdicts.options import ScoringOptions
+
+EVERYTHING = "--harms --flag-on insult=0.5 --target --language --english-only".split()
+TEXTS = (HATE, FINE, INSULT, GERMAN)
+
+
+def test_csv_holds_what_jsonl_holds(command):
+    source = write("in.jsonl", jsonl(*TEXTS))
+    header, *rows = command("scan", source, *EVERYTHING, "--to", "csv").rows()
+    for row, record in zip(rows, command("scan", source, *EVERYTHING).records, strict=True):
+        assert header == list(record)
+        for cell, value in zip(row, record.values(), strict=True):
+            assert (cell if isinstance(value, str) else json.loads(cell or "null")) == value
+
+
+@pytest.mark.parametrize(("first", "second"), [("jsonl",) * 2, ("csv",) * 2, ("jsonl", "csv")])
+def test_a_rescan_gives_what_a_first_scan_gives(command, first, second):
+    source = write("in.jsonl", jsonl(*TEXTS))
+    command("scan", source, *EVERYTHING, "-o", f"scanned.{first}")
+    for options in ([], EVERYTHING):
+        again = command("scan", f"scanned.{first}", *options, "--to", second)
+        assert again.out == command("scan", source, *options, "--to", second).out
+
+
+@pytest.mark.parametrize("name", ["out.jsonl", "out.csv"])
+def test_a_records_own_field_of_such_a_name_stays(command, name):
+    command("scan", write("in.jsonl", jsonl({"hate_target": "mine", "text": FINE})), "-o", name)
+    assert b"mine" in command("scan", name).out
+
+
+def test_results_are_never_taken_for_the_text(command):
+    source = write("in.csv", f"said,hate_reason,hate_target\n{FINE},{HATE},{HATE}\n")
+    command("scan", source, "--summary", "summary.json")
+    assert load("summary.json")["inputs"][0]["text_fields"] == ["said"]
+
+
+def test_each_option_is_part_of_a_folders_settings(command):
+    def status(options):
+        command("scan", "in", "--output-dir", "out", "--summary", "summary.json", *options.split())
+        return load("summary.json")["inputs"][0]["status"]
+
+    write("in/a.jsonl", jsonl(FINE))
+    given = ""
+    for option in (
+        "",
+        "--harms",
+        "--target",
+        "--language",
+        "--english-only",
+        "--flag-on threat",
+        "--flag-on threat=0.1234",
+    ):
+        given += f" {option}"
+        assert status(given) == "done"
+    assert status("--flag-on insult --flag-on threat") == "done"
+    assert status("--flag-on threat --flag-on insult") == "skipped"
+
+
+@pytest.mark.parametrize(
+    ("options", "given"),
+    [
+        (ScoringOptions(), ""),
+        (
+            ScoringOptions(flag_on=(("insult", 0.5),), target=True, english_only=True),
+            "--flag-on insult=0.5 --target --english-only",
+        ),
+    ],
+)
+def test_a_workers_pieces_add_up_to_the_local_scan(command, options, given):
+    path = str(write("in.jsonl", jsonl(*TEXTS * 5)))
+    bundle, settled = ModelChoice().resolve(options)
+    settings = ScanSettings(ReadOptions(), settled)
+    sent = pickle.dumps(Assignment(__version__, bundle.config.model_id, None, "auto", settings))
+    results = [
+        scan_on_worker(Piece(path, path, "jsonl", Path("out"), Path(), part), pickle.loads(sent))
+        for part in split_at_line_ends(path, 500)
+    ]
+    assert len(results) > 1 and sum(result.report.other_language for result in results) == 5
+    joined = b"".join(result.output.read_bytes() for result in results)
+    assert joined == command("scan", path, *given.split()).out

@@ -1,0 +1,120 @@
+"""`--recheck`: its scores, and how a run behaves while the transformer works."""
+
+import signal
+import threading
+from contextlib import suppress
+from types import SimpleNamespace
+
+import pytest
+from helpers import FINE, GARDENING, HATE, THREAT, jsonl, load, patched, scan, start_scan, write
+
+from hatefilter.records.batch import Batch, Record, Reject
+from hatefilter.scan.slices import MOST_RECORDS, Slicer, through_batches
+from hatefilter.scoring.bundle import Bundle
+from hatefilter.verdicts.choice import ModelChoice
+from hatefilter.verdicts.fields import SCORE
+from hatefilter.verdicts.options import ScoringOptions
+
+# Far more than the transformer could read within a test's wait.
+FLOOD = 16_000
+TELLS_WHAT_IT_LOADS = patched(
+    """
+import os, sys
+from hatefilter.scoring.bundle import Bundle
+def read(self, name, read=Bundle.read):
+    print(name, file=sys.stderr)
+    return read(self, name)
+def leave(code, leave=os._exit):
+    print(*{"tokenizers", "fasttext"} & sys.modules.keys(), file=sys.stderr, flush=True)
+    leave(code)
+Bundle.read, os._exit = read, leave
+"""
+)
+
+
+def records(*texts):
+    return [Record(at, at, None, [("text", text)]) for at, text in enumerate(texts, 1)]
+
+
+@pytest.fixture(scope="module")
+def judge():
+    choice = ModelChoice(device="cpu")
+    return choice.load(*choice.resolve(ScoringOptions(recheck=True, flag_on=(("threat", 0.3),))))
+
+
+def test_a_score_depends_on_neither_its_batch_nor_the_jobs(judge, command):
+    texts = [HATE, FINE, THREAT, f"{GARDENING * 6}{HATE}", f"{HATE} Honestly."]
+    alone = [judge.judge(records(text)).values for text in texts]
+    together = judge.judge(records(*texts)).values
+    assert together == {field: [each[field][0] for each in alone] for field in together}
+
+    source = write("in.jsonl", jsonl(*texts))
+    options = "--recheck --flag-on threat=0.3 --device cpu --jobs 3 --summary summary.json"
+    scanned = command("scan", source, *options.split()).records
+    assert {field: [each[field.name] for each in scanned] for field in together} == together
+    threshold = Bundle.open().config.threshold("balanced", recheck=True)
+    assert (load("summary.json")["threshold"], load("summary.json")["recheck"]) == (threshold, True)
+
+    first = command("scan", source, "--harms", "--device", "cpu").records
+    assert first[0]["hate_score"] != together[SCORE][0]
+    assert first[1]["hate_score"] == together[SCORE][1]
+    assert first[2]["harm_threat"] != scanned[2]["harm_threat"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        GARDENING * 20 + HATE,
+        "😀" * 400 + " " + HATE,
+        "😀 " * 400 + HATE,
+        HATE.replace("Immigrants", "1mm1grants").replace("vermin", "v e r m i n"),
+    ],
+    ids=["late", "emoji run", "spaced emoji", "disguised"],
+)
+def test_hidden_hate_stays_flagged(judge, text):
+    assert judge.judge(records(text)).reason(0) == "hate"
+
+
+def test_a_plain_scan_loads_no_further_model():
+    loaded = set(scan(stdin=jsonl(HATE, FINE), command=TELLS_WHAT_IT_LOADS).err.split())
+    assert loaded - {"gate.onnx"} == {"vocab.json", "model.onnx"}
+
+
+def test_slices_keep_everything_and_follow_the_pace():
+    batch, slicer = Batch(records(*[FINE] * 1000), [Reject("in", 1, "torn", "")]), Slicer(2)
+    slices = list(slicer.slices(batch))
+    assert [record for part in slices for record in part.records] == batch.records
+    assert [reject for part in slices for reject in part.rejects] == batch.rejects
+    for seconds, size in [(0.001, MOST_RECORDS), (10, len(slices[0].records))]:
+        slicer.note(slices[0], seconds)
+        assert len(next(slicer.slices(batch)).records) == size
+
+
+def test_every_thread_works_on_a_small_input():
+    source = SimpleNamespace(read=lambda deliver: deliver(Batch(records(HATE, HATE))))
+    meeting = threading.Barrier(2, timeout=30)
+    assert set(through_batches(source, lambda _: meeting.wait(), 2, is_slow=True)) == {0, 1}
+
+
+@pytest.mark.parametrize(("stop", "code"), [(signal.SIGINT, 130), (signal.SIGTERM, 143), (None, 0)])
+def test_a_flood_of_hate_comes_out_as_it_is_read_and_can_be_stopped(stop, code):
+    def heed_ctrl_c():  # a shell's background job would hand down an ignored SIGINT
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+    with start_scan("--recheck", "--jobs", 1, preexec_fn=heed_ctrl_c) as process:
+        watchdog = threading.Timer(60, process.kill)
+        watchdog.start()
+        process.stdin.write(jsonl(HATE))
+        process.stdin.flush()
+        assert process.stdout.readline()  # while the pipe is still open
+        flood = jsonl(*(f"{HATE} {number}" for number in range(FLOOD)))
+        threading.Thread(target=pour, args=(process.stdin.raw, flood), daemon=True).start()
+        assert process.stdout.readline()
+        process.send_signal(stop) if stop else process.stdout.close()
+        assert process.wait() == code
+        watchdog.cancel()
+
+
+def pour(pipe, content):
+    with suppress(OSError, ValueError):  # the run ends long before it has read all
+        pipe.write(content)
