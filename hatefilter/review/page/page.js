@@ -177,11 +177,11 @@ const KEYS = {
 };
 
 document.addEventListener("keydown", (event) => {
-  if (event.target === $("#search")) {
+  if (event.target.matches("#search, select")) {
     if (event.key === "Escape" || event.key === "Enter") select(current);
     return;
   }
-  const isControlsOwn = event.target.matches("select") || (event.target.matches("input, button") && !/^[a-z/]$/.test(event.key));
+  const isControlsOwn = event.target.matches("input, button") && !/^[a-z/]$/.test(event.key);
   if (isControlsOwn || event.ctrlKey || event.metaKey || event.altKey || !Object.hasOwn(KEYS, event.key)) return;
   event.preventDefault();
   KEYS[event.key]();
