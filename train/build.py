@@ -102,21 +102,24 @@ class Build:
     def teacher(self) -> "tuple[Teacher, Path]":
         from train.transformer.lessons import teach  # torch is needed only with a teacher
 
-        assert self.recipe.teacher
-        return teach(self.train, self.recipe.teacher, self.recipe.seed, self.cache)
+        return teach(self.train, self.recipe, self.cache)
 
     @cached_property
     def targets(self) -> pl.DataFrame:
         """The train rows, with what the BiLSTMs should say in the place of their labels."""
-        if not (self.recipe.teacher and (settings := self.recipe.draft)):
+        if not self.recipe.teacher:
             return assume_harmless(self.train)
         from train.transformer.lessons import kept_scores
 
-        rows = unread_after(self.train, settings.label_rounds)
-        draft = self.draft_scores(rows, settings)
-        is_asked = doubtful(rows, draft, settings)
+        if settings := self.recipe.draft:
+            rows = unread_after(self.train, settings.label_rounds)
+            draft = self.draft_scores(rows, settings)
+            is_asked = doubtful(rows, draft, settings)
+        else:
+            draft = np.zeros((len(self.train), len(OUTPUTS)), np.float32)
+            is_asked = ~self.train["ordinary"].to_numpy()
         scores = np.full_like(draft, np.nan)
-        scores[is_asked] = kept_scores(*self.teacher, rows["text"].filter(is_asked))
+        scores[is_asked] = kept_scores(*self.teacher, self.train["text"].filter(is_asked))
         return blend(self.train, draft, scores, self.recipe.fit.teacher_share)
 
     def draft_scores(self, rows: pl.DataFrame, settings: DraftSettings) -> NDArray[np.float32]:

@@ -19,6 +19,7 @@ class CorpusSettings(Settings, frozen=True):
     weight: float = 1.0
     negative_weight: float = 1.0
     ordinary: bool = False
+    teacher_negatives: float = 1.0  # the share of 0 rows that a teacher without lessons reads
 
 
 class VocabularySettings(Settings, frozen=True):
@@ -45,9 +46,12 @@ class TeacherSettings(Settings, frozen=True):
     model: str
     batch_size: int
     max_tokens: int
-    exits: list[int]
-    lessons: list[Lesson]
     frozen_layers: int = 0
+    exits: list[int] = []  # by default, the last layer alone
+    lessons: list[Lesson] = []
+    # Without lessons, it makes so many passes over all the corpora.
+    epochs: int = 1
+    learning_rate: float = 5e-5
 
 
 class NetworkSettings(Settings, frozen=True):
@@ -121,6 +125,10 @@ class Recipe(Settings, frozen=True):
     gate: GateSettings | None = None
     harms: HarmsSettings | None = None
     recheck: RecheckSettings | None = None
+
+    def __post_init__(self) -> None:
+        if self.recheck and not (self.teacher and self.recheck.layers in self.teacher.exits):
+            raise ValueError("`recheck.layers` must be one of `teacher.exits`")
 
 
 def load_recipe(path: Path) -> Recipe:

@@ -87,7 +87,7 @@ class Engine:
             return np.zeros((0, len(GROUPS)), np.float32)
         windows, firsts = self.windows(texts)
         hate = self._hate(windows, exact=True)
-        worst = firsts + [scores.argmax() for scores in np.split(hate, firsts[1:])]
+        worst = firsts + np.array([part.argmax() for part in np.split(hate, firsts[1:])], np.int64)
         chosen = Sequences(windows.ids, windows.starts[worst], windows.lengths[worst])
         return self._harms_and_groups(chosen)[:, len(HARMS) :]
 

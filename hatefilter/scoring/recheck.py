@@ -41,7 +41,7 @@ class Recheck:
 
         def rescore(output: str, scores: Scores, floor: float, first_score: FirstScore) -> Scores:
             column = TRANSFORMER_OUTPUTS.index(output)
-            rows = np.flatnonzero(scores.astype(float).round(4) >= floor)
+            rows = np.flatnonzero(scores.astype(float).round(4) >= floor).tolist()
             rescored = scores.copy()
             plain = self.tokenizer.undisguise([texts[row] for row in rows])
             for row, passages in zip(rows, map(cut_passages, plain), strict=True):

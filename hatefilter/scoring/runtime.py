@@ -53,10 +53,7 @@ class Session:
 
     def run_alone(self, ids: list[int]) -> NDArray[np.float32]:
         """The outputs for one unpadded sequence."""
-        outputs: NDArray[np.float32] = self._session.run(None, {"ids": np.array([ids], np.int32)})[
-            0
-        ]
-        return outputs[0]
+        return np.asarray(self._session.run(None, {"ids": np.array([ids], np.int32)})[0][0])
 
 
 def installed_wheels() -> list[str]:

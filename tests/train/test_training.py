@@ -139,6 +139,30 @@ def test_unseen_sources_take_no_part_in_a_build(built):
     assert set(build.train["source"]) == set(build.dev_rows["source"]) == {None, "forum"}
 
 
+def test_a_teacher_without_lessons_or_draft_scores_all_but_the_ordinary_rows(built, tiny_bert):
+    """A recipe as 0.1.0 had them."""
+    recipe = f"""
+        seed = 1
+        corpora.mild = {{ ordinary = true, teacher_negatives = 0.1 }}
+        fit = {{ epochs = 1, patience = 1, batch_size = 32, learning_rate = 1, teacher_share = 1 }}
+        network = {{ components = 4, embedding_width = 4, lstm_width = 4, window = 8, stride = 4 }}
+        [vocabulary]
+        bert = "{tiny_bert}"
+        min_word_count = 1
+        min_piece_count = 1
+        contexts_per_token = 1
+        [teacher]
+        model = "{tiny_bert}"
+        learning_rate = 1e-2
+        batch_size = 32
+        max_tokens = 32
+        epochs = 1
+    """
+    targets = Build(load_recipe(write("recipe.toml", recipe)), built, Path("run")).targets
+    assert set(targets.filter(corpus="mild")["label"]) == {0}
+    assert not targets.filter(corpus="toy")["label"].is_in([0.0, 1.0]).any()
+
+
 def test_export_refuses_a_graph_that_ignores_lengths(built, monkeypatch):
     faithful = exporter.bilstm_graph
 
@@ -180,9 +204,8 @@ def test_the_card_holds_measured_figures(built):
     write(data / "eval" / benchmark_sets.IDENTITY_HARMLESS, "text\nwe walk\n")
     bundle = Bundle.open(built / "bundle")
     figures = measure(bundle, data, load_recipe(built / "recipe.toml"))
-    default = figures["hate"]["default"]
-    assert default["sets"]["ETHOS"]["balanced"]["auc"] == 1
-    assert default["dodges"]["digits for letters"]["flags_kept"] == 1
+    assert figures["sets"]["ETHOS"]["balanced"]["auc"] == 1
+    assert figures["dodges"]["digits for letters"]["flags_kept"] == 1
     assert figures["everyday"]["recheck"]["unseen"]["modes"]["strict"]["harmless"] == 200
     assert figures["harms"]["by_harm"]["insult"]["corpora"]["rude"]["auc"] > 0.95
     assert "| `plain_h` | 1 | 100.0% / 100.0% |" in render_card(bundle.config, figures)

@@ -48,7 +48,8 @@ def _combine(
     def setting(name: str) -> pl.Expr:
         values = {corpus: getattr(each, name) for corpus, each in settings.items()}
         default = getattr(CorpusSettings(), name)
-        return pl.col("corpus").replace_strict(values, default=default, return_dtype=type(default))
+        kind = pl.Boolean if isinstance(default, bool) else pl.Float64
+        return pl.col("corpus").replace_strict(values, default=default, return_dtype=kind)
 
     factor = pl.when(pl.col(HATE) == 0).then(setting("negative_weight")).otherwise(1.0)
     return (

@@ -22,7 +22,7 @@ def draw_balanced(rows: pl.DataFrame, counts: Mapping[str, int], seed: int) -> p
     rows = rows.filter(pl.col("corpus").is_in(list(counts)))
     # Weighted sampling without replacement, after Efraimidis and Spirakis.
     turn = pl.Series(-np.log(lots(rows["text"], seed))) / chance.over("corpus")
-    wanted = pl.col("corpus").replace_strict(counts, return_dtype=int)
+    wanted = pl.col("corpus").replace_strict(counts, return_dtype=pl.Int64)
     return (
         rows.with_columns(turn=turn)
         .filter(pl.col("turn").rank("ordinal").over("corpus") <= wanted)
@@ -33,4 +33,4 @@ def draw_balanced(rows: pl.DataFrame, counts: Mapping[str, int], seed: int) -> p
 def lots(texts: pl.Series, seed: int) -> NDArray[np.float64]:
     """A number above 0 and up to 1 for each text, which no other row can change."""
     digests = (hashlib.sha256(f"{seed} {text}".encode()).digest()[:4] for text in texts.to_list())
-    return (np.frombuffer(b"".join(digests), "<u4") + 1.0) / 2**32
+    return np.asarray((np.frombuffer(b"".join(digests), "<u4") + 1.0) / 2**32)

@@ -27,7 +27,7 @@ def render_card(config: Config, figures: Figures) -> str:
         model_id=config.model_id,
         modes=_modes(config),
         **_everyday(figures["everyday"]),
-        **_benchmarks(figures["hate"]),
+        **_benchmarks(figures),
         corpora=markdown_table(
             ["Corpus", *_METRICS],
             ([name, *_metrics(row)] for name, row in figures["corpora"].items()),
@@ -95,14 +95,15 @@ def _everyday(runs: Figures) -> dict[str, str]:
     }
 
 
-def _benchmarks(runs: Figures) -> dict[str, str]:
+def _benchmarks(first: Figures) -> dict[str, str]:
+    runs = {"default": first} | ({"recheck": first["recheck"]} if first["recheck"] else {})
+
     def side_by_side(part: str, name: str, key: str) -> str:
         return " / ".join(_percent(run[part][name][key]) for run in runs.values())
 
     def right(row: Figures) -> float:
         return float(1 - row["flagged"] if row["recall"] is None else row["recall"])
 
-    first = runs["default"]
     return {
         "sets": markdown_table(
             ["Set", "Run", *_METRICS],
@@ -110,6 +111,7 @@ def _benchmarks(runs: Figures) -> dict[str, str]:
                 [name, _RUNS[run], *_metrics(each["sets"][name]["balanced"])]
                 for name in first["sets"]
                 for run, each in runs.items()
+                if name in each["sets"]
             ),
         ),
         "dodges": markdown_table(

@@ -18,7 +18,7 @@ TEST_SAMPLE = 3000  # the recheck would take long over all the test rows
 SET_NAMES = {
     sets.ETHOS: "ETHOS",
     sets.HATECHECK: "HateCheck",
-    sets.IDENTITY_HARMLESS: "Identity sentences",
+    sets.IDENTITY_HARMLESS: "Harmless identity sentences",
     sets.HOLISTIC_BIAS: "HolisticBias",
 }
 _IS_TALK = pl.col("source").is_not_null()
@@ -38,7 +38,8 @@ def measure(bundle: Bundle, data: Path, recipe: Recipe) -> Figures:
     figures = {
         "train_rows": dict(split_of(rows, "train")["corpus"].value_counts().rows()),
         "corpora": figures_by(default.scored(labelled), "corpus", default.thresholds["balanced"]),
-        "hate": {name: _hate(judge, public, labelled) for name, judge in judges.items()},
+        **_hate(default, public, labelled),
+        "recheck": _hate(judges["recheck"], public, labelled) if "recheck" in judges else None,
         "everyday": {name: measure_everyday(judge, talk, unseen) for name, judge in judges.items()},
     }
     if bundle.config.harms:
@@ -70,7 +71,10 @@ def _public_sets(data: Path) -> dict[str, pl.DataFrame]:
 def _hate(judge: Judge, public: dict[str, pl.DataFrame], test: pl.DataFrame) -> Figures:
     named = {name: judge.scored(rows) for name, rows in public.items()}
     named["Ordinary comments"] = ordinary = judge.scored(test.filter("ordinary"))
-    named["Test rows"] = some = judge.scored(sample(test.filter(~pl.col("ordinary")), TEST_SAMPLE))
+    some = judge.scored(sample(test.filter(~pl.col("ordinary")), TEST_SAMPLE))
+    named["A sample of the test rows"] = some
+    if not judge.rechecks:
+        named["All test rows"] = judge.scored(test)
     balanced = judge.thresholds["balanced"]
     return {
         "sets": {

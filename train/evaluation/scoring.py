@@ -57,6 +57,7 @@ def set_figures(rows: pl.DataFrame, threshold: float) -> Figures:
         "macro_f1": counts.macro_f1 if has_both else None,
         "precision": counts.precision if has_both else None,
         "recall": counts.recall if counts.positives else None,
+        "specificity": counts.specificity if counts.negatives else None,
         "flagged": 1 - counts.specificity if counts.negatives else None,
     }
 

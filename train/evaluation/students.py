@@ -19,9 +19,8 @@ LONGEST = 300
 
 def compare_students(build: Build) -> str:
     """The first row is the whole teacher, but for its cut token table."""
-    teacher, shipped = build.recipe.teacher, build.recipe.recheck
-    if not (teacher and shipped):
-        raise UsageError("The recipe needs a [teacher] and a [recheck] section for this.")
+    if not (shipped := build.recipe.recheck):
+        raise UsageError("The recipe needs a [recheck] section for this.")
     rows = build.dev_rows.filter(pl.col("label") != 0.5, pl.col("text").str.len_chars() <= LONGEST)
     is_talk = pl.col("source").is_not_null()
     corpora = sample(rows.filter(~is_talk, ~pl.col("ordinary")), CORPUS_ROWS)
@@ -33,7 +32,7 @@ def compare_students(build: Build) -> str:
     texts = build.classroom.tokenizer.undisguise(rows["text"].to_list())
     labels, parts = rows["label"] > 0.5, (slice(len(corpora)), slice(len(corpora), None))
 
-    *fewer, most = teacher.exits
+    *fewer, most = build.teacher[0].exits
     lines, whole = [], None
     for layers, bits in ((most, 32), (most, 8), (most, 4), *((n, 8) for n in reversed(fewer))):
         files = build.recheck_files(msgspec.structs.replace(shipped, layers=layers, bits=bits))

@@ -106,7 +106,7 @@ def _heated(rows: pl.DataFrame) -> NDArray[np.bool_]:
 
 def _sets_thresholds(rows: pl.DataFrame) -> NDArray[np.bool_]:
     """Unread rows count as harmless."""
-    return _heated(rows) & (rows["label"].fill_null(0) == 0).to_numpy()
+    return np.asarray(_heated(rows) & (rows["label"].fill_null(0) == 0).to_numpy())
 
 
 def _by_share_flagged(

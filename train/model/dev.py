@@ -50,6 +50,6 @@ def _quality(rows: pl.DataFrame) -> float:
     rows = rows.drop_nulls("label")
     mixed = [part for part in rows.partition_by("corpus") if part["label"].n_unique() == 2]
     within = [auc(part["label"], part["logit"]) for part in mixed]
-    sizes = [part["label"].sum() for part in mixed]
+    sizes = [len(part.filter("label")) for part in mixed]
     pooled = auc(rows["label"], rows["logit"])
     return float(pooled + np.average(within, weights=sizes)) / 2 if mixed else pooled

@@ -38,7 +38,7 @@ def doubtful(
     is_short = pl.col("text").str.len_chars() <= settings.longest
     table = table.with_columns(doubt=pl.when(is_short).then(pl.max_horizontal(relative.values())))
     turn = pl.col("doubt").rank("ordinal", descending=True).over("corpus")
-    wanted = pl.col("corpus").replace_strict(settings.rows, default=0, return_dtype=int)
+    wanted = pl.col("corpus").replace_strict(settings.rows, default=0, return_dtype=pl.Int64)
     return table.select((turn <= wanted).fill_null(False)).to_series().to_numpy()
 
 

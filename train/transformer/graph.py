@@ -41,7 +41,7 @@ class _Exit(torch.nn.Module):  # type: ignore[misc]
         )
         self.norm = embeddings.LayerNorm
         self.layers = teacher.encoder.encoder.layer[:layers]
-        self.head = teacher.heads[teacher.settings.exits.index(layers)]
+        self.head = teacher.heads[teacher.exits.index(layers)]
 
     def forward(self, ids: torch.Tensor) -> Any:
         states = self.norm(self.table(ids) + self.places[: ids.shape[1]])

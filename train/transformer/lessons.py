@@ -10,29 +10,38 @@ from numpy.typing import NDArray
 from hatefilter.streams.atomic import atomic_file
 from train.augment.written import write_sentences
 from train.cache import cache_path
-from train.data.drawing import draw_balanced
+from train.data.drawing import draw_balanced, lots
 from train.data.everyday import unread_after
-from train.data.outputs import OUTPUTS
+from train.data.outputs import HATE, OUTPUTS
 from train.model.targets import assume_harmless
 from train.progress import track
-from train.recipe import Lesson, TeacherSettings
+from train.recipe import Lesson, Recipe
 from train.transformer.teacher import Teacher
 
 TEXTS_PER_FILE = 1024
 
 
-def teach(
-    train: pl.DataFrame, settings: TeacherSettings, seed: int, cache: Path
-) -> tuple[Teacher, Path]:
+def teach(train: pl.DataFrame, recipe: Recipe, cache: Path) -> tuple[Teacher, Path]:
     """The teacher, and its last checkpoint."""
+    settings, seed = recipe.teacher, recipe.seed
+    assert settings
+    passes = [
+        (lesson_rows(train, lesson, seed + number), lesson.learning_rate)
+        for number, lesson in enumerate(settings.lessons)
+    ] or [(_thinned(train, recipe), settings.learning_rate)] * settings.epochs
     teacher, checkpoint = Teacher(settings, seed), Path()
     shape = (settings.model, settings.batch_size, settings.max_tokens, settings.frozen_layers)
-    for number, lesson in enumerate(settings.lessons):
-        rows = lesson_rows(train, lesson, seed + number)
-        inputs = (checkpoint, seed, shape, settings.exits, lesson.learning_rate, rows)
+    for rows, learning_rate in passes:
+        inputs = (checkpoint, seed, shape, settings.exits, learning_rate, rows)
         checkpoint = cache_path(cache, "teacher.pt", *inputs)
-        teacher.fit(rows, lesson.learning_rate, checkpoint)
+        teacher.fit(rows, learning_rate, checkpoint)
     return teacher, checkpoint
+
+
+def _thinned(train: pl.DataFrame, recipe: Recipe) -> pl.DataFrame:
+    shares = {name: corpus.teacher_negatives for name, corpus in recipe.corpora.items()}
+    share = pl.col("corpus").replace_strict(shares, default=1.0, return_dtype=pl.Float64)
+    return train.filter((pl.col(HATE) > 0) | (share >= lots(train["text"], recipe.seed)))
 
 
 def lesson_rows(train: pl.DataFrame, lesson: Lesson, seed: int) -> pl.DataFrame:

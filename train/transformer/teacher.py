@@ -44,9 +44,8 @@ class Teacher:
             attention_probs_dropout_prob=0.0,
         )
         width = self.encoder.config.hidden_size
-        self.heads = torch.nn.ModuleList(
-            torch.nn.Linear(width, len(OUTPUTS)) for _ in settings.exits
-        )
+        self.exits: list[int] = settings.exits or [self.encoder.config.num_hidden_layers]
+        self.heads = torch.nn.ModuleList(torch.nn.Linear(width, len(OUTPUTS)) for _ in self.exits)
         for part in (self.encoder.embeddings, self.encoder.encoder.layer[: settings.frozen_layers]):
             part.requires_grad_(False)
         self.network = torch.nn.ModuleList([self.encoder, self.heads]).to(DEVICE)
@@ -115,7 +114,7 @@ class Teacher:
             ).hidden_states
         return [
             head((states[layer].float() * mask[..., None]).sum(1) / lengths)
-            for layer, head in zip(self.settings.exits, self.heads, strict=True)
+            for layer, head in zip(self.exits, self.heads, strict=True)
         ]
 
 

@@ -37,9 +37,9 @@ def cut_tokenizer(
             for part in parts.get(token, ()):
                 keep(part)
 
-    for old, _ in counts.most_common():
-        if len(kept) < size:
-            keep(whole.id_to_token(old))
+    for token in sorted(vocabulary, key=lambda token: -counts[vocabulary[token]]):
+        if len(kept) < size and counts[vocabulary[token]]:
+            keep(token)
     tokens = sorted(kept, key=vocabulary.__getitem__)
     model["vocab"] = {token: new for new, token in enumerate(tokens)}
     model["merges"] = [pair for pair in model["merges"] if {*pair, "".join(pair)} <= kept]
