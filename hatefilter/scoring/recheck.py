@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from hatefilter.scoring.bundle import RECHECK_MODEL, RECHECK_TOKENIZER, Bundle
 from hatefilter.scoring.outputs import TRANSFORMER_OUTPUTS
 from hatefilter.scoring.transformer import Transformer
+from hatefilter.text.thinning import thinned_words
 from hatefilter.text.tokenizer import Tokenizer
 
 # In words. A text of up to WHOLE is read in one go, and a longer one in overlapping passages.
@@ -45,7 +46,13 @@ class Recheck:
             rescored = scores.copy()
             plain = self.tokenizer.undisguise([texts[row] for row in rows])
             for row, passages in zip(rows, map(cut_passages, plain), strict=True):
-                firsts = first_score(passages) if len(passages) > 1 else scores[[row]]
+                firsts = scores[[row]]
+                if len(passages) > 1:
+                    # Cutting must neither raise the BiLSTM's score nor lose it.
+                    firsts = first_score(passages)
+                    worst = firsts.argmax()
+                    firsts = firsts.clip(max=scores[row])
+                    firsts[worst] = scores[row]
                 # Every doubtful passage is read: a harmless one must not cover for a hateful one.
                 doubtful = np.flatnonzero(firsts >= min(floor, firsts.max()))
                 seconds = np.array([read(passages[at])[column] for at in doubtful])
@@ -62,8 +69,8 @@ class Recheck:
 
 
 def cut_passages(text: str) -> list[str]:
-    words = text.split(" ")
+    words = thinned_words(text)
     if len(words) <= WHOLE:
-        return [text]
+        return [" ".join(words)]
     last = len(words) - PASSAGE
     return [" ".join(words[at : at + PASSAGE]) for at in (*range(0, last, STRIDE), last)]

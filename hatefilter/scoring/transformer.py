@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hatefilter.scoring.runtime import Session
-from hatefilter.text.spoken import spoken, without_emoji_floods
+from hatefilter.text.spoken import spoken
 
 
 class Transformer:
@@ -21,6 +21,6 @@ class Transformer:
 
     def log_odds(self, normalised: str) -> NDArray[np.float32]:
         """One for each output. Text that is too long is read in parts, and the highest counts."""
-        encoded = self._tokenizer.encode(spoken(without_emoji_floods(normalised)))
+        encoded = self._tokenizer.encode(spoken(normalised))
         parts = [self._session.run_alone(part.ids) for part in (encoded, *encoded.overflowing)]
         return np.asarray(np.max(parts, axis=0), np.float32)

@@ -1,0 +1,37 @@
+"""Take out the filler that costs the BiLSTM a token or none, but would drown a transformer."""
+
+import re
+from collections import Counter
+
+from hatefilter.text.parts import EMOJI, split_parts
+
+_EMOJI = re.compile(EMOJI)
+_SIGN = rf"(?:_|(?!{EMOJI})[^\w\s])"
+_RUN_OF_SIGNS = re.compile(rf"({_SIGN}{{3}}){_SIGN}+")
+_LONGEST_WORD = 24
+_MOST_OF_ONE_EMOJI, _LONGEST_RUN = 3, 4
+
+
+def thinned_words(normalised: str) -> list[str]:
+    """Ordinary text keeps its words and their punctuation. Each emoji is a word."""
+    spaced = _EMOJI.sub(r" \g<0> ", _RUN_OF_SIGNS.sub(r"\1", normalised))
+    words: list[str] = []
+    seen: Counter[str] = Counter()
+    run = 0  # of emoji and lone marks
+    for word in (word for chunk in spaced.split() for word in _words_in(chunk)):
+        if any(map(str.isalnum, word)):
+            run = 0
+        elif run == _LONGEST_RUN or (_EMOJI.match(word) and seen[word] == _MOST_OF_ONE_EMOJI):
+            continue
+        else:
+            run += 1
+            seen[word] += 1
+        words.append(word)
+    return words
+
+
+def _words_in(chunk: str) -> list[str]:
+    parts = split_parts(chunk)
+    if parts and len(chunk) <= _LONGEST_WORD:
+        return [chunk]
+    return [part[:_LONGEST_WORD] for part in parts]
