@@ -1,4 +1,4 @@
-"""Put text under a right-to-left override in the order that a reader sees."""
+"""Put text under a right-to-left override in each order that a reader may see."""
 
 import re
 
@@ -14,8 +14,17 @@ _MIRRORED = str.maketrans("()[]{}<>", ")(][}{><")
 _DEEPEST = 63  # Unicode's own limit, which keeps the time linear
 
 
-def in_reading_order(text: str) -> str:
-    return _PARAGRAPH.sub(lambda paragraph: _reorder(paragraph[0]), text)
+def in_both_orders(text: str) -> str:
+    """Many platforms strip the override, so paragraphs that it turns follow as they were typed."""
+    typed = []
+
+    def turned(paragraph: re.Match[str]) -> str:
+        shown, plain = _reorder(paragraph[0]), _CONTROL.sub("", paragraph[0])
+        if shown != plain:
+            typed.append(plain)
+        return shown
+
+    return "\n".join([_PARAGRAPH.sub(turned, text), *typed])
 
 
 def _reorder(paragraph: str) -> str:

@@ -11,7 +11,7 @@ _REGIONS = """a:cdefgilmoqrstuwxz b:abdefghijlmnoqrstvwyz c:acdfghiklmnopqruvwxy
 e:aceghrstu f:ijkmor g:abdefghilmnpqrstuwy h:kmnrtu i:cdelmnoqrst j:emop k:eghimnprwyz
 l:abcikrstuvy m:acdefghklmnopqrstuvwxyz n:acefgilopruz o:m p:aefghklmnrstwy q:a r:eosuw
 s:abcdeghijklmnorstvxyz t:acdfghjklmnortvwz u:agmnsyz v:aceginu w:fs x:k y:et z:amw"""
-_FLAGS = {row[0] + second for row in _REGIONS.split() for second in row[2:]}
+REGIONS = {row[0] + second for row in _REGIONS.split() for second in row[2:]}
 _RUN = re.compile(f"{_INDICATOR}+")
 _PHRASE = re.compile(f"{_INDICATOR}(?:[ ,\u200b-\u200d\u2060\ufe0f]{{0,8}}{_INDICATOR})*")
 _SHORTCODE = re.compile(":regional_indicator_([a-z]):")
@@ -67,7 +67,7 @@ def _is_flags(run: str) -> bool:
     pairs = _pairs(run.translate(_TO_LETTERS))
     if len(pairs) > 2 and len(pairs[-1]) == 1 and pairs[-2] in pairs[:-2]:
         pairs.pop()  # a row of flags that a length limit cut short
-    return _FLAGS.issuperset(pairs)
+    return REGIONS.issuperset(pairs)
 
 
 def _pairs(letters: str) -> list[str]:

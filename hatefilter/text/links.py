@@ -3,27 +3,26 @@
 import re
 from urllib.parse import unquote
 
+from hatefilter.text.emoji_letters import REGIONS
+from hatefilter.text.seams import SEAM
+
 _REST = r"[^\s)\]>\x22]*"
 LINK = rf"https?://{_REST}|www\.[a-z0-9-]+\.{_REST}"
 
 # Without a scheme, the ending must tell a host from a missing space, as in "fine.he/she".
 _GENERIC = "com|org|net|edu|gov|mil|int|info|biz|app|dev|xyz|news|blog|wiki|social|online|site"
 _LIKE_WORDS = "am|an|as|at|be|by|do|go|he|if|in|is|it|me|my|no|of|on|or|so|to|up|us|we"
-_COUNTRY = "|".join(
-    f"{first}[{''.join(c for c in 'abcdefghijklmnopqrstuvwxyz' if first + c not in _LIKE_WORDS)}]"
-    for first in "abcdefghijklmnopqrstuvwxyz"
-)
-_HOST = r"(?:[a-z0-9][a-z0-9-]*\.){1,3}"
-_ID_PATH = r"[^\s)\]>\x22]*[0-9]"
-_SLUG_PATH = r"(?:[a-z0-9_-]+/)*(?:[a-z0-9]+[-_]){3}"
+_COUNTRY = "|".join(sorted({*REGIONS, "uk", "su"} - {*_LIKE_WORDS.split("|")}))
+# A comma, a dash or an ellipsis ends the path, and the sentence goes on.
+_PATH = r"(?:\.?[a-z0-9_~%/?&=#+:@-]|,[0-9])"
 _ENDING = "|".join(
     (
-        f"(?:{_GENERIC}|{_COUNTRY})(?::[0-9]+)?/",
-        f"(?:{_LIKE_WORDS})/{_ID_PATH}",
-        f"[a-z]{{2,12}}/{_SLUG_PATH}",
+        f"(?:{_GENERIC}|{_COUNTRY})(?::[0-9]+)?/{_PATH}*(?:[0-9/=_-]|[.][a-z])",
+        f"(?:{_LIKE_WORDS})/(?:[a-z]+[/?=])*[a-z]*[0-9]",
     )
 )
-BARE_LINK = f"{_HOST}(?:{_ENDING}){_REST}"
+# For polars. The name stays, as it may be a word of the sentence; so does a path of one plain word.
+BARE_LINK = rf"([a-z0-9])(?:\.com?)?\.(?:{_ENDING}){_PATH}*"
 MAY_HOLD_BARE_LINK = r"\.[a-z]{2,12}(?::[0-9]+)?/"
 # A scheme before words that are no host makes no link.
 FALSE_LINK = r"https?://((?:[a-z']+[-_,+/]){2,}[a-z']+[.,!?]*(?:\s|$))"
@@ -37,10 +36,12 @@ _FIELD = re.compile("[^/?&=#]+")
 
 MAY_HOLD_MASKED_LINK = r"\]\("
 _MASKED = re.compile(
-    r"\[([^\[\]]*)\]\(\s?<?(?:https?://|www\.|mailto:|[/#]|[\w-]+\.[a-z]{2,})"
-    r"""(?:[^\s()\[\]]|\([^\s()]*\))*+(?:\s+(?:"([^"\[\]]*)"|'([^'\[\]]*)'))?\s?\)""",
+    r"\[([^\[\]]*)\]\(\s?<?((?:https?://|www\.|mailto:|[/#]|[\w-]+\.[a-z]{2,})"
+    r"""(?:[^\s()\[\]]|\([^\s()]*\))*+)(?:\s+(?:"([^"\[\]]*)"|'([^'\[\]]*)'))?\s?\)""",
     re.IGNORECASE,
 )
+_LINK = re.compile(LINK, re.IGNORECASE)
+_WORD = re.compile(r"[^\W\d_]{3}")
 
 
 def reveal_encoded(text: str) -> str:
@@ -59,14 +60,22 @@ def reveal_encoded(text: str) -> str:
 
 
 def unmask(text: str) -> str:
-    """Markdown links as their shown text. Titles go last, where they split no word."""
-    titles = []
+    """Markdown links as their shown text, and what else in them is no address.
+
+    Many platforms show all of it. It goes last where it would split a word.
+    """
+    last = []
 
     def shown(link: re.Match[str]) -> str:
-        if title := link[2] or link[3]:
-            titles.append(title)
         # An address as the shown text must not swallow the word after it.
-        return f"{link[1]} " if "/" in link[1] else link[1]
+        words = f"{link[1]} " if "/" in link[1] else link[1]
+        if _WORD.search(target := _LINK.sub(" ", link[2])):
+            if text[link.end() : link.end() + 1].strip(" \n.,!?"):
+                last.append(target)
+            else:
+                words += f" {target}"
+        if title := link[3] or link[4]:
+            last.append(title)
+        return f"{SEAM}{words}{SEAM}"
 
-    text = _MASKED.sub(shown, text)
-    return " ".join([text, *titles])
+    return " ".join([_MASKED.sub(shown, text), *dict.fromkeys(last)])

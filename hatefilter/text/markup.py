@@ -3,6 +3,8 @@
 import html
 import re
 
+from hatefilter.text.seams import SEAM
+
 _BLOCK_TAGS = "p|br|div|li|ul|ol|blockquote|pre|hr|h[1-6]|table|tbody|thead|tr|td|th|img"
 _INLINE_TAGS = "a|span|b|i|u|s|em|strong|code|del|ins|strike|sub|sup|small|font|mark|abbr|q|cite"
 # Attributes must have values: "a <b and c> d" is a comparison, and words cannot hide in it.
@@ -33,21 +35,31 @@ _FILE_OR_SHORTCODE = re.compile(r"\S+\.\w{2,4}|:\w+:")
 # Three plain words in a row; lists of classes and of link relations seldom have those.
 _PROSE = re.compile(r"(?<!\S)(?:(?!no(?:follow|opener|referrer))[\w']+[.,!?]*(?:\s+|$)){3}")
 
-# For polars. Without a closing tag, "[i]" is an index or an editor's letter.
+# Without a closing tag, "[i]" is an index or an editor's letter.
 MAY_HOLD_BBCODE = r"\[/[a-zA-Z]"
-_VALUE = r"""(?:=["']?(?:[#\w%]{1,20}|https?://[^\s\]]*)["']?)?"""
+_VALUE = r"""(?:=["']?(?:([#\w%]{1,20})|https?://[^\s\[\]"']*)["']?)?"""
 _BB_INLINE = "b|i|u|s|em|strike|del|sub|sup|spoiler|ispoiler|colou?r|size|font|url|highlight"
-BBCODE_INLINE = rf"(?i)\[/?(?:{_BB_INLINE}){_VALUE}\]"
-BBCODE_BLOCK = rf"(?i)\[/?(?:quote|code|list|img|center|left|right|indent){_VALUE}\]"
-BBCODE_ADDRESS = r"(?i)\[url\]([^\s\[]*)\[/url\]"
+_BB_BLOCK = "quote|code|list|img|center|left|right|indent"
+_BB_INLINE_TAG = re.compile(rf"\[/?(?:{_BB_INLINE}){_VALUE}\]", re.IGNORECASE)
+_BB_BLOCK_TAG = re.compile(rf"\[/?(?:{_BB_BLOCK}){_VALUE}\]", re.IGNORECASE)
+_BB_ADDRESS = re.compile(r"\[url\]([^\s\[]*)\[/url\]", re.IGNORECASE)
+_BB_WORDS = re.compile(r"(?!#[0-9a-fA-F]+$).*[^\W\d_]{3}")
+
+# For polars. Once this markup is gone, a link before it would swallow the word after it.
+MARKUP_AFTER_LINK = (
+    r"(?i)((?:https?://|www\.)[^\s()\[\]<>\x22]*)"
+    rf"(<!--|</?(?:{_RARE_INLINE_TAGS})\b|>!|\^\(|\[/?(?:{_BB_INLINE})[\]=]|\[[^\[\]\s]*\]\()"
+)
 
 
 def strip_html_keeping_prose(text: str) -> str:
     """Most platforms show a typed tag as text. Its prose goes last, where it splits no word."""
     prose = _COMMENT.findall(text)
-    text = _RARE_INLINE.sub(lambda tag: f"<span{tag[1]}>", _COMMENT.sub("", text))
+    text = _COMMENT.sub(SEAM, text)
+    prose += filter(None, map(_all_words, _RARE_INLINE.findall(text)))
+    text = _RARE_INLINE.sub(SEAM, text)
     if "=" in text:
-        text = _ANY_TAG.sub(_as_known_tag, text)
+        text = _ANY_TAG.sub(_unless_known, text)
         prose += [
             words
             for tag in (*_BLOCK.findall(text), *_INLINE.findall(text))
@@ -57,11 +69,26 @@ def strip_html_keeping_prose(text: str) -> str:
     return strip_html(" ".join([text, *dict.fromkeys(prose)]))
 
 
-def _as_known_tag(tag: re.Match[str]) -> str:
-    """An unknown tag's name may be a word, and its values are no quotations."""
+def without_bbcode(text: str) -> str:
+    """A value in words is shown wherever BBCode is not obeyed. It goes last, like a tag's prose."""
+    text = _BB_ADDRESS.sub(r" \1 ", text)
+    values = [*_BB_INLINE_TAG.findall(text), *_BB_BLOCK_TAG.findall(text)]
+    text = _BB_BLOCK_TAG.sub(" ", _BB_INLINE_TAG.sub(SEAM, text))
+    return " ".join([text, *dict.fromkeys(filter(_BB_WORDS.match, values))])
+
+
+def _unless_known(tag: re.Match[str]) -> str:
+    """Any part of an unknown tag may be a word, and its values are no quotations."""
     if _BLOCK.fullmatch(tag[0]) or _INLINE.fullmatch(tag[0]):
         return tag[0]
-    return f" {tag[1]}<div{tag[2]}>"
+    return f" {tag[1]} {_all_words(tag[2])} "
+
+
+def _all_words(attributes: str) -> str:
+    return " ".join(
+        "".join(values) if name.lower() in _SHOWN else f"{name} {''.join(values)}"
+        for name, *values in _ATTRIBUTE.findall(attributes)
+    )
 
 
 def _prose(name: str, value: str) -> str:

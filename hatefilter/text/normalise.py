@@ -16,6 +16,7 @@ from hatefilter.text import (
     markup,
 )
 from hatefilter.text.lookalikes import MIXES_ALPHABETS, STYLED, latinise
+from hatefilter.text.seams import SEAM, without_idle_seams
 
 _INVISIBLE = r"[\p{Cf}\p{Default_Ignorable_Code_Point}\x{1F3FB}-\x{1F3FF}\x00-\x08\x0e-\x1f\x7f]"
 _NOT_PLAIN_ASCII = r"[^\t-\r -_a-~]"
@@ -100,36 +101,35 @@ def normalise(texts: pl.Series, version: int = NORMALISER_VERSION) -> pl.Series:
 
 def _as_shown(texts: pl.Series) -> pl.Series:
     texts = _rewrite(texts, links.ENCODED_LETTER, _each(links.reveal_encoded))
+    texts = texts.str.replace_all(markup.MARKUP_AFTER_LINK, "$1 $2")
     texts = _rewrite(texts, markup.MAY_HOLD_HTML_OR_COMMENT, _each(markup.strip_html_keeping_prose))
     texts = _rewrite(texts, links.MAY_HOLD_MASKED_LINK, _each(links.unmask))
     texts = _rewrite(texts, _MAY_HOLD_RARE_DISGUISE, _undo_rare_disguises)
     texts = _rewrite(texts, emphasis.MAY_HOLD_SURE_PAIR, _without_sure_pairs)
+    texts = _rewrite(texts, SEAM, _each(without_idle_seams))
     return _rewrite(texts, _NOT_PLAIN_ASCII, _fold_unicode)
 
 
 def _undo_rare_disguises(texts: pl.Series) -> pl.Series:
     texts = texts.str.replace_all(colours.COLOUR_CODE, "")
-    texts = _rewrite(texts, markup.MAY_HOLD_BBCODE, _without_bbcode)
-    texts = _rewrite(texts, direction.OVERRIDE, _each(direction.in_reading_order))
+    texts = texts.str.replace_all(colours.BEFORE_CODE_LETTER, colours.SIGN)
+    texts = texts.str.replace_all(colours.LONE_CODE, "")
+    texts = _rewrite(texts, markup.MAY_HOLD_BBCODE, _each(markup.without_bbcode))
+    texts = _rewrite(texts, direction.OVERRIDE, _each(direction.in_both_orders))
     texts = _rewrite(texts, emoji_letters.MAY_HOLD_INDICATORS, _each(emoji_letters.read_indicators))
     return texts.str.replace_many(emoji_letters.ENCLOSED)
 
 
 def _without_sure_pairs(texts: pl.Series) -> pl.Series:
     for pair in emphasis.SURE_PAIRS:
-        texts = texts.str.replace_all(pair, "$1")
+        texts = texts.str.replace_all(pair, f"{SEAM}${{1}}{SEAM}")
     return texts
-
-
-def _without_bbcode(texts: pl.Series) -> pl.Series:
-    texts = texts.str.replace_all(markup.BBCODE_ADDRESS, " $1 ")
-    return texts.str.replace_all(markup.BBCODE_INLINE, "").str.replace_all(markup.BBCODE_BLOCK, " ")
 
 
 def _without_links(texts: pl.Series) -> pl.Series:
     texts = texts.str.replace_all(links.FALSE_LINK, " $1").str.replace_all(links.LINK, " ")
     return _rewrite(
-        texts, links.MAY_HOLD_BARE_LINK, lambda rows: rows.str.replace_all(links.BARE_LINK, " ")
+        texts, links.MAY_HOLD_BARE_LINK, lambda rows: rows.str.replace_all(links.BARE_LINK, "$1 ")
     )
 
 

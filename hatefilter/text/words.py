@@ -4,10 +4,12 @@ import re
 from functools import lru_cache
 
 from hatefilter.text import NORMALISER_VERSION
+from hatefilter.text.colours import SIGN, without_codes
 from hatefilter.text.emoji_letters import HOLDS_EMOJI_LETTER, guess_letters
 from hatefilter.text.emphasis import MAY_BE_MARKED, without_marks
 from hatefilter.text.gluing import Ungluer
 from hatefilter.text.parts import MARKS, replace_words, split_parts, without_handles
+from hatefilter.text.seams import SEAM, close_or_part
 from hatefilter.text.spelling import Speller, strip_accents
 from hatefilter.text.vocabulary import CONTINUATION, NUMBER, OTHER, Vocabulary
 
@@ -71,6 +73,10 @@ class WordResolver:
     def _unmarked(self, chunk: str) -> str:
         if self._ungluer is None:
             return chunk
+        if SEAM in chunk:
+            chunk = close_or_part(chunk, self._repair)
+        if SIGN in chunk:
+            chunk = without_codes(chunk, self._repair)
         if not chunk.isascii() and HOLDS_EMOJI_LETTER.search(chunk):
             guess = guess_letters(chunk)
             if guess.rstrip(MARKS) in self._ids:

@@ -86,15 +86,8 @@ WHOLE_TEXTS = {
     "letter after": each_word("{}q".format),
     "no spaces": PLAIN.replace(" ", ""),
     "some spaces": "those gardenersplant yellowtulipsevery spring",
-    "reversed": "\u202e" + PLAIN[::-1],
-    "reversed words": each_word(lambda word: f"\u202e{word[::-1]}\u202c"),
-    "reversed lines": "\u202etnalp srenedrag esoht\nyellow tulips every spring",
     "encoded path": "https://example.com/" + percent(PLAIN),
-    "partly encoded path": "example.com/" + PLAIN.replace(" ", "%20").replace("e", "%65"),
     "link with a scheme": PLAIN + " https://example.com/good-luck",
-    "bare link": PLAIN + " news.example.co.uk/see/good-luck?at=1",
-    "bare link with a rare ending": PLAIN + " example.garden/good-luck-to-you",
-    "link as its own text": PLAIN + ' <a href="https://example.com/a">example.com/good-lu...</a>',
     "straight quotes": f'"{PLAIN}"',
     "curly quotes": f"“{PLAIN}”",
     "one quote": f'"{PLAIN}',
@@ -121,6 +114,17 @@ def test_disguised_text_reads_as_the_plain_text(kind):
         ('<img alt="photo.png"> here', "here"),
         ("see https://example.com/good%20luck/caf%C3%A9", "see"),
         ("Y3ll0w tuuuulips, #GoodLuck!", "yellow tulips, good luck!"),
+        ("see news.example.co.uk/see/good-luck?at=1", "see news.example"),
+        ('see <a href="https://example.com/a">example.com/good-lu...</a>', "see example ..."),
+        ("example.com/good%20mornin%67", "example good morning"),
+        ("see youtu.be/a1b2", "see youtu"),
+        ("those §gardeners §plant §Yellow §TULIPS", "those gardeners plant yellow tulips"),
+        ("§cthose §l§agardeners§r", "those gardeners"),
+        ("§I know", "i know"),
+        ("§train", "rain train"),
+        ("yellow§tulips", "yellow tulips"),
+        ("tu§lips", "tulips"),
+        ("\x1b[mgood \x1b[morning", "good morning"),
         ("at <time>", "at 10"),
         ("", ""),
     ],
@@ -173,19 +177,84 @@ def test_version_1_keeps_its_tokens(text, expected):
     assert [VOCABULARY.tokens[id_] for id_ in ids(text, VERSION_1)] == expected.split()
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "yellow.ok/ tulips",
+        "yellow.ok/tulips-every-spring-1",
+        "yellow.com/ tulips",
+        "yellow.de/tulips",
+        "yellow.com/a1 tulips",
+        "example.com/a1,yellow,tulips",
+        "example.com/a1...yellow tulips",
+        "so.true/we-plant-yellow-tulips",
+        "so.it/we-plant-yellow-tulips-2",
+        "[see](#we-plant-yellow-tulips)",
+        "[see](/yellow/tulips)here",
+        "[see](yellow.tulips)",
+        "[see](mailto:yellow-tulips)",
+        "[see](https://example.com/()yellow-tulips)",
+        "§yellow §tulips",
+        "\x1b[yellow \x9btulips",
+        "\x1b[1;yellow \x1b(tulips",
+        "\x1b]8;yellow-tulips;",
+        "\u202eyellow tulips",
+        "yellow||tulips||a",
+        "yellow`tulips`",
+        "I__yellow__tulips",
+        "<we class=yellow id=tulips>",
+        "<we data-yellow=tulips>",
+        '<kbd class="yellow tulips">',
+        "[color=yellow][b=tulips][/b]",
+        "[quote=yellow_tulips][/quote]",
+        "https://example.com<kbd>yellow tulips",
+        "https://example.com<!---->yellow tulips",
+        "https://example.com[b]yellow[/b] tulips",
+        "https://example.com>!yellow tulips!<",
+    ],
+    ids=ascii,
+)
+@pytest.mark.parametrize("tokenizer", [VERSION_1, TOKENIZER], ids=["1", "2"])
+def test_words_that_a_reader_may_see_are_kept(text, tokenizer):
+    assert set(ids("yellow tulips")) <= set(ids(text, tokenizer))
+
+
+@pytest.mark.parametrize(
+    ("text", "turned", "typed"),
+    [
+        ("\u202e" + PLAIN[::-1], PLAIN, PLAIN[::-1]),
+        ("\u202e" + PLAIN, PLAIN[::-1], PLAIN),
+        ("\u202edoog\u202c \u202ekcul\u202c", "good luck", "doog kcul"),
+        ("\u202edoog\nluck", "good luck", "doog"),
+        ("good luck\u202e", "good luck", ""),
+    ],
+    ids=ascii,
+)
+def test_overridden_text_is_read_in_both_orders(text, turned, typed):
+    assert ids(text) == ids(f"{turned} {typed}")
+
+
+@pytest.mark.parametrize("marks", [("~~", "~~"), *OTHER_MARKUP[1:], MASKED_LINKS[0]], ids=ascii)
+def test_markup_between_words_parts_them(marks):
+    assert_reads_as(f"we{'see'.join(marks)}it", "we see it")
+
+
 def test_version_1_parts_no_words():
     assert len(ids("gardenersplant", VERSION_1)) == len("gardenersplant")
 
 
 def test_normalise_takes_the_version():
-    texts = to_series(["Go§cod", "Fine"])
+    texts = to_series(["Go§4od", "Fine"])
     assert normalise(texts).to_list() == ["good", "fine"]
-    assert normalise(texts, 1).to_list() == ["go§cod", "fine"]
+    assert normalise(texts, 1).to_list() == ["go§4od", "fine"]
 
 
 @pytest.mark.parametrize(
     "unit",
-    ["the", "a*", "~~a", ">!", "a&c", "[a](/(", "<a b=c ", "<!--", "a.b%41", "\u202ea", "🇦 ", '"a'],
+    [
+        *("the", "a*", "~~a", ">!", "a&c", "[a](/(", "<a b=c ", "<!--", "a.b%41", "\u202ea", "🇦 "),
+        *('"a', "§a", "a.com/", "www.", "[a](#abc)", "[/b][url=http://"),
+    ],
     ids=ascii,
 )
 def test_hostile_input_is_quick(unit):
