@@ -57,12 +57,16 @@ class Speller:
     def segment(self, letters: str) -> list[str] | None:
         """Part run-together words in the likeliest way, by Zipf's law."""
         best: list[tuple[float, int]] = [(0.0, 0), *[(math.inf, 0)] * len(letters)]
-        for start in range(len(letters)):
-            for end in range(start + 1, min(start + _LONGEST_WORD, len(letters)) + 1):
-                if (word := letters[start:end]) in self._ranks:
-                    cost = best[start][0] + math.log(10 * (self._ranks[word] + 10))
-                    best[end] = min(best[end], (cost, start))
-                elif len(word) == _STEM and word not in self._stems:
+        ranks, stems, size = self._ranks, self._stems, len(letters)
+        for start in range(size):
+            if (so_far := best[start][0]) == math.inf:
+                continue
+            for end in range(start + 1, min(start + _LONGEST_WORD, size) + 1):
+                if (word := letters[start:end]) in ranks:
+                    cost = so_far + math.log(10 * (ranks[word] + 10))
+                    if cost < best[end][0]:
+                        best[end] = (cost, start)
+                elif end - start == _STEM and word not in stems:
                     break
         if best[-1][0] == math.inf:
             return None
