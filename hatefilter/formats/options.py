@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 
 from hatefilter.records.results import ResultField
 
@@ -23,16 +24,22 @@ class WriteOptions:
     suffix: str = ""
     converts: bool = False  # some input may be in another format than the output
     raw_cells: bool = False
-    # An earlier scan's results, to be dropped. Only those after its `outdated_after` field are
-    # taken for that: one of these names elsewhere is the record's own.
-    outdated: frozenset[str] = frozenset()
-    outdated_after: str = ""
+    # The runs of names that a scan can write. Only such a run is dropped as an earlier scan's:
+    # one of these names anywhere else is the record's own.
+    outdated: frozenset[tuple[str, ...]] = frozenset()
 
     def dropped_among(self, names: Iterable[str]) -> set[str]:
         """Which of a record's names, given in their order, make way for the results."""
-        dropped, is_after = {field.name for field in self.fields}, False
-        for name in names:
-            is_after = is_after or name == self.outdated_after
-            if is_after and name in self.outdated:
-                dropped.add(name)
+        found, dropped = tuple(names), {field.name for field in self.fields}
+        opening = self.fields[0].name  # every scan's first field
+        if opening in found:
+            start = found.index(opening)
+            for end in range(start + 1, min(len(found), start + self._longest_run) + 1):
+                if found[start:end] in self.outdated:
+                    # No scan writes a name twice, so one of a pair is the record's own.
+                    dropped.update(name for name in found[start:end] if found.count(name) == 1)
         return dropped
+
+    @cached_property
+    def _longest_run(self) -> int:
+        return max(map(len, self.outdated), default=0)

@@ -8,7 +8,7 @@ from hatefilter.formats.options import ReadOptions, WriteOptions
 from hatefilter.formats.registry import BY_NAME, written_as
 from hatefilter.streams.compression import format_suffix
 from hatefilter.streams.destination import Write
-from hatefilter.verdicts.fields import FLAG, OUTDATED_BY_A_RESCAN, result_fields
+from hatefilter.verdicts.fields import outdated_by_a_rescan, result_fields
 from hatefilter.verdicts.options import ScoringOptions
 
 
@@ -34,7 +34,6 @@ class ScanSettings:
             suffix=format_suffix(target) if target else "",
             converts=input_format != written.name or (several and self.to is not None),
             raw_cells=self.raw_cells,
-            outdated=frozenset(field.name for field in OUTDATED_BY_A_RESCAN),
-            outdated_after=FLAG.name,
+            outdated=outdated_by_a_rescan(),
         )
         return written.writer(write, options)

@@ -1,5 +1,8 @@
 """The fields that a scan adds to each record."""
 
+from functools import cache
+from itertools import compress, product
+
 from hatefilter.records.results import Kind, ResultField
 from hatefilter.scoring.outputs import HARMS
 from hatefilter.verdicts.options import ScoringOptions
@@ -12,9 +15,6 @@ HARM_SCORES = {harm: ResultField(f"harm_{harm}", Kind.SCORE) for harm in HARMS}
 LANGUAGE = ResultField("hate_language", Kind.TEXT)
 SOURCE = ResultField("hate_source", Kind.TEXT)
 SPANS = ResultField("hate_spans", Kind.LIST, omits_null=True)
-
-# A rescan drops these even where it writes no new ones, since they could contradict its flag.
-OUTDATED_BY_A_RESCAN = (REASON, TARGET, *HARM_SCORES.values(), LANGUAGE)
 
 
 def result_fields(options: ScoringOptions) -> tuple[ResultField, ...]:
@@ -29,3 +29,21 @@ def result_fields(options: ScoringOptions) -> tuple[ResultField, ...]:
         *[SOURCE] * options.source,
         *[SPANS] * options.explain,
     )
+
+
+@cache
+def outdated_by_a_rescan() -> frozenset[tuple[str, ...]]:
+    """Every run of names that a scan can write before the source and the spans, which stay.
+
+    A rescan drops such a run even where it writes less, since that could contradict its flag.
+    """
+    choices = (
+        ScoringOptions(
+            harms=harms,
+            target=target,
+            language=language,
+            flag_on=tuple((harm, None) for harm in compress(HARMS, flagging)),
+        )
+        for harms, target, language, *flagging in product((False, True), repeat=3 + len(HARMS))
+    )
+    return frozenset(tuple(field.name for field in result_fields(each)) for each in choices)

@@ -43,6 +43,30 @@ def test_a_records_own_field_of_such_a_name_stays(command, name):
     assert b"mine" in command("scan", name).out
 
 
+@pytest.mark.parametrize(
+    ("names", "kept"),
+    [
+        ("hate_flag hate_target hate_reason", "hate_target hate_reason"),
+        ("hate_flag hate_score hate_target", "hate_target"),
+        ("hate_score note hate_flag hate_language", "note hate_language"),
+        ("hate_score hate_flag note hate_target", "note hate_target"),
+        ("hate_score hate_flag hate_source hate_target", "hate_source hate_target"),
+        ("hate_score hate_flag hate_language hate_target", "hate_target"),
+        # A scan writes a reason only with a harm, and a lone harm only with a reason.
+        ("hate_score hate_flag hate_reason", "hate_reason"),
+        ("hate_score hate_flag harm_toxic", "harm_toxic"),
+        ("hate_score hate_flag hate_reason harm_threat harm_toxic", "harm_toxic"),
+    ],
+)
+def test_only_fields_that_stand_as_a_scan_writes_them_are_dropped(command, names, kept):
+    record = {"text": FINE, **dict.fromkeys(names.split(), "mine")}
+    table = f"{','.join(record)}\n{','.join(record.values())}\n"
+    expected = ["text", *kept.split(), "hate_score", "hate_flag"]
+    for source in (write("in.jsonl", jsonl(record)), write("in.csv", table)):
+        assert list(command("scan", source, "--to", "jsonl").records[0]) == expected
+        assert command("scan", source, "--to", "csv").rows()[0] == expected
+
+
 def test_results_are_never_taken_for_the_text(command):
     source = write("in.csv", f"said,hate_reason,hate_target\n{FINE},{HATE},{HATE}\n")
     command("scan", source, "--summary", "summary.json")
