@@ -9,6 +9,7 @@ import typer
 from hatefilter.cli import options
 from hatefilter.cli.printing import print_json, print_lines
 from hatefilter.errors import UsageError
+from hatefilter.scoring.bundle import THRESHOLD_WITHOUT_MODES, Bundle
 from hatefilter.terminal import warn
 from hatefilter.verdicts.choice import ModelChoice
 from hatefilter.verdicts.options import ScoringOptions
@@ -72,6 +73,9 @@ def calibrate(
         language=language,
         english_only=english_only,
     )
+    if harm and asked.mode not in Bundle.open(model).config.harm_modes(harm):
+        # This command is the way to find the threshold that the bundle lacks.
+        asked = msgspec.structs.replace(asked, threshold=THRESHOLD_WITHOUT_MODES)
     bundle, scoring = choice.resolve(options.measured_options(asked, harm))
     gated = msgspec.structs.replace(scoring, exact=False)
     label_reader = LabelReader(label_field, positive or ())

@@ -72,7 +72,8 @@ def evaluate(
         english_only=english_only,
     )
     bundle, scoring = choice.resolve(options.measured_options(asked, harm))
-    modes = {name: bundle.config.threshold(name, recheck, harm) for name in bundle.config.modes}
+    names = bundle.config.harm_modes(harm) if harm else bundle.config.modes
+    modes = {name: bundle.config.threshold(name, recheck, harm) for name in names}
     with ExitStack() as stack:
         on_batch = stack.enter_context(mistake_file(errors, scoring, harm)) if errors else None
         label_reader = LabelReader(label_field, positive or (), by)

@@ -12,11 +12,14 @@ from hatefilter.scoring.bundle import CARD, MODEL, Bundle, Config, OperatingPoin
 def info(model: options.Model = None, as_json: options.AsJson = False) -> None:
     """Verify and show the model, what each mode costs, and the usable devices."""
     from hatefilter.scoring import runtime
+    from hatefilter.scoring.engine import Engine
 
     bundle = Bundle.open(model)
     config, graph = bundle.config, bundle.read(MODEL)
-    for name in config.checksums.keys() - {MODEL}:
+    for name in config.files:
         bundle.read(name)
+    # Loading tries each graph.
+    Engine(bundle, "cpu", recheck=bool(config.recheck), harms=bool(config.harms))
     providers, no_cuda = [runtime.CPU], None
     try:
         runtime.Session(graph, "cuda")
@@ -35,7 +38,7 @@ def info(model: options.Model = None, as_json: options.AsJson = False) -> None:
                 "path": str(bundle.folder),
                 "modes": msgspec.to_builtins(config.modes),
                 "gate_ceiling": config.gate_ceiling,
-                "files": sorted(config.checksums),
+                "files": config.files,
                 "recheck": msgspec.to_builtins(config.recheck),
                 "harms": msgspec.to_builtins(config.harms),
                 "providers": providers,
@@ -47,7 +50,7 @@ def info(model: options.Model = None, as_json: options.AsJson = False) -> None:
     print_lines(
         f"hatefilter {__version__}",
         f"Model: {config.model_id}, described in {bundle.folder / CARD}",
-        f"Files, all intact: {', '.join(sorted(config.checksums))}",
+        f"Files, all intact: {', '.join(config.files)}",
         f"Gate ceiling: {config.gate_ceiling or 'no gate'}",
         "",
         *_table("mode", "hate caught (recall)", config.modes),

@@ -28,7 +28,7 @@ HARMS_MODEL, RECHECK_MODEL, RECHECK_TOKENIZER = (
 )
 MODES = ("strict", "balanced", "sensitive")
 THRESHOLD_WITHOUT_MODES = 0.5
-_REMEDY = "Reinstall hatefilter, or export the model again"
+REMEDY = "Reinstall hatefilter, or export the model again"
 
 Parsed = TypeVar("Parsed")
 Positive = Annotated[int, msgspec.Meta(gt=0)]
@@ -85,8 +85,25 @@ class Config(msgspec.Struct, frozen=True):
         """For hate, or for `harm`, whose thresholds are the same with the recheck."""
         modes = self.recheck.modes if recheck and self.recheck else self.modes
         if harm:
-            modes = self.harms.modes.get(harm, {}) if self.harms else {}
+            modes = self.harm_modes(harm)
+            if mode not in modes:
+                raise UsageError(
+                    f"This model has no {mode} threshold for {harm}. Give one with "
+                    f"--flag-on {harm}=X, or with --threshold X beside --harm."
+                )
         return modes[mode].threshold if mode in modes else THRESHOLD_WITHOUT_MODES
+
+    def harm_modes(self, harm: str) -> dict[str, OperatingPoint]:
+        return self.harms.modes.get(harm, {}) if self.harms else {}
+
+    @property
+    def files(self) -> list[str]:
+        """Those that have a checksum, and those that the other settings call for."""
+        needed = [MODEL, VOCABULARY]
+        needed += [GATE] * (self.gate_ceiling is not None)
+        needed += [HARMS_MODEL] * (self.harms is not None)
+        needed += [RECHECK_MODEL, RECHECK_TOKENIZER] * (self.recheck is not None)
+        return sorted({*needed, *self.checksums})
 
     def needs_exact(self, threshold: float) -> bool:
         """Whether a score given by the gate could reach `threshold`."""
@@ -120,8 +137,10 @@ class Bundle:
 
     def read(self, name: str) -> bytes:
         content = _read(self.folder / name)
-        if checksum(content) != self.config.checksums.get(name):
-            raise BundleError(f"{self.folder / name}: damaged (wrong checksum). {_REMEDY}.")
+        if name not in self.config.checksums:
+            raise BundleError(f"{self.folder / name}: {CONFIG} has no checksum for it. {REMEDY}.")
+        if checksum(content) != self.config.checksums[name]:
+            raise BundleError(f"{self.folder / name}: damaged (wrong checksum). {REMEDY}.")
         return content
 
     def require(self, recheck: bool = False, harms: bool = False) -> None:
@@ -148,14 +167,14 @@ def _read(path: Path) -> bytes:
     try:
         return path.read_bytes()
     except OSError as error:
-        raise BundleError(f"{path}: {error.strerror}. {_REMEDY}.") from error
+        raise BundleError(f"{path}: {error.strerror}. {REMEDY}.") from error
 
 
 def _parse(path: Path, content: bytes, kind: type[Parsed]) -> Parsed:
     try:
         return msgspec.json.decode(content, type=kind)
     except ValueError as error:
-        raise BundleError(f"{path}: damaged ({error}). {_REMEDY}.") from error
+        raise BundleError(f"{path}: damaged ({error}). {REMEDY}.") from error
 
 
 def _refuse_newer(path: Path, what: str, found: int, known: int) -> None:

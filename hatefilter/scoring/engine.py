@@ -46,13 +46,19 @@ class Engine:
         self.config = bundle.config
         settings = self.config.normaliser
         self.tokenizer = Tokenizer(bundle.vocabulary(), settings.cleaning, settings.version)
-        self._model = Session(bundle.read(MODEL), device)
+        self._model = self._open(bundle, MODEL, device)
         self.device = self._model.device
         # The gate is too small to gain from a GPU, and on the CPU it decides the same everywhere.
         has_gate = not exact and self.config.gate_ceiling is not None
-        self._gate = Session(bundle.read(GATE), "cpu") if has_gate else None
-        self._harms = Session(bundle.read(HARMS_MODEL), self.device) if harms else None
+        self._gate = self._open(bundle, GATE, "cpu") if has_gate else None
+        self._harms = self._open(bundle, HARMS_MODEL, self.device) if harms else None
         self._recheck = Recheck.of(bundle, self.tokenizer) if recheck else None
+
+    def _open(self, bundle: Bundle, name: str, device: str) -> Session:
+        session = Session(bundle.read(name), device)
+        outputs = len(HARMS_NETWORK_OUTPUTS) if name == HARMS_MODEL else 1
+        session.verify(name, outputs, last_id=len(self.tokenizer.vocabulary.tokens) - 1)
+        return session
 
     def score(self, texts: Sequence[str], exact: bool = False) -> NDArray[np.float32]:
         """The hate scores."""

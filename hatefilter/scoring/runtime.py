@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hatefilter.errors import BundleError, DeviceError, UsageError
+from hatefilter.scoring.bundle import REMEDY
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read once, at import
 
@@ -19,6 +20,7 @@ SWAP_COMMAND = (
     "pip uninstall -y onnxruntime onnxruntime-gpu && pip install 'onnxruntime-gpu[cuda,cudnn]'"
 )
 _FATAL_ONLY = 4
+_TRIAL_WIDTH = 4
 
 
 class Session:
@@ -44,6 +46,21 @@ class Session:
                     f"onnxruntime {onnxruntime.__version__} cannot load the model "
                     f"({_first_line(error)}). Upgrade onnxruntime, or export the model again."
                 ) from error
+
+    def verify(self, name: str, outputs: int, last_id: int, rows: int = 2) -> None:
+        """Try the graph, since a checksum cannot tell that it is the wrong one for its place."""
+        ids = np.full((rows, _TRIAL_WIDTH), last_id, np.int32)
+        try:
+            scores = np.asarray(self._session.run(None, {"ids": ids})[0])
+        except Exception as error:
+            raise BundleError(
+                f"The model's {name} cannot score its tokens ({_first_line(error)}). {REMEDY}."
+            ) from error
+        if scores.shape != (rows, outputs) and not (outputs == 1 and scores.size == rows):
+            raise BundleError(
+                f"The model's {name} has the wrong outputs: a text should get {outputs}, and "
+                f"gets {scores.size // rows}. {REMEDY}."
+            )
 
     def run(self, ids: NDArray[np.int32]) -> NDArray[np.float32]:
         # A lone row takes another kernel, whose last bit differs, so it is sent twice.

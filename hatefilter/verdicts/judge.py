@@ -56,10 +56,11 @@ class Judge:
         """By harm and row: the words behind each score that flags, or would in this mode."""
         if not self.options.scored_harms:
             return {}
+        given, config = self.options.harm_thresholds, self.engine.config
         thresholds = {
-            harm: self.engine.config.threshold(self.options.mode, harm=harm)
+            harm: given[harm] if harm in given else config.threshold(self.options.mode, harm=harm)
             for harm in self.options.scored_harms
-        } | self.options.harm_thresholds
+        }
         evidence, rows = self._evidence(records), range(len(records))
         return {harm: evidence.spans(rows, harm, each) for harm, each in thresholds.items()}
 

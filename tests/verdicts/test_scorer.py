@@ -85,7 +85,7 @@ def test_a_threshold_under_the_ceiling_skips_the_gate():
         (lambda copy: os.remove(copy() / "model.onnx"), "model.onnx"),
         (lambda copy: write(copy() / "vocab.json", "{}"), "vocab.json: damaged"),
         (lambda copy: write(copy() / "config.json", "{"), "config.json: damaged"),
-        (lambda copy: copy(format_version=3, modes="changed"), "Upgrade"),
+        (lambda copy: copy(format_version=99, modes="changed"), "Upgrade"),
         (lambda copy: copy(normaliser={"version": 99, "window": 9, "stride": 9}), "Upgrade"),
     ],
     ids=["no config", "no graph", "vocabulary", "config", "newer format", "newer normaliser"],
