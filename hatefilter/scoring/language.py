@@ -1,7 +1,7 @@
 """Tell which language a comment is in.
 
-A comment in another language may be left unscored, so any sign of English overrules the
-language model, which is easily misled by slang, disguises and padding.
+A comment in another language may be left unscored, so a fair share of English overrules the
+language model, which is easily misled by slang and disguises.
 """
 
 import math
@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 
 from hatefilter.text.lookalikes import latinise
 from hatefilter.text.normalise import normalise, to_series
-from hatefilter.text.tokenizer import Tokenizer
+from hatefilter.text.tokenizer import Sequences, Tokenizer
 from hatefilter.text.vocabulary import CONTINUATION, OTHER
 
 ENGLISH = "en"
@@ -29,16 +29,24 @@ _PER_LETTER = 23
 _MOST_PER_WORD, _LEAST_PER_WORD, _UNKNOWN_WORD = 40, -20, -40
 _ENGLISH_PHRASE = 70
 _KNOWN_SHARE, _COMMON_SHARE = 0.75, 0.4
+# With less of it in English phrases, a text is foreign with a signature or a quotation.
+_PHRASE_SHARE = 0.4
+_SHORT_TEXT = 10  # words; in so few, any phrase is a fair share
 
 _FEWEST_WORDS = 4
 _CONFIDENCE, _CONFIDENCE_IF_KNOWN = 0.45, 0.75
-_MOST_DISGUISED_SHARE, _MOST_MIXED_WORDS = 0.2, 2
+_MOST_DISGUISED_SHARE = 0.2
+# Words that mix scripts are a surer sign of disguise, but a long text may hold a few by mistake.
+_MOST_MIXED_WORDS, _MOST_MIXED_SHARE = 2, 0.05
+# The model takes English dialect for Scots and, less surely, slang for its other near kin.
+_SCOTS, _NEAR_ENGLISH, _CONFIDENCE_IF_NEAR = "sco", frozenset({"nds", "frr", "vls"}), 0.75
 _WITHDRAWN_CODES = frozenset({"bh", "sh"})
 
 _NOT_PROSE = r"(?:^|\s)(?:[@#]|/?[ru]/)\S+|:\w+:|\brt\b"
 # In scripts without spaces, two characters count as a word.
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
-_WORD = rf"[{_UNSPACED}]{{2}}|[\p{{L}}--{_UNSPACED}][\p{{L}}\p{{M}}--{_UNSPACED}]*"
+_UNSPACED_WORD = rf"[{_UNSPACED}]{{2}}"
+_WORD = rf"{_UNSPACED_WORD}|[\p{{L}}--{_UNSPACED}][\p{{L}}\p{{M}}--{_UNSPACED}]*"
 _LATIN, _CYRILLIC_OR_GREEK = r"\p{Latin}", r"[\p{Cyrillic}\p{Greek}]"
 _MIXED_WORD = rf"(?:{_LATIN}{_CYRILLIC_OR_GREEK}|{_CYRILLIC_OR_GREEK}{_LATIN})\S*"
 _DISGUISED_WORD = rf"{_MIXED_WORD}|(?:[a-z][0-9]|[0-9][a-z])\S*"
@@ -67,32 +75,48 @@ class LanguageDetector:
         self._evidence[unknown] = _UNKNOWN_WORD
 
     def detect(self, texts: Sequence[str]) -> list[str | None]:
-        """ISO 639-1 codes, None where unsure. Any code but "en" means surely not English."""
+        """The model's codes, None where unsure. Any but "en" means surely not English.
+
+        Not all are fit to print: see `iso_code`.
+        """
         if not len(texts):
             return []
-        holds_english, mostly_known = self._weigh(texts)
-        plain = holds_english & mostly_known
+        sequences = self._tokenizer.encode(texts)
+        holds_phrase, known, words = self._weigh(sequences)
+        # The tokenizer makes one word of a whole sentence without spaces.
+        unspaced = to_series(texts).str.count_matches(_UNSPACED_WORD).to_numpy()
+        words += unspaced
+        mostly_known = known >= _KNOWN_SHARE * words
+        plain = holds_phrase & mostly_known
         codes: list[str | None] = [ENGLISH if each else None for each in plain.tolist()]
+        # The model is sure of "im a boss tho" as German, though every word is known.
+        too_familiar = (known == words) & (words <= _FEWEST_WORDS + 1)
         rows = np.flatnonzero(~plain).tolist()
         for row, prose in zip(rows, _prose([texts[row] for row in rows]), strict=True):
             if prose is None:
                 continue
             code = _guess(prose, _CONFIDENCE_IF_KNOWN if mostly_known[row] else _CONFIDENCE)
-            if code is None:
-                continue
-            if code == ENGLISH or not (holds_english[row] or self._may_be_english(prose)):
-                codes[row] = code
+            if code not in (None, ENGLISH):
+                if too_familiar[row]:
+                    continue
+                ids = sequences.ids[sequences.starts[row] :][: sequences.lengths[row]]
+                if holds_phrase[row] and self._reads_as_english(ids, words[row]):
+                    continue
+                if self._may_be_english(prose, unspaced[row]):
+                    continue
+            codes[row] = code
         return codes
 
-    def _weigh(self, texts: Sequence[str]) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
-        """Which texts hold an English phrase, and which are made mostly of known words."""
-        sequences = self._tokenizer.encode(texts)
+    def _weigh(
+        self, sequences: Sequences
+    ) -> tuple[NDArray[np.bool_], NDArray[np.int64], NDArray[np.int64]]:
+        """For each text: whether it holds an English phrase, its known words, and all its words."""
         lengths = sequences.lengths
         firsts = np.cumsum(lengths) - lengths
         ids = sequences.ids[
             np.repeat(sequences.starts - firsts, lengths) + np.arange(lengths.sum())
         ]
-        # `_best_stretch` for all texts at once: a drop before each keeps stretches within it.
+        # The best stretch of all texts at once: a drop before each keeps stretches within it.
         evidence = self._evidence[ids]
         steps = evidence.copy()
         steps[firsts[1:]] -= _MOST_PER_WORD * lengths[:-1]
@@ -101,29 +125,51 @@ class LanguageDetector:
         known = np.add.reduceat(self._known[ids], firsts)
         words = known + np.add.reduceat(self._unknown[ids], firsts)
         best = np.maximum.reduceat(stretches, firsts)
-        return best >= _ENGLISH_PHRASE, known >= _KNOWN_SHARE * words
+        return best >= _ENGLISH_PHRASE, known, words
 
-    def _may_be_english(self, prose: str) -> bool:
+    def _reads_as_english(self, ids: NDArray[np.int32], words: int) -> bool:
+        word_ids = ids[self._known[ids] + self._unknown[ids] > 0]
+        return _is_fair_share(_words_in_phrases(self._evidence[word_ids].tolist()), words)
+
+    def _may_be_english(self, prose: str, unspaced: int) -> bool:
         # Slang may hold no phrase of common words, yet many of its words are common.
         words = _LETTERS.findall(prose)
+        count = len(words) + unspaced
         common = sum(self._word_evidence.get(word, 0) > 0 for word in words)
-        if common >= _COMMON_SHARE * len(words):
+        if common >= _COMMON_SHARE * count:
             return True
         # The tokenizer leaves alone what is written backwards, or in look-alikes throughout.
         readings = [words, [word[::-1] for word in words]]
         if _LOOK_ALIKE_SCRIPT.search(prose):
             readings.append(_LETTERS.findall(latinise(prose)))
-        return max(map(self._best_stretch, readings)) >= _ENGLISH_PHRASE
+        in_phrases = max(
+            _words_in_phrases(self._word_evidence.get(word, _UNKNOWN_WORD) for word in reading)
+            for reading in readings
+        )
+        # Lone letters may be one word, spaced out.
+        return _is_fair_share(in_phrases, count - sum(len(word) == 1 for word in words))
 
-    def _best_stretch(self, words: Iterable[str]) -> int:
-        best = total = 0
-        for word in words:
-            total += self._word_evidence.get(word, _UNKNOWN_WORD)
-            if total < 0:
-                total = 0
-            elif total > best:
-                best = total
-        return best
+
+def iso_code(code: str | None) -> str | None:
+    """A detected language's ISO 639-1 code, if it has one."""
+    return code if code and len(code) == 2 and code not in _WITHDRAWN_CODES else None
+
+
+def _is_fair_share(in_phrases: int, words: int) -> bool:
+    return in_phrases > 0 and (words <= _SHORT_TEXT or in_phrases >= _PHRASE_SHARE * words)
+
+
+def _words_in_phrases(evidence: Iterable[int]) -> int:
+    """How many words lie in stretches whose evidence adds up to an English phrase."""
+    counted = pending = total = 0
+    for each in evidence:
+        total, pending = total + each, pending + 1
+        if total < 0:
+            total = pending = 0
+        elif total >= _ENGLISH_PHRASE:
+            # Capped, or a long phrase would carry the foreign words after it.
+            counted, pending, total = counted + pending, 0, _ENGLISH_PHRASE
+    return counted
 
 
 def _evidence(word: str, rank: int) -> int:
@@ -138,15 +184,17 @@ def _prose(texts: Sequence[str]) -> list[str | None]:
     words = prose.str.extract_all(_WORD)
     enough = words.list.n_unique() >= _FEWEST_WORDS
     plain = prose.str.count_matches(_DISGUISED_WORD) <= _MOST_DISGUISED_SHARE * words.list.len()
-    # A count, unlike a share, cannot be thinned by padding.
-    plain &= prose.str.count_matches(_MIXED_WORD) <= _MOST_MIXED_WORDS
+    mixed = prose.str.count_matches(_MIXED_WORD)
+    plain &= (mixed <= _MOST_MIXED_WORDS) | (mixed <= _MOST_MIXED_SHARE * words.list.len())
     return pl.select(pl.when(enough & plain).then(prose)).to_series().to_list()
 
 
 def _guess(prose: str, confidence: float) -> str | None:
-    labels, _ = _model().predict(prose, threshold=confidence)
-    code = labels[0].removeprefix("__label__") if labels else ""
-    return code if len(code) == 2 and code not in _WITHDRAWN_CODES else None
+    labels, chances = _model().predict(prose, threshold=confidence)
+    code: str | None = labels[0].removeprefix("__label__") if labels else None
+    if code == _SCOTS or (code in _NEAR_ENGLISH and chances[0] < _CONFIDENCE_IF_NEAR):
+        return None
+    return code
 
 
 @cache

@@ -9,6 +9,7 @@ from hatefilter.records.batch import Record
 from hatefilter.scoring.bundle import Bundle
 from hatefilter.scoring.engine import Engine
 from hatefilter.scoring.explain import Span
+from hatefilter.scoring.language import iso_code
 from hatefilter.scoring.outputs import HARMS, HATE
 from hatefilter.verdicts import fields
 from hatefilter.verdicts.decide import Verdicts, decide
@@ -45,7 +46,7 @@ class Judge:
             targets = evidence.targets(hateful, options.settled_threshold)
             values[fields.TARGET] = list(map(targets.get, rows))
         if options.language:
-            values[fields.LANGUAGE] = languages
+            values[fields.LANGUAGE] = list(map(iso_code, languages))
         if options.source:
             values[fields.SOURCE] = [f"{source}:{record.number}" for record in records]
         if options.explain:

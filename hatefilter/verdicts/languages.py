@@ -20,7 +20,7 @@ class Languages:
         self._making = threading.Lock()
 
     def of(self, records: Sequence[Sequence[tuple[str, str]]]) -> list[str | None]:
-        """Each record is given as its fields and texts.
+        """Each record is given as its fields and texts, and gets one of the detector's codes.
 
         Another language outranks English: one unread text keeps a record from being clean.
         """

@@ -36,6 +36,17 @@ def test_a_record_with_an_unread_text_is_never_clean(command, comments):
     assert [each["text"] for each in clean] == [FINE, "👍"]
 
 
+def test_neither_a_long_code_nor_a_signature_makes_foreign_text_clean(command):
+    cantonese, signed = (
+        "佢哋聽日唔得閒 所以我哋唔去飲茶喇。",
+        f"{GERMAN} " * 36 + "Sent from my iPhone",
+    )
+    source = write("in.jsonl", jsonl(cantonese, signed))
+    run = command("scan", source, "--english-only", "--language", "--threshold", 1, *SUMMARY)
+    assert run.flags == [None, None] and counts("other_language", "unscored") == (2, 2)
+    assert [each["hate_language"] for each in run.records] == [None, "de"]
+
+
 def test_foreign_text_does_not_lift_a_flag(command):
     source = write("in.jsonl", jsonl({"title": HATE, "selftext": GERMAN}, f"{GERMAN} {HATE}"))
     assert command("scan", source, "--english-only").flags == command("scan", source).flags

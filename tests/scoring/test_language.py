@@ -3,14 +3,16 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from random import Random
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import hatefilter
+from hatefilter.scoring import language
 from hatefilter.scoring.bundle import Bundle
-from hatefilter.scoring.language import LanguageDetector
+from hatefilter.scoring.language import LanguageDetector, iso_code
 from hatefilter.text.tokenizer import Tokenizer
 from train.augment.disguises import DISGUISES, disguise
 
@@ -38,6 +40,7 @@ CASUAL = [
     "ngl dat fit bussin fr fr",
     "he stay trippin, ion even kno why",
     "dem boys be wildin out",
+    "і ԝапт то ѕ е п ԁ аӏӏ оғ тһем аԝау",
     "RT @user: im a boss tho",
     "@hans_mueller @der_kleine_prinz @und_so_weiter #guten #morgen ok",
     "https://example.com/das/ist/eine/sehr/lange/adresse",
@@ -70,9 +73,25 @@ def test_sentences_get_their_two_letter_code(detect):
     assert detect([*FOREIGN.values(), ENGLISH]) == [*FOREIGN, "en"]
 
 
-def test_a_language_without_a_two_letter_code_has_none(detect):
-    cebuano = "Ang mga bata nagdula sa gawas sa balay samtang nagluto ang ilang inahan."
-    assert detect([cebuano]) == [None]
+def test_a_language_without_a_two_letter_code_is_noticed_all_the_same(detect):
+    codes = detect(
+        [
+            "Ang mga bata nagdula sa gawas sa balay samtang nagluto ang ilang inahan.",
+            "佢哋聽日唔得閒 所以我哋唔去飲茶喇。",
+            "ئەمڕۆ کەشوهەوا زۆر خۆشە و دەچین بۆ بازاڕ",
+        ]
+    )
+    assert codes == ["ceb", "yue", "ckb"]
+    assert set(map(iso_code, [*codes, "sh", None])) == {None} and iso_code("de") == "de"
+
+
+@pytest.mark.parametrize(
+    ("code", "chance", "found"), [("sco", 0.99, None), ("nds", 0.6, None), ("nds", 0.9, "nds")]
+)
+def test_the_near_kin_of_english_are_doubted(detect, monkeypatch, code, chance, found):
+    model = SimpleNamespace(predict=lambda *_, **__: ([f"__label__{code}"], [chance]))
+    monkeypatch.setattr(language, "_model", lambda: model)
+    assert detect(["dinnae fash yersel aboot thon wee bairn"]) == [found]
 
 
 def test_case_handles_links_and_a_loan_word_do_not_hide_a_language(detect):
@@ -87,19 +106,27 @@ def test_short_and_casual_comments_are_no_other_language(detect, text):
 
 
 @pytest.mark.parametrize("writing", WRITINGS)
-def test_english_is_not_hidden_by_disguise_or_padding(detect, writing):
-    text = WRITINGS[writing](ENGLISH)
-    padded = [f"{pad} {pad} {text} {pad}" for pad in FOREIGN.values()]
-    assert set(detect([text, *padded])) <= {"en", None}
+def test_english_is_not_hidden_by_a_disguise(detect, writing):
+    assert detect([WRITINGS[writing](ENGLISH)])[0] in ("en", None)
+
+
+def test_a_fair_share_of_english_counts_even_in_several_stretches(detect):
+    texts = [f"{ENGLISH} {pad} {pad} {ENGLISH}" for pad in FOREIGN.values()]
+    assert set(detect(texts)) <= {"en", None}
 
 
 def test_run_together_english_is_no_other_language(detect):
     assert set(detect([ENGLISH.replace(" ", ""), " ".join(ENGLISH)])) <= {"en", None}
 
 
-def test_a_short_english_sentence_counts_at_the_end_of_a_long_comment(detect):
-    padding = f"{FOREIGN['de']} " * 500
-    assert detect([padding, f"{padding} you must die"]) == ["de", None]
+@pytest.mark.parametrize(
+    "aside", ["Sent from my iPhone", ENGLISH, ENGLISH[::-1], "Wiфи Goог Skyпе"]
+)
+def test_a_little_english_does_not_hide_a_long_foreign_text(detect, aside):
+    for joiner in (" ", ""):
+        long = [joiner.join([text] * 40) for text in FOREIGN.values()]
+        assert detect([f"{text} {aside}" for text in long]) == [*FOREIGN]
+        assert detect([f"{aside} {text}" for text in long]) == [*FOREIGN]
 
 
 def test_a_result_does_not_depend_on_the_batch_or_the_thread(detect):
@@ -122,7 +149,7 @@ def test_odd_strings_are_judged_like_any_other(detect):
 def test_any_text_gets_a_code_or_none(detect, texts):
     codes = detect(texts)
     assert len(codes) == len(texts)
-    assert all(code is None or len(code) == 2 for code in codes)
+    assert all(code is None or len(code) == 2 for code in map(iso_code, codes))
 
 
 def test_the_model_loads_late_and_without_a_downloader():
