@@ -16,6 +16,7 @@ from hatefilter.scoring.transformer import Transformer
 from hatefilter.streams.atomic import atomic_file
 from hatefilter.text import NORMALISER_VERSION
 from hatefilter.text.tokenizer import Tokenizer
+from train.augment.written import threat_sentences
 from train.cache import cache_path
 from train.data.corpora import load_rows, split_of
 from train.data.everyday import READ, unread_after
@@ -28,7 +29,7 @@ from train.model.gate import distil_gate
 from train.model.student import Classroom, Student
 from train.model.targets import assume_harmless, blend, doubtful
 from train.model.trained import Description, TrainedModel, mixed_lengths
-from train.recipe import DraftSettings, RecheckSettings, Recipe
+from train.recipe import DraftSettings, HarmsSettings, RecheckSettings, Recipe
 
 if TYPE_CHECKING:
     from train.transformer.teacher import Teacher
@@ -74,8 +75,11 @@ class Build:
                 cache_path(self.cache, "gate.npz", checkpoint, recipe.gate),
             )
 
-        harms_model = self.harms_model()
-        harms = calibrate_harms(harms_model, dev) if harms_model else None
+        harms_model = harms = None
+        if recipe.harms:
+            harms_model = self.harms_model(recipe.harms)
+            harms = calibrate_harms(harms_model, dev, recipe.harms.precision_corpus)
+
         corpora = ", ".join(self.train["corpus"].unique().sort())
         description = Description(
             recipe.network,
@@ -138,11 +142,10 @@ class Build:
         again = [self.targets.filter(corpus=READ)] * (repeats - 1)
         return self._student(pl.concat([self.targets, *again]), [HATE])
 
-    def harms_model(self) -> keras.Model | None:
+    def harms_model(self, settings: HarmsSettings) -> keras.Model:
         """A network of its own: sharing one would make the hate scores worse."""
-        if not (settings := self.recipe.harms):
-            return None
         rows = self.targets.with_columns(weight=1.0)  # the corpora's weights are about hate
+        rows = pl.concat([rows, *[threat_sentences()] * settings.threat_sentences], how="diagonal")
         return Student(
             self.classroom, rows, HARMS_NETWORK_OUTPUTS, self.recipe.network, settings.augmentation
         ).train(settings.fit)

@@ -102,6 +102,8 @@ class DraftSettings(Settings, frozen=True):
 class HarmsSettings(Settings, frozen=True):
     fit: FitSettings
     augmentation: Augmentation = Augmentation()
+    threat_sentences: int = 0
+    precision_corpus: str | None = None
 
 
 class RecheckSettings(Settings, frozen=True):

@@ -15,7 +15,8 @@ from hatefilter.text.thinning import thinned_words
 from hatefilter.text.tokenizer import Tokenizer
 
 # In words. A text of up to WHOLE is read in one go, and a longer one in overlapping passages.
-WHOLE, PASSAGE, STRIDE = 72, 48, 24
+# In longer passages, friendly talk around a hateful sentence sways the transformer more.
+WHOLE, PASSAGE, STRIDE = 40, 32, 16
 
 Scores = NDArray[np.float32]
 FirstScore = Callable[[Sequence[str]], Scores]

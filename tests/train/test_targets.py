@@ -8,7 +8,7 @@ import polars as pl
 from helpers import write
 
 from hatefilter.scoring.outputs import GROUPS, HARMS
-from train.augment.written import HATE_FRAMES, THREAT_FRAMES, write_sentences
+from train.augment.written import HATE_FRAMES, THREAT_FRAMES, threat_sentences, write_sentences
 from train.data import everyday
 from train.data.drawing import draw_balanced
 from train.data.outputs import OUTPUTS, group_columns
@@ -48,13 +48,13 @@ def test_the_kept_labels_hold_no_text():
 def test_a_target_blends_label_and_teacher_and_guesses_only_what_is_plain():
     talk = {"corpus": everyday.UNREAD, "source": "forum"}
     rows = table({"corpus": "toy", "label": 1}, {"corpus": "toy", "label": 1}, talk, talk, talk)
-    draft, teacher = scores(0, 0, 0.9, 0.1, 0.9), scores(0.5, np.nan, 0.25, np.nan, np.nan)
+    draft, teacher = scores(0, 0, 0.9, 0.1, 0.5), scores(0.5, np.nan, 0.25, np.nan, np.nan)
     assert blend(rows, draft, teacher, 0.5).select("label", "threat", "race").rows() == [
         (0.75, 0.5, 0.5),
         (1, None, None),
         (0.25, 0.25, None),
         (0, 0, None),
-        (None, None, None),
+        (None, 0.125, None),
     ]
 
 
@@ -93,4 +93,5 @@ def test_written_sentences_are_whole_and_apart_from_the_held_out_threats():
     held_out = pl.read_csv(THREATS)
     assert held_out["label"].value_counts()["count"].to_list() == [200, 200]
     long_ones = held_out.filter(pl.col("text").str.count_matches(" ") > 4)["text"]
-    assert not set(long_ones.str.to_lowercase()) & set(rows["text"].str.to_lowercase())
+    assert not set(long_ones.str.to_lowercase()) & {*rows["text"].str.to_lowercase()}
+    assert not held_out["text"].is_in(threat_sentences()["text"].implode()).any()

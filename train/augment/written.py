@@ -14,6 +14,8 @@ from train.augment.identities import TERMS, TRAITS, draw_group, draw_member, nam
 from train.data.outputs import HATE, OUTPUTS
 
 HATE_FRAMES, THREAT_FRAMES = "written_hate", "written_threats"
+# Model-written and model-labelled one by one, for the variety that frames lack.
+THREAT_SENTENCES = Path(__file__).with_name("threat_sentences.csv")
 _FILES = {
     corpus: tomllib.loads(Path(__file__).with_name(name).read_text(encoding="utf-8"))
     for corpus, name in ((HATE_FRAMES, "written.toml"), (THREAT_FRAMES, "threats.toml"))
@@ -56,6 +58,11 @@ def write_sentences(
     return pl.DataFrame(sentences, schema).with_columns(
         *named_groups(pl.when(pl.col(HATE) == 1).then("text")), weight=1.0
     )
+
+
+def threat_sentences() -> pl.DataFrame:
+    rows = pl.read_csv(THREAT_SENTENCES, schema_overrides={"threat": pl.Float32})
+    return rows.with_columns(weight=1.0, easy=False)
 
 
 def _filler(slots: Mapping[str, list[str]], random: Random) -> Callable[[str], str]:

@@ -57,8 +57,8 @@ def _combine(
         .drop("key")
         .with_columns(ordinary=setting("ordinary"), weight=setting("weight") * factor)
         .with_columns(
-            # What is not toxic at all is none of toxicity's kinds.
-            pl.coalesce(harm, pl.when(pl.col("toxic") == 0).then(0.0)).cast(pl.Float32)
+            # What is not toxic at all is none of its kinds. Figures rest on real labels alone.
+            pl.coalesce(harm, pl.when(is_train, pl.col("toxic") == 0).then(0.0)).cast(pl.Float32)
             for harm in HARMS
         )
     )

@@ -23,8 +23,9 @@ from train.recipe import NetworkSettings, RecheckSettings
 FALSE_POSITIVE_RATES = {"strict": 0.001, "balanced": 0.004, "sensitive": 0.02}
 THREAT_RATES = {"strict": 0.001, "balanced": 0.0025, "sensitive": 0.01}
 # Real talk is often rude, so the other harms go by their precision on labelled rows.
-PRECISIONS = {"strict": 0.98, "balanced": 0.95, "sensitive": 0.85}
-LEAST_HARM_THRESHOLD = 0.3
+PRECISIONS = {"strict": 0.95, "balanced": 0.9, "sensitive": 0.8}
+# Harms are far more common in those rows than in real talk, which flatters low thresholds.
+LEAST_HARM_THRESHOLDS = {"strict": 0.7, "balanced": 0.5, "sensitive": 0.3}
 GROUP_THRESHOLD = 0.5
 RECHECKED_FOR_RECALL = 1000
 
@@ -46,19 +47,21 @@ def calibrate(model: keras.Model, dev: DevSet) -> dict[str, OperatingPoint]:
     return _by_share_flagged(scores[_sets_thresholds(dev.rows)], hateful, FALSE_POSITIVE_RATES)
 
 
-def calibrate_harms(model: keras.Model, dev: DevSet) -> HarmsConfig:
+def calibrate_harms(model: keras.Model, dev: DevSet, corpus: str | None) -> HarmsConfig:
+    """`corpus` is the one whose labels count; by default all do."""
+    is_counted = pl.col("corpus") == corpus if corpus else pl.col("source").is_null()
     modes = {}
     for harm, scores in zip(HARMS, _printed(sigmoid(dev.logits(model))).T, strict=False):
         # All of it, harmless or not: few of its rows were read for harms.
         talk = scores[_heated(dev.rows)]
-        labels = dev.rows.select(pl.when(pl.col("source").is_null()).then(harm))[harm].to_numpy()
+        labels = dev.rows.select(pl.when(is_counted).then(harm))[harm].to_numpy()
         harmful, harmless = scores[labels >= 0.5], scores[labels < 0.5]
         if harm == "threat":
             modes[harm] = _by_share_flagged(talk, harmful, THREAT_RATES)
         else:
             modes[harm] = {
-                mode: operating_point(_for_precision(harmful, harmless, precision), talk, harmful)
-                for mode, precision in PRECISIONS.items()
+                mode: operating_point(_for_precision(harmful, harmless, mode), talk, harmful)
+                for mode in PRECISIONS
             }
     return HarmsConfig(modes, GROUP_THRESHOLD)
 
@@ -122,13 +125,13 @@ def _at_most(scores: Scores, rate: float) -> float:
     return min(threshold_for_false_positives(scores, rate), 1.0)
 
 
-def _for_precision(harmful: Scores, harmless: Scores, precision: float) -> float:
-    """The lowest threshold that reaches `precision`, or else the one that comes nearest."""
-    steps = np.arange(LEAST_HARM_THRESHOLD, 1, 0.005).round(3)
+def _for_precision(harmful: Scores, harmless: Scores, mode: str) -> float:
+    """The lowest threshold that reaches the mode's precision, or else the one that comes nearest."""
+    steps = np.arange(LEAST_HARM_THRESHOLDS[mode], 1, 0.005).round(3)
     right, wrong = ((scores[:, None] >= steps).sum(0) for scores in (harmful, harmless))
     # One more wrong flag than was seen, so that a handful of right ones proves nothing.
     reached = right / (right + wrong + 1)
-    return float(steps[np.minimum(reached, precision).argmax()])
+    return float(steps[np.minimum(reached, PRECISIONS[mode]).argmax()])
 
 
 def _printed(scores: NDArray[np.float32]) -> Scores:

@@ -12,6 +12,8 @@ from train.recipe import DraftSettings
 # An unlabelled row is taken to be free of a harm for which the draft scores it under this.
 PLAINLY_HARMLESS = 0.2
 HATE_ERROR_WEIGHT = 4
+# Of the draft's threat score. Many raters count talk of violence as a threat, so it ranks between.
+TALK_OF_VIOLENCE = 0.25
 
 _IS_UNREAD = pl.col("corpus") == UNREAD
 _IS_ASSUMED_HARMLESS = _IS_UNREAD | pl.col("ordinary")
@@ -54,6 +56,10 @@ def blend(
     is_everyday = rows["source"].is_not_null().to_numpy()[:, None]
     is_plain = is_everyday & np.isnan(targets[:, harms]) & (draft[:, harms] < PLAINLY_HARMLESS)
     targets[:, harms][is_plain] = 0
+    threat = OUTPUTS.index("threat")
+    is_violent = is_everyday[:, 0] & (draft[:, threat] >= PLAINLY_HARMLESS)
+    least = TALK_OF_VIOLENCE * draft[is_violent, threat]
+    targets[is_violent, threat] = np.fmax(targets[is_violent, threat], least)
     # Only hate has a target group.
     targets[:, groups] = np.where(targets[:, :1] >= 0.5, targets[:, groups], labels[:, groups])
     return rows.with_columns(
