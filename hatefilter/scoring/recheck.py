@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
+from itertools import takewhile
 from typing import Self
 
 import numpy as np
@@ -46,19 +47,10 @@ class Recheck:
             rows = np.flatnonzero(scores.astype(float).round(4) >= floor).tolist()
             rescored = scores.copy()
             plain = self.tokenizer.undisguise([texts[row] for row in rows])
-            for row, passages in zip(rows, map(cut_passages, plain), strict=True):
-                firsts = scores[[row]]
-                if len(passages) > 1:
-                    # Cutting must neither raise the BiLSTM's score nor lose it.
-                    firsts = first_score(passages)
-                    worst = firsts.argmax()
-                    firsts = firsts.clip(max=scores[row])
-                    firsts[worst] = scores[row]
-                # Every doubtful passage is read: a harmless one must not cover for a hateful one.
-                doubtful = np.flatnonzero(firsts >= min(floor, firsts.max()))
-                seconds = np.array([read(passages[at])[column] for at in doubtful])
-                firsts[doubtful] = self._mix(firsts[doubtful], seconds)
-                rescored[row] = firsts.max()
+            for row, words in zip(rows, map(thinned_words, plain), strict=True):
+                passages, firsts = doubtful_passages(words, scores[row], floor, first_score)
+                seconds = np.array([read(passage)[column] for passage in passages])
+                rescored[row] = self._mix(firsts, seconds).max()
             return rescored
 
         return rescore
@@ -69,9 +61,27 @@ class Recheck:
         return np.asarray(0.5 + 0.5 * np.tanh(mixed / 2))
 
 
-def cut_passages(text: str) -> list[str]:
-    words = thinned_words(text)
+def doubtful_passages(
+    words: list[str], score: float, floor: float, first_score: FirstScore
+) -> tuple[list[str], Scores]:
+    """What the transformer must read of a text with this `score`, and the BiLSTM's scores for it.
+
+    That is the worst passage, and any other whose unread words are doubtful by themselves: a
+    harmless passage must not cover for a hateful one.
+    """
     if len(words) <= WHOLE:
-        return [" ".join(words)]
+        return [" ".join(words)], np.array([score], np.float32)
     last = len(words) - PASSAGE
-    return [" ".join(words[at : at + PASSAGE]) for at in (*range(0, last, STRIDE), last)]
+    spans = [range(at, at + PASSAGE) for at in (*range(0, last, STRIDE), last)]
+    passages = [" ".join(words[span.start : span.stop]) for span in spans]
+    firsts = first_score(passages)
+    worst, *others = np.argsort(-firsts, kind="stable").tolist()
+    chosen, covered = [worst], set(spans[worst])
+    for at in takewhile(lambda at: firsts[at] >= floor, others):
+        unread = [words[place] for place in spans[at] if place not in covered]
+        if len(unread) == PASSAGE or first_score([" ".join(unread)])[0] >= floor:
+            chosen.append(at)
+            covered.update(spans[at])
+    # Cutting must neither raise the BiLSTM's score nor lose it.
+    firsts[worst] = score
+    return [passages[at] for at in chosen], firsts[chosen].clip(max=score)

@@ -8,8 +8,8 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-MOST_CHUNKS = 1 << 18
-MOST_CHARACTERS = 1 << 22
+MOST_CHUNKS = 1 << 19
+MOST_CHARACTERS = 1 << 23
 
 Resolve = Callable[[str], list[int]]
 Found = tuple[NDArray[np.int32], NDArray[np.int64]]

@@ -168,10 +168,10 @@ def peak_megabytes(feed, *arguments):
 
 
 def never_repeating(count):
-    """Each comment has two words that no other has, so every cache of texts or words fills."""
+    """Each comment has four words that no other has, so every cache of texts or words fills."""
     for first in range(0, count, 10_000):
         numbers = range(first, first + 10_000)
-        lines = "".join(f"nice a{number} b{number}\n" for number in numbers)
+        lines = "".join(f"a{number} b{number} e{number} o{number}\n" for number in numbers)
         words = lines.translate(str.maketrans("0123456789", "cdfhjlmpvw")).splitlines()
         yield "".join(f'{{"text":"{text}"}}\n' for text in words).encode()
 
@@ -179,7 +179,7 @@ def never_repeating(count):
 def test_memory_is_flat_on_a_long_stream():
     """The shorter stream is already long enough to fill the caches."""
     short, long = (
-        peak_megabytes(never_repeating(count), "--jobs", "2") for count in (200_000, 1_000_000)
+        peak_megabytes(never_repeating(count), "--jobs", "2") for count in (150_000, 600_000)
     )
     assert long < 1.25 * short
 

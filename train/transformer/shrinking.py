@@ -2,6 +2,8 @@
 
 import logging
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import onnx
@@ -43,23 +45,29 @@ def shrink(
         )
         tokenizer.write_bytes(spec)
         few = sample[:: len(sample) // SMOOTHING_TEXTS + 1]
-        whole = float_graph(teacher, settings.layers, tokens, spec, few)
-        with atomic_file(graph) as file:
+        with _quietly(), atomic_file(graph) as file:
+            whole = float_graph(teacher, settings.layers, tokens, spec, few)
             file.write(_quantise(whole, settings.bits))
     return graph.read_bytes(), tokenizer.read_bytes()
 
 
-def _quantise(graph: onnx.ModelProto, bits: int) -> bytes:
-    logging.disable(logging.WARNING)  # the quantisers report on every node
+@contextmanager
+def _quietly() -> Iterator[None]:
+    """The exporter and the quantisers report on every node."""
+    logging.disable(logging.WARNING)
     try:
-        if bits == 8:
-            return _to_8_bits(graph)
-        if bits == 4:
-            config = DefaultWeightOnlyQuantConfig(BLOCK_SIZE, accuracy_level=INT8_ARITHMETIC)
-            MatMulNBitsQuantizer(graph, algo_config=config).process()
-        return bytes(graph.SerializeToString())
+        yield
     finally:
         logging.disable(logging.NOTSET)
+
+
+def _quantise(graph: onnx.ModelProto, bits: int) -> bytes:
+    if bits == 8:
+        return _to_8_bits(graph)
+    if bits == 4:
+        config = DefaultWeightOnlyQuantConfig(BLOCK_SIZE, accuracy_level=INT8_ARITHMETIC)
+        MatMulNBitsQuantizer(graph, algo_config=config).process()
+    return bytes(graph.SerializeToString())
 
 
 def _to_8_bits(graph: onnx.ModelProto) -> bytes:
