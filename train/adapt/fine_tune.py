@@ -20,7 +20,7 @@ from train.model.network import fold
 from train.model.trained import Description, TrainedModel, mixed_lengths
 from train.recipe import FitSettings
 
-SETTINGS = FitSettings(epochs=8, patience=3, batch_size=32, learning_rate=1e-3, epsilon=1e-5)
+SETTINGS = FitSettings(epochs=8, patience=3, batch_size=32, learning_rate=3e-3, epsilon=1e-5)
 DROPOUT = 0.15
 WORD_DROPOUT = 0.05
 LEAST_ANCHORS = 500
