@@ -15,7 +15,7 @@ def draw(points: Mapping[str, tuple[float, float]], path: Path) -> None:
         colour = OURS if name.startswith("hatefilter") else PEERS
         axes.scatter(rate, area, color=colour)
         axes.annotate(
-            name, (rate, area), (0, 7), textcoords="offset points", ha="center", color=colour
+            name, (rate, area), (-4, 7), textcoords="offset points", ha="left", color=colour
         )
     axes.set(xlabel="Comments per second, whole process", ylabel="ETHOS AUC", ylim=(0.6, 0.95))
     axes.set_xlim(0, 1.15 * max(rate for rate, _ in points.values()))

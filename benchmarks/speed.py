@@ -86,6 +86,7 @@ def compare(files: Files, peer_python: Path, rounds: int) -> dict[str, tuple[flo
     quality = {name: _quality(case, files, output) for name, case in filters.items()}
     rows = [[name, f"{area:.3f}", f"{f1:.3f}"] for name, (area, f1) in quality.items()]
     print(markdown_table(["Filter", "ETHOS AUC", "HateCheck macro-F1"], rows))
+    del quality["hatefilter --exact"]  # on the plot it would hide the default
     return {name: (timings[name].rate, area) for name, (area, _) in quality.items()}
 
 
