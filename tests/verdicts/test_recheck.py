@@ -75,7 +75,7 @@ def test_a_score_depends_on_neither_its_batch_nor_the_jobs(judge, command):
         HATE + "".join(map(chr, range(0x1F330, 0x1F370))),
         f"{HATE} {GARDENING * 3}",
     ],
-    ids="late emoji spaced-emoji disguised signs marks long-signs laughter varied-emoji chat".split(),
+    ids="late emoji spaced-emoji disguised signs marks flood laughter varied-emoji chat".split(),
 )
 def test_hidden_hate_stays_flagged(judge, text):
     assert judge.judge(records(text)).reason(0) == "hate"

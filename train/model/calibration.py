@@ -126,7 +126,7 @@ def _at_most(scores: Scores, rate: float) -> float:
 
 
 def _for_precision(harmful: Scores, harmless: Scores, mode: str) -> float:
-    """The lowest threshold that reaches the mode's precision, or else the one that comes nearest."""
+    """The lowest threshold that reaches the mode's precision, or else comes nearest."""
     steps = np.arange(LEAST_HARM_THRESHOLDS[mode], 1, 0.005).round(3)
     right, wrong = ((scores[:, None] >= steps).sum(0) for scores in (harmful, harmless))
     # One more wrong flag than was seen, so that a handful of right ones proves nothing.
