@@ -48,6 +48,7 @@ def calibrate(
     input_format: options.InputFormat = None,
     encoding: options.Encoding = None,
     delimiter: options.Delimiter = None,
+    no_header: options.NoHeader = False,
     model: options.Model = None,
     device: options.Device = "auto",
     jobs: options.Jobs = None,
@@ -62,7 +63,8 @@ def calibrate(
     from hatefilter.review.sample import score_sample
 
     reader = Reader(
-        inputs, options.read_options(text_field, records, input_format, encoding, delimiter)
+        inputs,
+        options.read_options(text_field, records, input_format, encoding, delimiter, no_header),
     )
     choice = ModelChoice(model, device, jobs=jobs)
     asked = ScoringOptions(

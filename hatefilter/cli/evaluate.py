@@ -41,6 +41,7 @@ def evaluate(
     input_format: options.InputFormat = None,
     encoding: options.Encoding = None,
     delimiter: options.Delimiter = None,
+    no_header: options.NoHeader = False,
     model: options.Model = None,
     device: options.Device = "auto",
     exact: options.Exact = False,
@@ -55,7 +56,8 @@ def evaluate(
     from hatefilter.scan.inputs import refuse_overwriting
 
     reader = Reader(
-        inputs, options.read_options(text_field, records, input_format, encoding, delimiter)
+        inputs,
+        options.read_options(text_field, records, input_format, encoding, delimiter, no_header),
     )
     refuse_overwriting(inputs, [errors] if errors else [])
     choice = ModelChoice(model, device, jobs)

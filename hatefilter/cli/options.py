@@ -83,6 +83,10 @@ Delimiter = Annotated[
         "--delimiter", metavar="CHAR", help="The CSV delimiter, or 'tab'. Default: detected."
     ),
 ]
+NoHeader = Annotated[
+    bool,
+    typer.Option("--no-header", help="A table's first row is a record; columns are column_1, …"),
+]
 Mode = Annotated[
     Literal["strict", "balanced", "sensitive"], typer.Option("--mode", help=_mode_help())
 ]
@@ -202,6 +206,7 @@ def read_options(
     format_: str | None,
     encoding: str | None,
     delimiter: str | None,
+    no_header: bool = False,
 ) -> ReadOptions:
     if delimiter in ("tab", "\\t"):
         delimiter = "\t"
@@ -215,5 +220,5 @@ def read_options(
                 f"unknown --encoding {encoding!r}. Try utf-8, utf-16 or cp1252."
             ) from None
     return without_preset(
-        ReadOptions(tuple(text_fields or ()), records, format_, encoding, delimiter)
+        ReadOptions(tuple(text_fields or ()), records, format_, encoding, delimiter, no_header)
     )

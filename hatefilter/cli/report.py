@@ -43,6 +43,7 @@ def report(
     input_format: options.InputFormat = None,
     encoding: options.Encoding = None,
     delimiter: options.Delimiter = None,
+    no_header: options.NoHeader = False,
     model: options.Model = None,
     device: options.Device = "auto",
 ) -> None:
@@ -54,7 +55,8 @@ def report(
     from hatefilter.streams.destination import open_destination
 
     reader = Reader(
-        inputs, options.read_options(text_field, records, input_format, encoding, delimiter)
+        inputs,
+        options.read_options(text_field, records, input_format, encoding, delimiter, no_header),
     )
     refuse_overwriting(inputs, [output])
     choice = ModelChoice(model, device)

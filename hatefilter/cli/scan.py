@@ -51,6 +51,22 @@ def scan(
     only: Annotated[
         list[Kind] | None, typer.Option(help="Keep just these records; repeatable.")
     ] = None,
+    seen: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE", help="Remember records here, and write only new or edited ones."
+        ),
+    ] = None,
+    id_field: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="With --seen, the field with a record's id."),
+    ] = None,
+    fields: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="A,B", help="Keep only these of a record's own fields, then the results."
+        ),
+    ] = None,
     explain: Annotated[
         bool, typer.Option("--explain", help="Add hate_spans, the words behind each flag.")
     ] = False,
@@ -65,9 +81,13 @@ def scan(
     ] = None,
     encoding: options.Encoding = None,
     delimiter: options.Delimiter = None,
+    no_header: options.NoHeader = False,
     raw_cells: Annotated[
         bool,
         typer.Option("--raw-cells", help="Do not put ' before CSV cells that look like formulas."),
+    ] = False,
+    bom: Annotated[
+        bool, typer.Option("--bom", help="Begin CSV with a byte-order mark, for Excel.")
     ] = False,
     rejects: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Keep malformed records here, as JSONL.")
@@ -124,7 +144,9 @@ def scan(
     output = None if output == Path("-") else output
     request = ScanRequest(
         names=inputs or ["-"],
-        reading=options.read_options(text_field, records, input_format, encoding, delimiter),
+        reading=options.read_options(
+            text_field, records, input_format, encoding, delimiter, no_header
+        ),
         model=ModelChoice(model, device, jobs),
         scoring=ScoringOptions(
             mode=mode,
@@ -146,6 +168,10 @@ def scan(
         to=to,
         only=tuple(sorted({kind.value for kind in only or ()})),
         raw_cells=raw_cells,
+        bom=bom,
+        own_fields=tuple(name.strip() for names in fields or () for name in names.split(",")),
+        seen=seen,
+        id_field=id_field,
         fail_on_flag=fail_on_flag,
         force=force,
         scheduler=scheduler,

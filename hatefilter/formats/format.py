@@ -30,6 +30,7 @@ class Reader(ABC):
     """Reads one input. It may refuse it as it is made, before any output."""
 
     table: Table | None = None  # set if the records are rows of cells, and not JSON objects
+    has_parts = False  # then each batch names its part, which has a table of its own
     lines_read = 0  # set by a format that splits at lines, so that pieces can be numbered on
 
     def __init__(self, head: Head) -> None:

@@ -16,6 +16,7 @@ class ReadOptions:
     format: str | None = None
     encoding: str | None = None
     delimiter: str | None = None
+    no_header: bool = False
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,8 @@ class WriteOptions:
     suffix: str = ""
     converts: bool = False  # some input may be in another format than the output
     raw_cells: bool = False
+    bom: bool = False
+    own_fields: tuple[str, ...] = ()  # which of a record's fields to keep; by default all
     # The runs of names that a scan can write. Only such a run is dropped as an earlier scan's:
     # one of these names anywhere else is the record's own.
     outdated: frozenset[tuple[str, ...]] = frozenset()

@@ -40,7 +40,7 @@ class Source:
         self._blocks = blocks
         self.format = format_.name
         self.reader = format_.reader(head)
-        self.table = self.reader.table
+        self.table, self.has_parts = self.reader.table, self.reader.has_parts
         self.is_empty = head.is_whole and not head.content.strip()
         is_plain = (codec, encoding, line_end_of(head.content)) == (None, "utf-8", b"\n")
         self.is_splittable = format_.splits_at_lines and is_plain

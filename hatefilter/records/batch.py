@@ -8,6 +8,7 @@ from typing import Any
 import msgspec
 
 from hatefilter.records.finder import Texts
+from hatefilter.records.table import Table
 from hatefilter.streams.encoding import decode
 
 # Enough records to fill the model's batches, and few enough bytes to keep memory flat.
@@ -29,10 +30,19 @@ class Reject(msgspec.Struct):
     raw: str
 
 
+@dataclass(frozen=True, eq=False)
+class Part:
+    name: str  # the input's name, then the member's or the sheet's
+    table: Table | None = None
+
+
 @dataclass
 class Batch:
     records: list[Record] = field(default_factory=list)
     rejects: list[Reject] = field(default_factory=list)
+    # Set in an input of several parts, as an archive's members or a workbook's sheets.
+    part: Part | None = None
+    passed_over: int = 0  # parts that hold no comments
 
     @property
     def has_text_field(self) -> bool:

@@ -50,6 +50,10 @@ class ScanRequest:
     to: str | None
     only: tuple[str, ...]
     raw_cells: bool
+    bom: bool
+    own_fields: tuple[str, ...]
+    seen: Path | None
+    id_field: str | None
     fail_on_flag: bool
     force: bool
     scheduler: str | None
@@ -137,7 +141,15 @@ def _scan(
     summary.model = bundle.config.model_id
     summary.note_options(scoring)
     to = request.to or format_implied_by(request.output)
-    settings = ScanSettings(request.reading, scoring, request.only, to, request.raw_cells)
+    settings = ScanSettings(
+        request.reading,
+        scoring,
+        request.only,
+        to,
+        request.raw_cells,
+        request.bom,
+        request.own_fields,
+    )
 
     def local_scanner() -> Scanner:
         judge = request.model.load(bundle, scoring)

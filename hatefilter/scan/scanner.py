@@ -34,8 +34,9 @@ class Scanner:
 
     def scan(self, source: Source, writer: Writer, report: InputReport, observer: Observer) -> bool:
         """Count into `report` as the records go out; return whether any had the text field."""
-        has_text_field = False
-        writer.begin(source.name, source.table)
+        has_text_field, part = False, None
+        if not source.has_parts:
+            writer.begin(source.name, source.table)
         for scored in through_batches(
             source, partial(self._score, source.name), self.threads, self.settings.scoring.recheck
         ):
@@ -46,18 +47,23 @@ class Scanner:
             observer.flagged(scored.counts.flagged)
             if batch.rejects:
                 observer.rejected(batch.rejects)
-            writer.write(scored.kept)
+            if batch.part and batch.part is not part:
+                part = batch.part
+                writer.begin(part.name, part.table)
+            if batch.records:
+                writer.write(scored.kept)
         return has_text_field
 
     def _score(self, name: str, batch: Batch) -> _ScoredBatch:
         records = batch.records
-        verdicts = self.judge.judge(records, name)
+        verdicts = self.judge.judge(records, batch.part.name if batch.part else name)
         counts = Counts(
             read=len(records) + len(batch.rejects),
             scored=int((~verdicts.unscored).sum()),
             flagged=int(verdicts.flagged.sum()),
             unscored=int(verdicts.unscored.sum()),
             malformed=len(batch.rejects),
+            passed_over=batch.passed_over,
             other_language=int(verdicts.foreign.sum()),
         )
         if not self.settings.scoring.reads_languages:

@@ -19,6 +19,8 @@ class ScanSettings:
     only: tuple[str, ...] = ()
     to: str | None = None
     raw_cells: bool = False
+    bom: bool = False
+    own_fields: tuple[str, ...] = ()
 
     def output_format(self, input_format: str) -> str:
         return self.to or written_as(input_format)
@@ -34,6 +36,8 @@ class ScanSettings:
             suffix=format_suffix(target) if target else "",
             converts=input_format != written.name or (several and self.to is not None),
             raw_cells=self.raw_cells,
+            bom=self.bom,
+            own_fields=self.own_fields,
             outdated=outdated_by_a_rescan(),
         )
         return written.writer(write, options)

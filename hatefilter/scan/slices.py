@@ -6,6 +6,7 @@ closed pipe unnoticed.
 
 import time
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from typing import TypeVar
 
 from hatefilter.formats.source import Source
@@ -32,11 +33,11 @@ class Slicer:
     def slices(self, batch: Batch) -> Iterator[Batch]:
         """Even a small batch gives each thread some. The first holds all the rejects."""
         most = min(MOST_RECORDS, max(1, len(batch.records) // (2 * self._threads)))
-        part, characters = Batch([], batch.rejects), 0
+        part, characters = replace(batch, records=[]), 0
         for record in batch.records:
             if len(part.records) >= most or characters >= self._characters:
                 yield part
-                part, characters = Batch(), 0
+                part, characters = Batch(part=batch.part), 0
             part.records.append(record)
             characters += sum(len(text) for _, text in record.texts or ())
         yield part

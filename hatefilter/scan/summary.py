@@ -18,6 +18,7 @@ class Counts(msgspec.Struct, kw_only=True):
     unscored: int = 0
     malformed: int = 0
     other_language: int = 0
+    passed_over: int = 0  # members and sheets that hold no comments
 
     def add(self, other: "Counts") -> None:
         for name in Counts.__struct_fields__:
