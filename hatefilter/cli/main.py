@@ -57,6 +57,9 @@ def _terminate(*_: object) -> None:
 
 def main() -> NoReturn:
     signal.signal(signal.SIGTERM, _terminate)
+    # Under nohup the signal is ignored, and must stay so.
+    if sys.platform != "win32" and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:
+        signal.signal(signal.SIGHUP, _terminate)
     tune_process()
     code: int = ExitCode.DONE
     try:
