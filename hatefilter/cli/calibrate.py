@@ -15,6 +15,7 @@ from hatefilter.verdicts.choice import ModelChoice
 from hatefilter.verdicts.options import ScoringOptions
 
 
+@options.with_scoring("mode", "threshold", "exact")
 def calibrate(
     inputs: options.Inputs,
     label_field: options.LabelField = "label",
@@ -37,12 +38,8 @@ def calibrate(
     positive: options.Positive = None,
     harm: options.Harm = None,
     as_json: options.AsJson = False,
-    recheck: options.Recheck = False,
-    harms: options.Harms = False,
-    flag_on: options.FlagOn = None,
-    target: options.Target = False,
-    language: options.Language = False,
-    english_only: options.EnglishOnly = False,
+    *,
+    asked: ScoringOptions,
     text_field: options.TextFields = None,
     records: options.Records = None,
     input_format: options.InputFormat = None,
@@ -67,14 +64,6 @@ def calibrate(
         options.read_options(text_field, records, input_format, encoding, delimiter, no_header),
     )
     choice = ModelChoice(model, device, jobs=jobs)
-    asked = ScoringOptions(
-        recheck=recheck,
-        harms=harms,
-        flag_on=options.harms_to_flag(flag_on),
-        target=target,
-        language=language,
-        english_only=english_only,
-    )
     if harm and asked.mode not in Bundle.open(model).config.harm_modes(harm):
         # This command is the way to find the threshold that the bundle lacks.
         asked = msgspec.structs.replace(asked, threshold=THRESHOLD_WITHOUT_MODES)
@@ -100,7 +89,9 @@ def calibrate(
     for warning in found.warnings:
         warn(warning)
     if as_json:
-        print_json({**asdict(found), "model": config.model_id, "harm": harm, "recheck": recheck})
+        print_json(
+            {**asdict(found), "model": config.model_id, "harm": harm, "recheck": asked.recheck}
+        )
     else:
         print_lines(
             f"threshold {found.threshold:.4f}",

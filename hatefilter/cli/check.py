@@ -4,6 +4,7 @@ import os
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
+from msgspec.structs import replace
 
 from hatefilter.cli import options
 from hatefilter.cli.printing import print_json, print_lines
@@ -28,47 +29,24 @@ if TYPE_CHECKING:
 _VERDICT_WIDTH = len("flagged  0.0000")
 
 
+@options.with_scoring()
 def check(
     texts: Annotated[
         list[str], typer.Argument(metavar="TEXT...", help="Comments, each in quotes.")
     ],
     as_json: options.AsJson = False,
-    mode: options.Mode = "balanced",
-    threshold: options.Threshold = None,
-    recheck: options.Recheck = False,
-    harms: options.Harms = False,
-    flag_on: options.FlagOn = None,
-    target: options.Target = False,
-    language: options.Language = False,
-    english_only: options.EnglishOnly = False,
+    *,
+    asked: ScoringOptions,
     model: options.Model = None,
     device: options.Device = "auto",
-    exact: options.Exact = False,
 ) -> None:
     """Score comments, and show the words behind each flag. With --json: an object a line."""
-    from hatefilter.records.batch import Record
-    from hatefilter.records.finder import find_texts
     from hatefilter.verdicts.languages import are_foreign
+    from hatefilter.verdicts.texts import bare_records
 
     choice = ModelChoice(model, device)
-    bundle, scoring = choice.resolve(
-        ScoringOptions(
-            mode=mode,
-            threshold=threshold,
-            exact=exact,
-            explain=True,
-            recheck=recheck,
-            harms=harms,
-            flag_on=options.harms_to_flag(flag_on),
-            target=target,
-            language=language,
-            english_only=english_only,
-        )
-    )
-    records = [
-        Record(number, number, None, find_texts({"text": text}))
-        for number, text in enumerate(texts)
-    ]
+    bundle, scoring = choice.resolve(replace(asked, explain=True))
+    records = bare_records(texts)
     judge = choice.load(bundle, scoring)
     verdicts, spans_by_harm = judge.judge(records), judge.harm_spans(records)
     for row, (record, text) in enumerate(zip(records, texts, strict=True)):

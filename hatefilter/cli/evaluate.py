@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import typer
+from msgspec.structs import replace
 
 from hatefilter.cli import options
 from hatefilter.cli.printing import print_json, print_lines, table_lines
@@ -16,6 +17,7 @@ from hatefilter.verdicts.options import ScoringOptions
 SHOWN_GROUPS = 40
 
 
+@options.with_scoring()
 def evaluate(
     inputs: options.Inputs,
     label_field: options.LabelField = "label",
@@ -28,14 +30,8 @@ def evaluate(
         Path | None, typer.Option(metavar="FILE", help="Write the misjudged records here.")
     ] = None,
     as_json: options.AsJson = False,
-    mode: options.Mode = "balanced",
-    threshold: options.Threshold = None,
-    recheck: options.Recheck = False,
-    harms: options.Harms = False,
-    flag_on: options.FlagOn = None,
-    target: options.Target = False,
-    language: options.Language = False,
-    english_only: options.EnglishOnly = False,
+    *,
+    asked: ScoringOptions,
     text_field: options.TextFields = None,
     records: options.Records = None,
     input_format: options.InputFormat = None,
@@ -44,7 +40,6 @@ def evaluate(
     no_header: options.NoHeader = False,
     model: options.Model = None,
     device: options.Device = "auto",
-    exact: options.Exact = False,
     jobs: options.Jobs = None,
 ) -> None:
     """Measure how often the model is wrong on your own labelled comments."""
@@ -61,21 +56,10 @@ def evaluate(
     )
     refuse_overwriting(inputs, [errors] if errors else [])
     choice = ModelChoice(model, device, jobs)
-    asked = ScoringOptions(
-        mode=mode,
-        threshold=threshold,
-        exact=exact,
-        source=bool(errors),
-        recheck=recheck,
-        harms=harms,
-        flag_on=options.harms_to_flag(flag_on),
-        target=target,
-        language=language,
-        english_only=english_only,
-    )
+    asked = replace(asked, source=bool(errors))
     bundle, scoring = choice.resolve(options.measured_options(asked, harm))
     names = bundle.config.harm_modes(harm) if harm else bundle.config.modes
-    modes = {name: bundle.config.threshold(name, recheck, harm) for name in names}
+    modes = {name: bundle.config.threshold(name, asked.recheck, harm) for name in names}
     with ExitStack() as stack:
         on_batch = stack.enter_context(mistake_file(errors, scoring, harm)) if errors else None
         label_reader = LabelReader(label_field, positive or (), by)
@@ -94,9 +78,9 @@ def evaluate(
         **figures(sample, chosen),
         "intervals": intervals(sample, chosen),
         "model": bundle.config.model_id,
-        "mode": mode if threshold is None else None,
+        "mode": asked.mode if asked.threshold is None else None,
         "harm": harm,
-        "recheck": recheck,
+        "recheck": asked.recheck,
         "flag_on": {} if harm else scoring.harm_thresholds,
         "left_out": sample.left_out,
         "modes": {
@@ -108,7 +92,7 @@ def evaluate(
     if as_json:
         print_json(result)
     else:
-        print_lines(*_in_words(result, by, english_only))
+        print_lines(*_in_words(result, by, asked.english_only))
     raise typer.Exit(reader.rejects.conclude())
 
 

@@ -1,9 +1,12 @@
 """Options that several commands share."""
 
 import codecs
+import functools
+import inspect
 import math
+from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import msgspec
 import typer
@@ -24,6 +27,8 @@ else:
     InputName = Literal[INPUT_NAMES]
     OutputName = Literal[OUTPUT_NAMES]
     HarmName = Literal[HARMS]
+
+Command = Callable[..., None]
 
 
 def _mode_help() -> str:
@@ -167,8 +172,53 @@ Positive = Annotated[
 ]
 
 
-def harms_to_flag(flag_on: list[str] | None) -> tuple[tuple[str, float | None], ...]:
-    return tuple(map(_harm_to_flag, flag_on or ()))
+def _scoring_options(
+    *,
+    mode: Mode = "balanced",
+    threshold: Threshold = None,
+    recheck: Recheck = False,
+    harms: Harms = False,
+    flag_on: FlagOn = None,
+    target: Target = False,
+    language: Language = False,
+    english_only: EnglishOnly = False,
+    exact: Exact = False,
+) -> ScoringOptions:
+    return ScoringOptions(
+        mode=mode,
+        threshold=threshold,
+        recheck=recheck,
+        harms=harms,
+        flag_on=tuple(map(_harm_to_flag, flag_on or ())),
+        target=target,
+        language=language,
+        english_only=english_only,
+        exact=exact,
+    )
+
+
+def with_scoring(*left_out: str) -> Callable[[Command], Command]:
+    """Gives a command the scoring options, which it receives together as its `asked`."""
+    offered = inspect.signature(_scoring_options).parameters
+    added = [each for name, each in offered.items() if name not in left_out]
+
+    def decorate(command: Command) -> Command:
+        @functools.wraps(command)
+        def run(**given: Any) -> None:
+            asked = _scoring_options(**{each.name: given.pop(each.name) for each in added})
+            command(asked=asked, **given)
+
+        parameters = [
+            each.replace(kind=each.KEYWORD_ONLY)
+            for own in inspect.signature(command).parameters.values()
+            for each in (added if own.name == "asked" else [own])
+        ]
+        # Typer reads both.
+        run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+        run.__annotations__ = {each.name: each.annotation for each in parameters}
+        return run
+
+    return decorate
 
 
 def _harm_to_flag(value: str) -> tuple[str, float | None]:

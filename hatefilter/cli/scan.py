@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
+from msgspec.structs import replace
 
 from hatefilter.cli import options
 from hatefilter.errors import ExitCode
@@ -19,6 +20,7 @@ class Kind(StrEnum):
     UNSCORED = "unscored"
 
 
+@options.with_scoring()
 def scan(
     context: typer.Context,
     inputs: Annotated[
@@ -40,14 +42,8 @@ def scan(
             metavar="DIR", help="An output for each input; a rerun does only what is new."
         ),
     ] = None,
-    mode: options.Mode = "balanced",
-    threshold: options.Threshold = None,
-    recheck: options.Recheck = False,
-    harms: options.Harms = False,
-    flag_on: options.FlagOn = None,
-    target: options.Target = False,
-    language: options.Language = False,
-    english_only: options.EnglishOnly = False,
+    *,
+    asked: ScoringOptions,
     only: Annotated[
         list[Kind] | None, typer.Option(help="Keep just these records; repeatable.")
     ] = None,
@@ -108,7 +104,6 @@ def scan(
     ] = False,
     model: options.Model = None,
     device: options.Device = "auto",
-    exact: options.Exact = False,
     jobs: options.Jobs = None,
     scheduler: Annotated[
         str | None,
@@ -148,19 +143,7 @@ def scan(
             text_field, records, input_format, encoding, delimiter, no_header
         ),
         model=ModelChoice(model, device, jobs),
-        scoring=ScoringOptions(
-            mode=mode,
-            threshold=threshold,
-            exact=exact,
-            source=source,
-            explain=explain,
-            recheck=recheck,
-            harms=harms,
-            flag_on=options.harms_to_flag(flag_on),
-            target=target,
-            language=language,
-            english_only=english_only,
-        ),
+        scoring=replace(asked, source=source, explain=explain),
         output=output,
         output_dir=output_dir,
         rejects=rejects,

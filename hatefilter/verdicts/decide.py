@@ -1,7 +1,7 @@
 """The one place where a score meets its threshold."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import compress
 from typing import Any, TypeAlias
 
@@ -29,10 +29,15 @@ class Verdicts:
     unscored: Mask
     foreign: Mask  # surely in another language; all false unless the options read languages
     values: dict[ResultField, list[Any]]  # plain Python values
+    rule_hits: dict[str, Mask] = field(default_factory=dict)  # for every rule, by its name
 
     @property
     def clean(self) -> Mask:
         return ~self.flagged & ~self.unscored
+
+    @property
+    def rule_counts(self) -> dict[str, int]:
+        return {name: int(hits.sum()) for name, hits in self.rule_hits.items()}
 
     def reason(self, row: int) -> str | None:
         return next((reason for reason, flags in self.flagged_for.items() if flags[row]), None)
@@ -46,6 +51,7 @@ class Verdicts:
             self.unscored[keep],
             self.foreign[keep],
             {field: list(compress(column, kept)) for field, column in self.values.items()},
+            {name: hits[keep] for name, hits in self.rule_hits.items()},
         )
 
 

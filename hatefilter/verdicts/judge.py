@@ -1,7 +1,8 @@
 """Judge a batch of records: each gets the highest score among its texts."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -17,7 +18,9 @@ from hatefilter.verdicts.evidence import Evidence
 from hatefilter.verdicts.languages import Languages, are_foreign
 from hatefilter.verdicts.options import ScoringOptions
 from hatefilter.verdicts.steps import Steps, to_steps
-from hatefilter.verdicts.texts import BatchTexts
+from hatefilter.verdicts.texts import BatchTexts, bare_records
+
+FieldsOf = Callable[[Record], dict[str, Any]]
 
 
 class Judge:
@@ -31,7 +34,9 @@ class Judge:
         )
         self.languages = Languages(self.engine)
 
-    def judge(self, records: Sequence[Record], source: str = "") -> Verdicts:
+    def judge(
+        self, records: Sequence[Record], source: str = "", fields_of: FieldsOf | None = None
+    ) -> Verdicts:
         """With a value for each of `result_fields(options)`. `source` names the records' input."""
         options, rows = self.options, range(len(records))
         evidence = self._evidence(records)
@@ -52,6 +57,9 @@ class Judge:
         if options.explain:
             values[fields.SPANS] = list(map(self._spans(evidence, verdicts).get, rows))
         return replace(verdicts, values=values)
+
+    def judge_texts(self, texts: Iterable[str | None]) -> Verdicts:
+        return self.judge(bare_records(texts))
 
     def harm_spans(self, records: Sequence[Record]) -> dict[str, dict[int, list[Span]]]:
         """By harm and row: the words behind each score that flags, or would in this mode."""

@@ -6,6 +6,7 @@ import msgspec
 
 from hatefilter.scoring.bundle import Config
 from hatefilter.scoring.outputs import HARMS, HATE
+from hatefilter.verdicts.rules.rule import Rule
 
 
 class ScoringOptions(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -25,6 +26,7 @@ class ScoringOptions(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=Tr
     target: bool = False
     language: bool = False
     english_only: bool = False
+    rules: tuple[Rule, ...] = ()
 
     def settled(self, config: Config) -> Self:
         """With all filled in that the bundle decides."""

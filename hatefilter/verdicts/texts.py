@@ -1,11 +1,20 @@
 """A batch's texts end to end, and the way from them back to their records."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
 from hatefilter.records.batch import Record
+from hatefilter.records.text import text_of
 from hatefilter.verdicts.steps import UNSCORED, Steps
+
+
+def bare_records(texts: Iterable[str | None]) -> list[Record]:
+    """A record for each text; None, a blank text and `[deleted]` get one that stays unscored."""
+    return [
+        Record(number, number, None, [("text", text)] if text else [])
+        for number, text in enumerate(map(text_of, texts), 1)
+    ]
 
 
 class BatchTexts:

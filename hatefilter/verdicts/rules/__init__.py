@@ -1,0 +1,1 @@
+"""A community's own block and allow rules, as `--rules` reads them."""
