@@ -6,6 +6,7 @@ from itertools import compress
 
 import numpy as np
 
+from hatefilter.formats.fields import fields_of
 from hatefilter.formats.format import Writer
 from hatefilter.formats.source import Source
 from hatefilter.records.batch import Batch
@@ -38,7 +39,7 @@ class Scanner:
         if not source.has_parts:
             writer.begin(source.name, source.table)
         for scored in through_batches(
-            source, partial(self._score, source.name), self.threads, self.settings.scoring.recheck
+            source, partial(self._score, source), self.threads, self.settings.scoring.recheck
         ):
             batch = scored.batch
             report.add(scored.counts)
@@ -54,9 +55,9 @@ class Scanner:
                 writer.write(scored.kept)
         return has_text_field
 
-    def _score(self, name: str, batch: Batch) -> _ScoredBatch:
-        records = batch.records
-        verdicts = self.judge.judge(records, batch.part.name if batch.part else name)
+    def _score(self, source: Source, batch: Batch) -> _ScoredBatch:
+        name, records, origin = source.name, batch.records, batch.part or source
+        verdicts = self.judge.judge(records, origin.name, partial(fields_of, origin.table))
         counts = Counts(
             read=len(records) + len(batch.rejects),
             scored=int((~verdicts.unscored).sum()),
@@ -65,6 +66,7 @@ class Scanner:
             malformed=len(batch.rejects),
             passed_over=batch.passed_over,
             other_language=int(verdicts.foreign.sum()),
+            rules=verdicts.rule_counts,
         )
         if not self.settings.scoring.reads_languages:
             self.census.sample(name, records)

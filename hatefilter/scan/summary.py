@@ -19,10 +19,15 @@ class Counts(msgspec.Struct, kw_only=True):
     malformed: int = 0
     other_language: int = 0
     passed_over: int = 0  # members and sheets that hold no comments
+    seen: int = 0  # left out by --seen, and no part of `read`
+    rules: dict[str, int] = {}  # by name: the records that each rule matched
 
     def add(self, other: "Counts") -> None:
         for name in Counts.__struct_fields__:
-            setattr(self, name, getattr(self, name) + getattr(other, name))
+            if name != "rules":
+                setattr(self, name, getattr(self, name) + getattr(other, name))
+        for name, hits in other.rules.items():
+            self.rules[name] = self.rules.get(name, 0) + hits
 
 
 class InputReport(Counts, kw_only=True):
@@ -73,6 +78,7 @@ class Summary(Counts, kw_only=True):
         self.threshold, self.flag_on = options.threshold, options.harm_thresholds
         self.recheck, self.harms, self.target = options.recheck, options.harms, options.target
         self.language, self.english_only = options.language, options.english_only
+        self.rules = {rule.name: 0 for rule in options.rules}
 
     def total_up(self) -> None:
         for report in self.inputs:
