@@ -1,6 +1,6 @@
 """Records with what a scan adds to each, in terms that any writer knows."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Any
@@ -31,3 +31,4 @@ class Results:
     source: str
     records: list[Record]
     values: Mapping[ResultField, list[Any]]  # one for each record
+    read: Sequence[Record] = ()  # the whole batch, where `records` may be only some of it

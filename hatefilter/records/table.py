@@ -4,6 +4,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
+MOST_COLUMNS = 5_000
+TOO_WIDE = f"more than the limit of {MOST_COLUMNS:,} columns"
+
 
 @dataclass(frozen=True)
 class Table:
@@ -18,7 +21,7 @@ class Table:
     def keys(self) -> list[str]:
         """A distinct name for each column."""
         return distinct(
-            name if name.strip() else f"column_{at}" for at, name in enumerate(self.header, 1)
+            name if name.strip() else numbered_name(at) for at, name in enumerate(self.header)
         )
 
     def fields_of(self, cells: list[str]) -> dict[str, str]:
@@ -27,13 +30,17 @@ class Table:
         return {key: cell for key, name, cell in columns if cell or name.strip()}
 
 
+def numbered_name(column: int) -> str:
+    return f"column_{column + 1}"
+
+
 def distinct(labels: Iterable[str]) -> list[str]:
     """Repeats get `_2`, `_3` and so on."""
-    taken: dict[str, None] = {}
+    last_repeat: dict[str, int] = {}
     for label in labels:
-        name, repeat = label, 1
-        while name in taken:
-            repeat += 1
-            name = f"{label}_{repeat}"
-        taken[name] = None
-    return list(taken)
+        name = label
+        while name in last_repeat:
+            last_repeat[label] += 1
+            name = f"{label}_{last_repeat[label]}"
+        last_repeat[name] = 1
+    return list(last_repeat)

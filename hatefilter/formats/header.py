@@ -1,0 +1,157 @@
+"""Find a table's header, and the titles above it, among its first rows.
+
+Neither is scored, so a row passes for one only if it cannot be a comment.
+"""
+
+from collections.abc import Iterator, Sequence
+from enum import IntEnum
+from statistics import multimode
+from typing import NamedTuple
+
+from hatefilter.errors import InputError, NoTextFieldError
+from hatefilter.formats import looks
+from hatefilter.formats.options import ReadOptions
+from hatefilter.records import names
+from hatefilter.records.table import MOST_COLUMNS, TOO_WIDE, Table, numbered_name
+
+SAMPLE_ROWS = 200
+_MOST_TITLE_ROWS = 20
+_MOST_NAME_WORDS = 4
+
+
+class Naming(IntEnum):
+    """How clearly a row names a text column."""
+
+    NONE = 0
+    CONTAINING = 1
+    EXACT = 2
+    AS_ASKED = 3
+
+
+class Row(NamedTuple):
+    cells: list[str]
+    last_line: int
+
+
+def table_among(sheet: Sequence[list[str]], options: ReadOptions) -> Table | None:
+    """For a sheet's first rows, empty ones included. None if there are no others."""
+    rows = [Row(cells, line) for line, cells in enumerate(sheet, 1) if not looks.is_blank(cells)]
+    if not rows:
+        return None
+    refuse_too_wide(max((row.cells for row in rows), key=len))
+    if options.no_header:
+        return headerless_table(rows, ",", max(len(row.cells) for row in rows))
+    at = max(
+        possible_headers(rows, options),
+        key=lambda at: (*evidence(rows, at, naming(rows[at].cells, options), True), -at),
+    )
+    refuse_doubt(rows, at, options)
+    return table_below(rows, at, ",")
+
+
+def table_below(rows: list[Row], at: int, delimiter: str) -> Table:
+    header, *below = rows[at:]
+    return Table(header.cells, delimiter, header.last_line, [row.cells for row in below])
+
+
+def headerless_table(rows: list[Row], delimiter: str, width: int) -> Table:
+    return Table(list(map(numbered_name, range(width))), delimiter, 0, [row.cells for row in rows])
+
+
+def usual_width(rows: list[Row]) -> int:
+    return max(multimode(len(row.cells) for row in rows))
+
+
+def refuse_too_wide(cells: list[str]) -> None:
+    if len(cells) > MOST_COLUMNS:
+        raise InputError(f"the table has {TOO_WIDE}. Export fewer, or give it as JSONL.")
+
+
+def possible_headers(rows: list[Row], options: ReadOptions) -> Iterator[int]:
+    """Rows above a header are dropped, so none of them may pass for a header itself."""
+    widest_title = 0
+    has_index_header = False
+    for at, (cells, line) in enumerate(rows[:_MOST_TITLE_ROWS]):
+        is_named = naming(cells, options) >= Naming.EXACT
+        is_wider = widest_title < _filled(cells) and (is_named or not has_index_header)
+        # As wide as the header ("Exported,2026-01-05"): only an empty row sets such a title apart.
+        is_apart = is_named and line > rows[at - 1].last_line + 1
+        if not at or ((is_wider or is_apart) and not any(map(looks.is_number, cells))):
+            yield at
+        if is_named:
+            return
+        widest_title = max(widest_title, _filled(cells))
+        has_index_header |= len(cells) > 1 and not cells[0] and all(map(str.strip, cells[1:]))
+
+
+def evidence(rows: list[Row], at: int, named: Naming, fits: bool) -> tuple[int, ...]:
+    """That this row is the header, strongest first. `fits`: the rows below are as wide."""
+    has_several = _filled(rows[at].cells) > 1
+    return (
+        named if named >= Naming.EXACT else Naming.NONE,
+        named and has_several and fits,
+        named and has_several and not at,
+        has_several and fits,
+    )
+
+
+def naming(cells: list[str], options: ReadOptions) -> Naming:
+    wanted = {field.strip().casefold() for field in options.text_fields}
+    if any(cell.strip().casefold() in wanted for cell in cells):
+        return Naming.AS_ASKED
+    return max(map(naming_of, cells), default=Naming.NONE)
+
+
+def naming_of(cell: str) -> Naming:
+    if (
+        len(cell.split()) > _MOST_NAME_WORDS
+        or (rank := names.rank(cell.rpartition(".")[2])) is None
+    ):
+        return Naming.NONE
+    return Naming.EXACT if rank < names.CONTAINING else Naming.CONTAINING
+
+
+def refuse_doubt(rows: list[Row], at: int, options: ReadOptions) -> None:
+    """Naming the text column settles which row is the header."""
+    header, *below = rows[at:]
+    if naming(header.cells, options) is Naming.AS_ASKED:
+        return
+    if _may_be_a_record(header.cells, [row.cells for row in below]):
+        raise NoTextFieldError(
+            f"line {header.last_line} does not look like a header. If the table has none, use "
+            "--no-header; if it is one, name the text column with --text-field; for plain text "
+            "with a comment a line, use --from lines."
+        )
+    for title in rows[:at]:
+        if any(map(looks.is_sentence, title.cells)):
+            raise NoTextFieldError(
+                f"line {title.last_line}, above the header on line {header.last_line}, may be a "
+                "comment. If it is a title, name the text column with --text-field; to score "
+                "every row, use --no-header."
+            )
+
+
+def _may_be_a_record(header: list[str], below: list[list[str]]) -> bool:
+    columns = [(name.strip(), looks.filled_cells(below, at)) for at, name in enumerate(header)]
+    texts = [name for name, cells in columns if looks.is_free_text(cells)]
+    if any(naming_of(name) is Naming.EXACT and _is_name(name) for name in texts):
+        return False
+    # A word above numbers marks a header, whose other cells may then be a form's questions.
+    if any(name[:1].isalpha() and looks.are_numbers(cells) for name, cells in columns):
+        return any(looks.is_sentence(name) and name[-1] not in "?:" for name, _ in columns)
+    if any(map(looks.is_sentence, header)) or not all(map(_is_name, texts)):
+        return True
+    named = max(map(naming_of, header))
+    if named is not Naming.EXACT and any(map(looks.is_number, header)):
+        return True
+    most_words = looks.PHRASE_WORDS - 1 if len(header) > 1 else 1
+    return not named and any(looks.word_count(name) > most_words for name in header)
+
+
+def _is_name(cell: str) -> bool:
+    """One word, or two such as `Comment Text`."""
+    return len(cell.split()) <= 1 + bool(naming_of(cell))
+
+
+def _filled(cells: list[str]) -> int:
+    return sum(bool(cell.strip()) for cell in cells)

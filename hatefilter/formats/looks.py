@@ -1,0 +1,46 @@
+"""What a table's cells look like: numbers, names, sentences."""
+
+import re
+from collections.abc import Sequence
+
+_NUMBER_OR_DATE = re.compile(r"\s*[-+]?\d[\d.,:/TZ+ -]*(?:[AP]M|UTC|GMT)?\s*")
+_WORD = re.compile(r"[^\W\d_]{2,}")
+# A heading has no subject and no finite verb; most sentences have one of these.
+_CLAUSE = re.compile(
+    r"\b(?:i|you|we|they|them|he|she|is|are|was|were|should|must|will|would|don.t)\b", re.IGNORECASE
+)
+_FREE_TEXT_SHARE = 0.3
+_NUMBERS_SHARE = 0.8
+PHRASE_WORDS = 3
+_MOST_HEADING_WORDS = 12
+
+
+def is_blank(cells: Sequence[str]) -> bool:
+    return not any(map(str.strip, cells))
+
+
+def is_number(cell: str) -> bool:
+    """Or a date."""
+    return _NUMBER_OR_DATE.fullmatch(cell) is not None
+
+
+def word_count(cell: str) -> int:
+    return sum(bool(_WORD.search(word)) for word in cell.split())
+
+
+def is_sentence(cell: str) -> bool:
+    words = word_count(cell)
+    is_said = cell.rstrip(" \"'”)").endswith((".", "!", "?")) or _CLAUSE.search(cell) is not None
+    return words > _MOST_HEADING_WORDS or (words >= PHRASE_WORDS and is_said)
+
+
+def filled_cells(rows: Sequence[list[str]], column: int) -> list[str]:
+    return [row[column] for row in rows if column < len(row) and row[column].strip()]
+
+
+def is_free_text(cells: Sequence[str]) -> bool:
+    return sum(word_count(cell) >= PHRASE_WORDS for cell in cells) > _FREE_TEXT_SHARE * len(cells)
+
+
+def are_numbers(cells: Sequence[str]) -> bool:
+    return sum(map(is_number, cells)) > _NUMBERS_SHARE * len(cells)
