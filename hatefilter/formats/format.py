@@ -3,10 +3,11 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 from hatefilter.formats.options import ReadOptions, WriteOptions
-from hatefilter.records.batch import Collector
+from hatefilter.formats.origin import Origin
+from hatefilter.records.batch import Collector, Part
 from hatefilter.records.results import Results
 from hatefilter.records.table import Table
 from hatefilter.streams.blocks import Blocks
@@ -24,6 +25,7 @@ class Head:
     options: ReadOptions
     suffix: str = ""
     wants_bom: bool = False
+    origin: Origin = field(default_factory=Origin)
 
 
 class Reader(ABC):
@@ -48,6 +50,20 @@ class Writer(Protocol):
     def write(self, results: Results) -> None: ...
 
     def finish(self) -> None: ...
+
+
+@runtime_checkable
+class TypedWriter(Protocol):
+    """A writer whose format has types of its own, which JSON would lose."""
+
+    def keep_types(self, typed_rows: object) -> None:
+        """Called after `begin`."""
+
+
+def begin_part(writer: Writer, part: Part) -> None:
+    writer.begin(part.name, part.table)
+    if part.typed_rows is not None and isinstance(writer, TypedWriter):
+        writer.keep_types(part.typed_rows)
 
 
 @dataclass(frozen=True)

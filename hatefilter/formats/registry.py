@@ -36,8 +36,14 @@ def text_format(head: Head) -> Format:
     return next(each for each in FORMATS if each.sniff and each.sniff(head))
 
 
-def written_as(input_format: str) -> str:
-    return input_format if input_format in OUTPUT_NAMES else JSONL.name
+def is_binary(name: str | None) -> bool:
+    return name in BY_NAME and BY_NAME[name].magic is not None
+
+
+def written_as(input_format: str, to_stdout: bool = False) -> str:
+    """Where no format is asked for. Stdout then gets text, which a person or a pipe can read."""
+    is_kept = input_format in OUTPUT_NAMES and not (to_stdout and is_binary(input_format))
+    return input_format if is_kept else JSONL.name
 
 
 def format_implied_by(path: PurePath | None) -> str | None:

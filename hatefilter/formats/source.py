@@ -1,6 +1,7 @@
 """Open one input: undo its compression and encoding, tell its format, and read its records."""
 
 import codecs
+import os
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import PurePath
@@ -12,21 +13,29 @@ from hatefilter.formats.foreign import (
 )
 from hatefilter.formats.format import SAMPLE_BYTES, Head
 from hatefilter.formats.options import ReadOptions
+from hatefilter.formats.origin import Allowance, Origin
 from hatefilter.formats.registry import binary_format, text_format
 from hatefilter.formats.whole_lines import has_a_line, line_end_of
 from hatefilter.records import limits
 from hatefilter.records.batch import Batch, Collector
-from hatefilter.streams.blocks import Blocks, peek, tap
+from hatefilter.streams.blocks import STDIN, Blocks, ByteRange, open_blocks, peek, tap
 from hatefilter.streams.compression import decompress, format_suffix
 from hatefilter.streams.encoding import encoding_of, is_utf8, to_utf8
 
 
 class Source:
-    def __init__(self, name: str, blocks: Blocks, options: ReadOptions) -> None:
+    def __init__(
+        self, name: str, blocks: Blocks, options: ReadOptions, origin: Origin | None = None
+    ) -> None:
         self.name = name
+        origin = origin or Origin()
+        if not origin.archives_around:
+            blocks = origin.allowance.counted(blocks)
         codec, blocks = decompress(blocks)
+        if codec:
+            origin = replace(origin, path=None)
         content, is_whole, blocks = peek(blocks, SAMPLE_BYTES, has_a_line)
-        head = Head(content, is_whole, options, format_suffix(PurePath(name)))
+        head = Head(content, is_whole, options, format_suffix(PurePath(name)), origin=origin)
         encoding = None
         if (format_ := binary_format(content, options)) is None:
             refuse_known_binary(content)
@@ -44,6 +53,21 @@ class Source:
         self.is_empty = head.is_whole and not head.content.strip()
         is_plain = (codec, encoding, line_end_of(head.content)) == (None, "utf-8", b"\n")
         self.is_splittable = format_.splits_at_lines and is_plain
+
+    @classmethod
+    def of_file(
+        cls,
+        name: str,
+        path: str,
+        options: ReadOptions,
+        on_bytes: Callable[[int], None],
+        byte_range: ByteRange | None = None,
+    ) -> "Source":
+        """A format that seeks then reads the file itself, and needs no temporary copy."""
+        blocks = open_blocks(path, on_bytes, byte_range)
+        if path == STDIN or byte_range or not os.path.isfile(path):
+            return cls(name, blocks, options)
+        return cls(name, blocks, options, Origin(path, on_bytes, Allowance(os.path.getsize(path))))
 
     def read(self, deliver: Callable[[Batch], None]) -> None:
         """Whatever was read before an error is still delivered."""

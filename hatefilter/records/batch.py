@@ -34,6 +34,9 @@ class Reject(msgspec.Struct):
 class Part:
     name: str  # the input's name, then the member's or the sheet's
     table: Table | None = None
+    # The records as their format has typed them, for that format's writer. A long sheet or file
+    # is then a run of parts with one name.
+    typed_rows: object = None
 
 
 @dataclass
@@ -57,7 +60,7 @@ class Collector:
     """Numbers what a reader finds, and delivers it in batches."""
 
     def __init__(self, source: str, deliver: Callable[[Batch], None]) -> None:
-        self._source = source
+        self.source = source
         self._deliver = deliver
         self._batch = Batch()
         self._bytes = 0
@@ -82,7 +85,7 @@ class Collector:
     def reject(self, line: int, reason: str, raw: bytes | str) -> None:
         self.count += 1
         text = raw if isinstance(raw, str) else decode(raw)
-        self._batch.rejects.append(Reject(self._source, line, reason, text))
+        self._batch.rejects.append(Reject(self.source, line, reason, text))
         if len(self._batch.rejects) >= BATCH_RECORDS:
             self.flush()
 
@@ -90,6 +93,10 @@ class Collector:
         self._bytes += len(block)
         if not block or self._bytes >= BATCH_BYTES:
             self.flush()
+
+    def pass_on(self, batch: Batch) -> None:
+        """For a reader of several parts, which makes its own batches."""
+        self._deliver(batch)
 
     def flush(self) -> None:
         batch, self._batch, self._bytes = self._batch, Batch(), 0

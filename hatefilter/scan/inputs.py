@@ -12,7 +12,7 @@ from hatefilter.formats.options import ReadOptions
 from hatefilter.formats.registry import DUMP_SUFFIXES
 from hatefilter.formats.source import Source
 from hatefilter.scan.summary import InputReport
-from hatefilter.streams.blocks import STDIN, open_blocks
+from hatefilter.streams.blocks import STDIN
 from hatefilter.streams.compression import format_suffix
 
 _PARTIAL_SUFFIXES = (
@@ -53,7 +53,7 @@ class Input:
         reason = self.ignored_because
         try:
             if not reason:
-                source = Source(self.path, open_blocks(self.path, on_bytes), options)
+                source = Source.of_file(self.path, self.path, options, on_bytes)
                 report.format = source.format
                 return source
         except (NotADumpError, NoTextFieldError):
