@@ -1,6 +1,7 @@
 """A scan on stderr: problems always; progress and a summary only on a terminal."""
 
 import os
+import stat
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -27,8 +28,7 @@ class Display(Observer):
 
     @contextmanager
     def progress(self) -> Iterator[None]:
-        shares_screen = os.isatty(1) and not self._request.output and not self._request.output_dir
-        if not self._is_watched or shares_screen:
+        if not self._is_watched or _may_reach_the_screen(self._request):
             yield
             return
         from rich import progress
@@ -86,6 +86,18 @@ class Display(Observer):
     def _update(self, **changes: int | None) -> None:
         if self._bar:
             self._bar.update(self._task, **changes)
+
+
+def _may_reach_the_screen(request: ScanRequest) -> bool:
+    """Whether the results may; a pipe may lead to a pager."""
+    if request.output_dir:
+        return False
+    try:
+        status = os.stat(request.output or 1)
+        is_discarded = os.path.samestat(status, os.stat(os.devnull))
+    except OSError:
+        return False
+    return not stat.S_ISREG(status.st_mode) and not is_discarded
 
 
 def _warn_of_other_languages(summary: Summary) -> None:

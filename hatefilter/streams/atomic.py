@@ -3,12 +3,14 @@
 import os
 import secrets
 import stat
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
 PARTIAL_SUFFIX = ".hatefilter-partial"
+_DESCRIPTORS = Path("/dev/fd")
 
 
 def partial_path(target: Path) -> Path:
@@ -16,22 +18,50 @@ def partial_path(target: Path) -> Path:
     return target.with_name(f".{target.name[:40]}.{secrets.token_hex(4)}{PARTIAL_SUFFIX}")
 
 
+def is_replaceable(path: Path) -> bool:
+    """False for a pipe, a device, and a name such as /dev/stdout for a file that is open."""
+    try:
+        return stat.S_ISREG(path.stat().st_mode) and _descriptor_named_by(path) is None
+    except FileNotFoundError:
+        return True
+
+
 @contextmanager
 def atomic_file(path: Path) -> Iterator[BinaryIO]:
     """Write beside `path`, and rename once the block has ended without an error."""
-    if path.exists() and not path.is_file():  # a pipe or a device cannot be replaced
-        with path.open("wb") as device:
-            yield device
+    if not is_replaceable(path):
+        # Opened afresh, a file behind /dev/stdout would be emptied, though the shell said `>>`.
+        descriptor = _descriptor_named_by(path)
+        with open(path if descriptor is None else os.dup(descriptor), "wb") as stream:
+            yield stream
         return
     target = path.resolve()
     partial = partial_path(target)
     try:
         with partial.open("xb") as file:
             with suppress(FileNotFoundError):
-                partial.chmod(stat.S_IMODE(target.stat().st_mode))
+                _inherit(file.fileno(), partial, target.stat())
             yield file
             file.flush()
             os.fsync(file.fileno())
         partial.replace(target)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def _descriptor_named_by(path: Path) -> int | None:
+    """`path` must exist, so that its links end."""
+    while path.parent.resolve() != _DESCRIPTORS.resolve():
+        if not path.is_symlink():
+            return None
+        path = path.parent / path.readlink()
+    return int(path.name)
+
+
+def _inherit(descriptor: int, path: Path, earlier: os.stat_result) -> None:
+    if sys.platform != "win32":
+        # Any member may keep the group, but only root the owner.
+        for owner, group in ((-1, earlier.st_gid), (earlier.st_uid, -1)):
+            with suppress(OSError):
+                os.fchown(descriptor, owner, group)
+    path.chmod(stat.S_IMODE(earlier.st_mode))

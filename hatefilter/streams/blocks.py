@@ -5,12 +5,16 @@ back should go out. Every layer passes pauses on.
 """
 
 import os
-import select
 import stat
+import sys
+import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterator
+from contextlib import suppress
+from io import FileIO
 from itertools import chain
+from queue import Empty, Queue
 
 from hatefilter.errors import InputError
 
@@ -20,29 +24,26 @@ STDIN = "-"
 BLOCK_BYTES = 256 * 1024
 PAUSE = b""
 SECONDS_BETWEEN_PAUSES = 0.25
+_BLOCKS_AHEAD = 4
+_OVERLAP_BYTES = 256
 
 
 def open_blocks(
     path: str, on_bytes: Callable[[int], None], byte_range: ByteRange | None = None
 ) -> Blocks:
     try:
-        descriptor = os.dup(0) if path == STDIN else os.open(path, os.O_RDONLY)
+        file = FileIO(os.dup(0) if path == STDIN else path)
     except OSError as error:
         raise _unreadable(error) from error
 
     def blocks() -> Blocks:
-        # The generator owns the descriptor, so it is never closed under a thread that still reads.
-        with os.fdopen(descriptor, "rb", buffering=0) as file:
-            try:
-                if byte_range:
-                    file.seek(byte_range[0])
-                for block in _read(
-                    descriptor, byte_range[1] - byte_range[0] if byte_range else None
-                ):
-                    on_bytes(len(block))
-                    yield block
-            except OSError as error:
-                raise _unreadable(error) from error
+        try:
+            is_regular = stat.S_ISREG(os.fstat(file.fileno()).st_mode) and file.seekable()
+            for block in _read_file(file, byte_range) if is_regular else _read_live(file):
+                on_bytes(len(block))
+                yield block
+        except OSError as error:
+            raise _unreadable(error) from error
 
     return blocks()
 
@@ -51,28 +52,59 @@ def _unreadable(error: OSError) -> InputError:
     return InputError(f"cannot be read: {error.strerror}. Check the file and its permissions.")
 
 
-def _read(descriptor: int, most_bytes: int | None) -> Blocks:
-    if not stat.S_ISREG(os.fstat(descriptor).st_mode):
-        yield from _read_live(descriptor)
-    elif most_bytes is None:
-        yield from iter(lambda: os.read(descriptor, BLOCK_BYTES), b"")
-    else:
-        while block := os.read(descriptor, min(BLOCK_BYTES, most_bytes)):
-            most_bytes -= len(block)
-            yield block
-
-
-def _read_live(descriptor: int) -> Blocks:
-    while True:
-        select.select([descriptor], [], [])
-        deadline = time.monotonic() + SECONDS_BETWEEN_PAUSES
-        while (left := deadline - time.monotonic()) > 0 and select.select(
-            [descriptor], [], [], left
-        )[0]:
-            if not (block := os.read(descriptor, BLOCK_BYTES)):
+def _read_file(file: FileIO, byte_range: ByteRange | None) -> Blocks:
+    """The file may grow meanwhile, but not shrink, nor change where it has just been read."""
+    with file:
+        size = byte_range[1] if byte_range else os.fstat(file.fileno()).st_size
+        at, end = byte_range or (file.tell(), sys.maxsize)
+        overlap = b""
+        while True:
+            file.seek(at - len(overlap))
+            content = file.read(len(overlap) + min(BLOCK_BYTES, end - at))
+            if not content.startswith(overlap) or os.fstat(file.fileno()).st_size < size:
+                raise InputError(
+                    "it was truncated or rewritten during the scan. Scan it again once it is whole."
+                )
+            if not (block := content[len(overlap) :]):
                 return
+            at, overlap = at + len(block), content[-_OVERLAP_BYTES:]
             yield block
-        yield PAUSE
+
+
+def _read_live(file: FileIO) -> Blocks:
+    """A thread does the waiting, since not every system can poll a pipe."""
+    arrived: Queue[bytes | OSError] = Queue(_BLOCKS_AHEAD)
+    abandoned = threading.Event()
+
+    def receive() -> None:
+        with file:
+            try:
+                while (block := os.read(file.fileno(), BLOCK_BYTES)) and not abandoned.is_set():
+                    arrived.put(block)
+                arrived.put(b"")
+            except OSError as error:
+                arrived.put(error)
+
+    threading.Thread(target=receive, daemon=True).start()
+    try:
+        while True:
+            block = arrived.get()
+            deadline = time.monotonic() + SECONDS_BETWEEN_PAUSES
+            with suppress(Empty):
+                while True:
+                    if isinstance(block, OSError):
+                        raise block
+                    if not block:
+                        return
+                    yield block
+                    if (left := deadline - time.monotonic()) <= 0:
+                        break
+                    block = arrived.get(timeout=left)
+            yield PAUSE
+    finally:
+        abandoned.set()
+        while not arrived.empty():
+            arrived.get()
 
 
 def peek(

@@ -38,12 +38,15 @@ def open_destination(path: Path | None, named_like: PurePath | None = None) -> I
     name = named_like or path
     with writing(name), ExitStack() as stack:
         file: BinaryIO = stack.enter_context(atomic_file(path))
+        is_terminal = file.isatty()
         if codec := codec_for_name(name):
             file = stack.enter_context(codec.writer(file))
 
         def write(content: bytes) -> None:
             with writing(name):
-                file.write(content)
+                file.write(_for_a_terminal(content) if is_terminal else content)
+                if not codec:  # a pipe's reader may be waiting
+                    file.flush()
 
         yield write
 
@@ -52,9 +55,11 @@ def write_stdout(content: bytes) -> None:
     """Unbuffered, so that a live pipe's results go out at once."""
     if sys.stdout is None:
         raise OutputError("stdout is closed. Name an output file with -o.")
-    if os.isatty(1):
-        content = printable(content.decode("utf-8", "replace").replace("\r\n", "\n")).encode()
-    rest = memoryview(content)
+    rest = memoryview(_for_a_terminal(content) if os.isatty(1) else content)
     with writing("stdout"):
         while rest:
             rest = rest[os.write(1, rest) :]
+
+
+def _for_a_terminal(content: bytes) -> bytes:
+    return printable(content.decode("utf-8", "replace").replace("\r\n", "\n")).encode()

@@ -38,14 +38,16 @@ def is_utf8(head: bytes) -> bool:
 def encoding_of(head: bytes, named: str | None) -> str:
     """A byte-order mark overrules the user, who may have named one encoding for many files."""
     found = json.detect_encoding(head)  # by the mark or the first character, so for any text
-    # "utf-16" leaves the byte order open.
-    if (
-        named
-        and found not in _MARKED
-        and (name := codecs.lookup(named).name) not in ("utf-16", "utf-8-sig")
-    ):
+    if not named or found in _MARKED:
+        return "utf-8" if found in _READ_AS_UTF8 else found
+    name = codecs.lookup(named).name.removesuffix("-sig")
+    if name not in _MARKED:
         return name
-    return "utf-8" if found in _READ_AS_UTF8 else found
+    # These leave the byte order open. The wrong one garbles all spaces, commas and line ends.
+    return max(
+        (f"{name}-le", f"{name}-be"),
+        key=lambda order: len(head.decode(order, "ignore").encode("ascii", "ignore")),
+    )
 
 
 def to_utf8(blocks: Blocks, encoding: str, head: bytes) -> Blocks:

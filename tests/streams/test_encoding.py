@@ -44,3 +44,9 @@ def test_one_leading_zero_is_refused_unless_the_encoding_is_named():
     with pytest.raises(InputError, match="--encoding"):
         read(content)
     assert len(read(content, encoding="utf-8")[0]) == 8
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"])
+def test_a_named_encoding_needs_no_mark_or_byte_order(encoding):
+    content = "текст,id\nпривет всем,1\n".encode(encoding)
+    assert texts(content, encoding=encoding[:6], text_fields=("текст",)) == ["привет всем"]
