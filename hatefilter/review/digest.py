@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from hatefilter.errors import UsageError
-from hatefilter.formats.source import Source
+from hatefilter.formats.fields import fields_of
 from hatefilter.records.batch import Record
-from hatefilter.review.reading import MISSING, fields_of, group_of, value_at
+from hatefilter.review.reading import MISSING, Holder, group_of, value_at
 from hatefilter.review.scanned import Scanned
 from hatefilter.review.shortlist import Row, Shortlist
 from hatefilter.scoring.outputs import HATE
@@ -46,8 +46,8 @@ class Digest:
         self.lowest_flagged: dict[str, int] = {}  # by reason, in that reason's own score
         self.highest_without_hate = UNSCORED
 
-    def add(self, source: Source, records: list[Record]) -> None:
-        parsed = [fields_of(source, record) for record in records]
+    def add(self, source: Holder, records: list[Record]) -> None:
+        parsed = [fields_of(source.table, record) for record in records]
         results = [
             Scanned.of(values, source.name, record.line)
             for values, record in zip(parsed, records, strict=True)

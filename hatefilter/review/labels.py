@@ -5,9 +5,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from hatefilter.errors import UsageError
-from hatefilter.formats.source import Source
+from hatefilter.formats.fields import fields_of
 from hatefilter.records.batch import Record
-from hatefilter.review.reading import MISSING, fields_of, group_of, value_at
+from hatefilter.review.reading import MISSING, Holder, group_of, value_at
 
 _WORDS = {
     **dict.fromkeys(("true", "yes", "t", "y"), True),
@@ -29,11 +29,11 @@ class LabelReader:
         self._positive = {_plain(value) for value in positive}
         self._has_field = self._has_group = self._has_positive = False
 
-    def labelled(self, source: Source, records: list[Record]) -> list[Labelled]:
+    def labelled(self, source: Holder, records: list[Record]) -> list[Labelled]:
         """Those of the records that have both a label and text."""
         found = []
         for record in records:
-            fields = fields_of(source, record)
+            fields = fields_of(source.table, record)
             value = value_at(fields, self._field)
             if value is MISSING:
                 continue

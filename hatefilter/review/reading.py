@@ -4,10 +4,9 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeVar
 
 from hatefilter.errors import InputError, NoTextFieldError, UsageError
-from hatefilter.formats.json.raw import parse
 from hatefilter.formats.options import ReadOptions
 from hatefilter.formats.source import Source
-from hatefilter.records.batch import Batch, Record
+from hatefilter.records.batch import Batch, Part, Record
 from hatefilter.records.paths import follow
 from hatefilter.scan.inputs import list_inputs
 from hatefilter.scan.observer import RejectNamer
@@ -15,6 +14,7 @@ from hatefilter.scan.slices import through_batches
 from hatefilter.scan.summary import InputReport
 
 Done = TypeVar("Done")
+Holder = Source | Part  # gives its records their name and table
 MISSING = object()
 
 
@@ -26,7 +26,7 @@ class Reader:
         self.description = ", ".join(names)
 
     def each(
-        self, work: Callable[[Source, list[Record]], Done], threads: int = 1, is_slow: bool = False
+        self, work: Callable[[Holder, list[Record]], Done], threads: int = 1, is_slow: bool = False
     ) -> Iterator[Done]:
         """`work`'s result for each batch of records, in order."""
         for item in self._inputs:
@@ -41,13 +41,13 @@ class Reader:
     def _through(
         self,
         source: Source,
-        work: Callable[[Source, list[Record]], Done],
+        work: Callable[[Holder, list[Record]], Done],
         threads: int,
         is_slow: bool,
         report: InputReport,
     ) -> Iterator[Done]:
         def work_on(batch: Batch) -> tuple[Batch, Done]:
-            return batch, work(source, batch.records)
+            return batch, work(batch.part or source, batch.records)
 
         has_text_field = False
         for batch, done in through_batches(source, work_on, threads, is_slow):
@@ -57,13 +57,6 @@ class Reader:
             has_text_field = has_text_field or batch.has_text_field
             yield done
         report.check_usable(has_text_field, self._options.text_fields)
-
-
-def fields_of(source: Source, record: Record) -> dict[str, Any]:
-    fields: dict[str, Any] = (
-        source.table.fields_of(record.data) if source.table else parse(record.data)
-    )
-    return fields
 
 
 def value_at(fields: dict[str, Any], name: str) -> Any:

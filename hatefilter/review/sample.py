@@ -2,21 +2,22 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import compress
 
 import numpy as np
 from numpy.typing import NDArray
 
-from hatefilter.formats.source import Source
+from hatefilter.formats.fields import fields_of
 from hatefilter.records.batch import Record
 from hatefilter.review.labels import Labelled, LabelReader
-from hatefilter.review.reading import Reader
+from hatefilter.review.reading import Holder, Reader
 from hatefilter.scoring.outputs import HATE
 from hatefilter.verdicts.decide import Verdicts, reaches
 from hatefilter.verdicts.judge import Judge
 from hatefilter.verdicts.steps import STEPS, Steps
 
-OnBatch = Callable[[Source, list[Labelled], Verdicts], None]
+OnBatch = Callable[[Holder, list[Labelled], Verdicts], None]
 
 
 @dataclass(frozen=True)
@@ -57,10 +58,12 @@ def score_sample(
     """`lowest_threshold` is the lowest that will be tried for `harm`."""
 
     def work(
-        source: Source, records: list[Record]
-    ) -> tuple[Source, list[Labelled], Verdicts, Steps, int]:
+        source: Holder, records: list[Record]
+    ) -> tuple[Holder, list[Labelled], Verdicts, Steps, int]:
         rows = label_reader.labelled(source, records)
-        verdicts = judge.judge([row.record for row in rows], source.name)
+        verdicts = judge.judge(
+            [row.record for row in rows], source.name, partial(fields_of, source.table)
+        )
         rows, verdicts = (
             list(compress(rows, ~verdicts.unscored)),
             verdicts.where(~verdicts.unscored),
