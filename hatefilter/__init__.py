@@ -2,17 +2,22 @@
 
 from typing import TYPE_CHECKING
 
-from hatefilter.errors import HatefilterError
+from hatefilter.errors import HatefilterError, MalformedRecordWarning
 
 if TYPE_CHECKING:
+    from hatefilter.library.filter import Filter
     from hatefilter.verdicts.scorer import Scorer
 
 __version__ = "0.1.0"
-__all__ = ["HatefilterError", "Scorer", "__version__"]
+__all__ = ["Filter", "HatefilterError", "MalformedRecordWarning", "Scorer", "__version__"]
 
 
 def __getattr__(name: str) -> object:
     # Imported on first use, so that `hatefilter --help` need not load onnxruntime and polars.
+    if name == "Filter":
+        from hatefilter.library.filter import Filter
+
+        return Filter
     if name == "Scorer":
         from hatefilter.verdicts.scorer import Scorer
 

@@ -47,6 +47,10 @@ class OutputError(HatefilterError):
     """A result cannot be written."""
 
 
+class MalformedRecordWarning(UserWarning):
+    """`Filter.scan` has left out a record that cannot be read."""
+
+
 class ClosedPipe(BaseException):
     """No error: whoever reads our output has all that they wanted."""
 

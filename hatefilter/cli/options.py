@@ -1,9 +1,7 @@
 """Options that several commands share."""
 
-import codecs
 import functools
 import inspect
-import math
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
@@ -12,21 +10,26 @@ import msgspec
 import typer
 
 from hatefilter.errors import BundleError, UsageError
-from hatefilter.formats.options import ReadOptions
-from hatefilter.formats.registry import INPUT_NAMES, OUTPUT_NAMES, without_preset
+from hatefilter.formats.naming import read_options as read_options
+from hatefilter.formats.registry import INPUT_NAMES, OUTPUT_NAMES
 from hatefilter.scoring.bundle import Bundle
 from hatefilter.scoring.outputs import HARMS
-from hatefilter.verdicts.options import ScoringOptions
+from hatefilter.verdicts.choice import DEVICES
+from hatefilter.verdicts.options import MODES, ScoringOptions, harm_to_flag, is_share
 
 # Typer takes its choices from a Literal, which a type checker cannot see computed.
 if TYPE_CHECKING:
     InputName = str
     OutputName = str
     HarmName = str
+    ModeName = str
+    DeviceName = str
 else:
     InputName = Literal[INPUT_NAMES]
     OutputName = Literal[OUTPUT_NAMES]
     HarmName = Literal[HARMS]
+    ModeName = Literal[MODES]
+    DeviceName = Literal[DEVICES]
 
 Command = Callable[..., None]
 
@@ -45,7 +48,7 @@ def _mode_help() -> str:
 
 
 def share(value: float | None) -> float | None:
-    if value is not None and (math.isnan(value) or not 0 <= value <= 1):
+    if value is not None and not is_share(value):
         raise typer.BadParameter("give a number from 0 to 1.")
     return value
 
@@ -92,9 +95,7 @@ NoHeader = Annotated[
     bool,
     typer.Option("--no-header", help="A table's first row is a record; columns are column_1, …"),
 ]
-Mode = Annotated[
-    Literal["strict", "balanced", "sensitive"], typer.Option("--mode", help=_mode_help())
-]
+Mode = Annotated[ModeName, typer.Option("--mode", help=_mode_help())]
 Threshold = Annotated[
     float | None,
     typer.Option(
@@ -136,9 +137,7 @@ Model = Annotated[
     Path | None,
     typer.Option("--model", metavar="DIR", help="A model bundle. Default: the bundled one."),
 ]
-Device = Annotated[
-    Literal["auto", "cpu", "cuda"], typer.Option("--device", help="auto takes CUDA where it works.")
-]
+Device = Annotated[DeviceName, typer.Option("--device", help="auto takes CUDA where it works.")]
 Exact = Annotated[
     bool, typer.Option("--exact", help="Run the BiLSTM on every text, skipping the quick gate.")
 ]
@@ -189,7 +188,7 @@ def _scoring_options(
         threshold=threshold,
         recheck=recheck,
         harms=harms,
-        flag_on=tuple(map(_harm_to_flag, flag_on or ())),
+        flag_on=tuple(map(harm_to_flag, flag_on or ())),
         target=target,
         language=language,
         english_only=english_only,
@@ -221,23 +220,6 @@ def with_scoring(*left_out: str) -> Callable[[Command], Command]:
     return decorate
 
 
-def _harm_to_flag(value: str) -> tuple[str, float | None]:
-    name, has_threshold, number = value.partition("=")
-    harm = name.strip().lower()
-    if harm not in HARMS:
-        raise UsageError(
-            f"--flag-on: unknown harm {name!r}. Choose from {', '.join(HARMS)}; "
-            "repeat the option for several."
-        )
-    try:
-        return harm, share(float(number)) if has_threshold else None
-    except (ValueError, typer.BadParameter):
-        raise UsageError(
-            f"--flag-on {harm}: {number!r} is no threshold. Give a number from 0 to 1, "
-            f"as in --flag-on {harm}=0.8."
-        ) from None
-
-
 def measured_options(scoring: ScoringOptions, harm: str | None) -> ScoringOptions:
     """With `--harm`, the mode and the threshold are that harm's."""
     if not harm:
@@ -248,27 +230,3 @@ def measured_options(scoring: ScoringOptions, harm: str | None) -> ScoringOption
             "measure hate and harms together."
         )
     return msgspec.structs.replace(scoring, threshold=None, flag_on=((harm, scoring.threshold),))
-
-
-def read_options(
-    text_fields: list[str] | None,
-    records: str | None,
-    format_: str | None,
-    encoding: str | None,
-    delimiter: str | None,
-    no_header: bool = False,
-) -> ReadOptions:
-    if delimiter in ("tab", "\\t"):
-        delimiter = "\t"
-    if delimiter is not None and (len(delimiter) != 1 or delimiter in '"\r\n'):
-        raise UsageError("--delimiter takes one character other than a quote, or the word tab.")
-    if encoding:
-        try:
-            "".encode(codecs.lookup(encoding).name)
-        except (LookupError, UnicodeError):
-            raise UsageError(
-                f"unknown --encoding {encoding!r}. Try utf-8, utf-16 or cp1252."
-            ) from None
-    return without_preset(
-        ReadOptions(tuple(text_fields or ()), records, format_, encoding, delimiter, no_header)
-    )

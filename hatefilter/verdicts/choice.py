@@ -12,6 +12,8 @@ from hatefilter.verdicts.options import ScoringOptions
 if TYPE_CHECKING:
     from hatefilter.verdicts.judge import Judge
 
+DEVICES = ("auto", "cpu", "cuda")
+
 
 @dataclass(frozen=True)
 class ModelChoice:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from itertools import compress
 from typing import Any, TypeAlias
 
+import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
@@ -41,6 +42,18 @@ class Verdicts:
 
     def reason(self, row: int) -> str | None:
         return next((reason for reason, flags in self.flagged_for.items() if flags[row]), None)
+
+    def as_dicts(self) -> list[dict[str, Any]]:
+        """Each record's result fields, as its JSON has them."""
+        columns = map(msgspec.to_builtins, self.values.values())
+        return [
+            {
+                field.name: value
+                for field, value in zip(self.values, row, strict=True)
+                if value is not None or not field.omits_null
+            }
+            for row in zip(*columns, strict=True)
+        ]
 
     def where(self, keep: Mask) -> "Verdicts":
         kept = keep.tolist()

@@ -1,6 +1,7 @@
 """Judge a batch of records: each gets the highest score among its texts."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from copy import copy
 from dataclasses import replace
 from typing import Any
 
@@ -34,6 +35,12 @@ class Judge:
         )
         self.languages = Languages(self.engine)
 
+    def with_options(self, options: ScoringOptions) -> "Judge":
+        """It shares the loaded models, which must be all that these settled options need."""
+        other = copy(self)
+        other.options = options
+        return other
+
     def judge(
         self, records: Sequence[Record], source: str = "", fields_of: FieldsOf | None = None
     ) -> Verdicts:
@@ -56,7 +63,9 @@ class Judge:
             values[fields.SOURCE] = [f"{source}:{record.number}" for record in records]
         if options.explain:
             values[fields.SPANS] = list(map(self._spans(evidence, verdicts).get, rows))
-        return replace(verdicts, values=values)
+        return replace(
+            verdicts, values={each: values[each] for each in fields.result_fields(options)}
+        )
 
     def judge_texts(self, texts: Iterable[str | None]) -> Verdicts:
         return self.judge(bare_records(texts))

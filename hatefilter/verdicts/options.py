@@ -1,12 +1,17 @@
 """The options that change what is decided about a record, for every command that scores."""
 
+from contextlib import suppress
+from numbers import Real
 from typing import Self
 
 import msgspec
 
+from hatefilter.errors import UsageError
 from hatefilter.scoring.bundle import Config
 from hatefilter.scoring.outputs import HARMS, HATE
 from hatefilter.verdicts.rules.rule import Rule
+
+MODES = ("strict", "balanced", "sensitive")
 
 
 class ScoringOptions(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -69,3 +74,27 @@ class ScoringOptions(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=Tr
     @property
     def reads_languages(self) -> bool:
         return self.language or self.english_only
+
+
+def is_share(value: object) -> bool:
+    return isinstance(value, Real) and 0 <= float(value) <= 1
+
+
+def harm_to_flag(value: str) -> tuple[str, float | None]:
+    """One value of `--flag-on`."""
+    name, has_threshold, number = value.partition("=")
+    harm = name.strip().lower()
+    if harm not in HARMS:
+        raise UsageError(
+            f"--flag-on: unknown harm {name!r}. Choose from {', '.join(HARMS)}; "
+            "repeat the option for several."
+        )
+    if not has_threshold:
+        return harm, None
+    with suppress(ValueError):
+        if is_share(float(number)):
+            return harm, float(number)
+    raise UsageError(
+        f"--flag-on {harm}: {number!r} is no threshold. Give a number from 0 to 1, "
+        f"as in --flag-on {harm}=0.8."
+    )

@@ -1,0 +1,1 @@
+"""The command's verdicts for Python programs."""
