@@ -1,74 +1,96 @@
-"""Remember the token ids of each run of non-space characters, where Python need not look."""
+"""Remember the token ids of runs of characters, where Python need not look."""
 
+import secrets
 import threading
 from collections.abc import Callable
-from itertools import chain
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-MOST_CHUNKS = 1 << 19
-MOST_CHARACTERS = 1 << 23
+from hatefilter.text.sequences import Sequences
 
-Resolve = Callable[[str], list[int]]
-Found = tuple[NDArray[np.int32], NDArray[np.int64]]
+SLOTS = 1 << 20
+MOST_IDS = 1 << 22
+# A known word has one id, or two with a mark. Such chunks outlast a full cache.
+_IDS_OF_A_COMMON_CHUNK = 2
+_ENTRY = np.dtype([("hash", np.uint64), ("start", np.uint32), ("length", np.uint32)])
+
+Resolve = Callable[[pl.Series], Sequences]
 
 
 class ChunkCache:
-    """Bounded, and safe to share between threads. Once full, it starts again from nothing."""
+    """Bounded, and safe to share between threads.
+
+    A chunk is known by its 64-bit hash, whose seed nobody can know, and has one slot. There it
+    replaces any other, which is resolved again when it next comes.
+    """
 
     def __init__(self, resolve: Resolve) -> None:
         self._resolve = resolve
+        self._seed = secrets.randbits(64)
         self._table = _Table()
 
-    def look_up(self, chunks: pl.Series) -> Found:
-        """The chunks' ids end to end, and where each chunk's ids end."""
+    def look_up(self, chunks: pl.Series) -> Sequences:
         table = self._table
-        found = table.look_up(chunks, self._resolve)
+        hashes = chunks.hash(self._seed).to_numpy()
+        entries = table.get(hashes)
+        missed = np.flatnonzero(entries["hash"] != hashes)
+        if len(missed):
+            new, which = np.unique(hashes[missed], return_inverse=True)
+            rows = np.empty(len(new), np.uint32)
+            rows[which] = missed
+            entries[missed] = table.put(new, self._resolve(chunks.gather(rows)).packed())[which]
         if table.is_full and table is self._table:
-            self._table = _Table()
-        return found
+            self._table = table.common_part()
+        return _sequences(table.ids, entries)
 
 
 class _Table:
-    """polars numbers the distinct chunks, and arrays hold the ids under those numbers."""
+    """Its ids are only ever added to, so an entry stays true after it has lost its slot."""
 
     def __init__(self) -> None:
-        self._kind = pl.Categorical(pl.Categories.random())
-        # polars forgets the numbers once no series of this kind is left.
-        self._keepsake = pl.Series([""], dtype=self._kind)
+        self.ids = np.zeros(0, np.int32)
+        self._used = 0
+        self._entries = np.zeros(SLOTS, _ENTRY)
         self._lock = threading.Lock()
-        self._ends = np.zeros(0, np.int32)  # in `_ids`; 0 until the chunk is resolved
-        self._counts = np.zeros(0, np.int32)
-        self._ids = np.zeros(1, np.int32)
-        self._chunks = self._characters = 0
 
     @property
     def is_full(self) -> bool:
-        return self._chunks > MOST_CHUNKS or self._characters > MOST_CHARACTERS
+        return self._used > MOST_IDS
 
-    def look_up(self, chunks: pl.Series, resolve: Resolve) -> Found:
-        numbers = chunks.cast(self._kind).to_physical().to_numpy().astype(np.intp)
+    def get(self, hashes: NDArray[np.uint64]) -> NDArray[np.void]:
+        """Whatever lies in their slots."""
+        slots = _slots(hashes)
         with self._lock:
-            self._learn(chunks, numbers, resolve)
-            ids, stored_ends, counts = self._ids, self._ends[numbers], self._counts[numbers]
-        ends = np.cumsum(counts, dtype=np.int64)
-        return ids[np.repeat(stored_ends - ends, counts) + np.arange(ends[-1])], ends
+            return self._entries.take(slots)
 
-    def _learn(self, chunks: pl.Series, numbers: NDArray[np.intp], resolve: Resolve) -> None:
-        if (room := int(numbers.max()) + 1 - len(self._ends)) > 0:
-            self._ends, self._counts = (
-                np.pad(old, (0, room)) for old in (self._ends, self._counts)
-            )
-        rows = np.flatnonzero(self._ends[numbers] == 0)
-        if not len(rows):
-            return
-        new, firsts = np.unique(numbers[rows], return_index=True)
-        texts = chunks.gather(rows[firsts]).to_list()
-        resolved = list(map(resolve, texts))
-        counts, stored = np.fromiter(map(len, resolved), np.int32, len(new)), len(self._ids)
-        self._ids = np.append(self._ids, np.fromiter(chain.from_iterable(resolved), np.int32))
-        self._counts[new], self._ends[new] = counts, stored + np.cumsum(counts)
-        self._chunks += len(new)
-        self._characters += sum(map(len, texts))
+    def put(self, hashes: NDArray[np.uint64], packed: Sequences) -> NDArray[np.void]:
+        entries = np.empty(len(hashes), _ENTRY)
+        entries["hash"], entries["length"] = hashes, packed.lengths
+        with self._lock:
+            start, end = self._used, self._used + len(packed.ids)
+            if end > len(self.ids):
+                grown = np.empty(2 * end, np.int32)
+                grown[:start] = self.ids[:start]
+                self.ids = grown
+            self.ids[start:end], self._used = packed.ids, end
+            entries["start"] = packed.starts + start
+            self._entries.put(_slots(hashes), entries)
+        return entries
+
+    def common_part(self) -> "_Table":
+        with self._lock:
+            lengths = self._entries["length"]
+            kept = self._entries[(lengths > 0) & (lengths <= _IDS_OF_A_COMMON_CHUNK)]
+        table = _Table()
+        table.put(kept["hash"], _sequences(self.ids, kept).packed())
+        return table
+
+
+def _slots(hashes: NDArray[np.uint64]) -> NDArray[np.int64]:
+    return hashes.view(np.int64) & (SLOTS - 1)
+
+
+def _sequences(ids: NDArray[np.int32], entries: NDArray[np.void]) -> Sequences:
+    return Sequences(ids, entries["start"].astype(np.int64), entries["length"].astype(np.int64))

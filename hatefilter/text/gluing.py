@@ -3,13 +3,17 @@
 Harmless words and names hold offensive ones, so both repairs ask for more than a match.
 """
 
-import math
 import re
 from bisect import bisect_left
 from collections.abc import Sequence
 from functools import cached_property
 from itertools import accumulate
 
+import numpy as np
+from numpy.typing import NDArray
+
+from hatefilter.text.segmenting import Segmenter
+from hatefilter.text.sequences import Rows
 from hatefilter.text.spelling import Speller
 
 _SHORTEST_CORE, _LONG_CORE = 4, 9
@@ -23,7 +27,6 @@ _SENTENCE, _LONGEST_RUN = 24, 4000
 _RANK_LIMITS = {1: 100, 2: 200, 3: 1500}
 _FUNCTION_WORDS = 100
 _MEAN_LENGTH = 3
-_HEAD = 3
 _MANY_COMPOUNDS = 5
 # Rarer words are often names, or run together themselves.
 _ORDINARY_WORDS = 12000
@@ -51,10 +54,21 @@ class Ungluer:
         if not _SHORTEST_RUN <= len(letters) <= _LONGEST_RUN:
             return None
         if len(letters) >= _SENTENCE:
-            words = self._speller.segment(letters)
+            words = self._speller.segmenter.segment(letters)
             return words if words and len(letters) >= _MEAN_LENGTH * len(words) else None
-        words = self._likeliest(letters)
+        words = self._sure_words.segment(letters)
         return words if words and self._is_phrase(words, letters) else None
+
+    def may_part(self, runs: Sequence[str], rows: Rows, lengths: NDArray[np.int64]) -> list[int]:
+        """Of these rows of plain letters, all that `part` would part, and a few more."""
+        sizes = lengths[rows]
+        short = rows[(sizes >= _SHORTEST_RUN) & (sizes < _SENTENCE)].tolist()
+        partings = self._sure_words.segment_all([runs[row] for row in short])
+        return rows[sizes >= _SENTENCE].tolist() + [
+            row
+            for row, words in zip(short, partings, strict=True)
+            if words and self._is_phrase(words, runs[row])
+        ]
 
     def _is_phrase(self, words: list[str], letters: str) -> bool:
         """Parts of a real word meet as letters do inside other words; words of a phrase seldom."""
@@ -79,33 +93,16 @@ class Ungluer:
         rests = (each[len(word) :] for each in longer)
         return sum(len(rest) > 3 and rest in self._known for rest in rests) >= _MANY_COMPOUNDS
 
-    def _likeliest(self, letters: str) -> list[str] | None:
-        """As `Speller.segment`, from sure words alone, so that most names fail at once."""
-        costs, longest, size = self._costs, self._longest, len(letters)
-        best: dict[int, tuple[float, list[str]]] = {0: (0.0, [])}
-        while best:
-            cost, words = best.pop(start := min(best))
-            if start == size:
-                return words
-            reach = min(size, start + longest.get(letters[start : start + _HEAD], _HEAD - 1))
-            for end in range(start + 1, reach + 1):
-                if (word := letters[start:end]) in costs:
-                    total = cost + costs[word]
-                    if end not in best or total < best[end][0]:
-                        best[end] = (total, [*words, word])
-        return None
-
     @cached_property
-    def _costs(self) -> dict[str, float]:
-        return {
-            word: math.log(10 * (rank + 10))
-            for rank, word in enumerate(self._words)
-            if len(word) > 3 or rank < _RANK_LIMITS.get(len(word), 0)
-        }
-
-    @cached_property
-    def _longest(self) -> dict[str, int]:
-        return {word[:_HEAD]: len(word) for word in sorted(self._costs, key=len)}
+    def _sure_words(self) -> Segmenter:
+        """With these alone, most names cannot be parted at all."""
+        return Segmenter(
+            {
+                word: rank
+                for rank, word in enumerate(self._words)
+                if len(word) > 3 or rank < _RANK_LIMITS.get(len(word), 0)
+            }
+        )
 
     @cached_property
     def _function_words(self) -> set[str]:

@@ -11,10 +11,17 @@ _LETTER = r"(?:[^\W_]|[\u0300-\u036f@$])"
 # Symbols count as part of a word only inside it, where they may stand for letters.
 _WORD = rf"#?{_LETTER}+(?:(?:['!|+]|\*{{1,3}}){_LETTER}+)*"
 _NUMBER = r"\$?\d+(?:[.,:]\d+)+(?![^\W_])"
-_PART = re.compile(rf"({EMOJI}|\(\(\(|\)\)\)|{_NUMBER}|{_WORD})|([{MARKS}\"])[{MARKS}]*")
+_ECHO = r"\(\(\(|\)\)\)"
+_MARK_RUN = f'([{MARKS}"])[{MARKS}]*'
+_PART = re.compile(f"({EMOJI}|{_ECHO}|{_NUMBER}|{_WORD})|{_MARK_RUN}")
 _HANDLE = re.compile(
     r"(?<![\w@])/?u/[\w-]+|@\w*_\w*|(?<![\w.+-])[\w.+-]+@[\w-]+\.(?:com|org|net|edu)\b"
 )
+
+# For polars, which has no look-around for numbers and handles, and its own idea of a letter.
+HARD_TO_SPLIT = r"[^ -~]|[0-9][.,:][0-9]|@|u/"
+EASY_PART = f"{_ECHO}|{_WORD}|{_MARK_RUN}"
+RUN_OF_MARKS = f"^{_MARK_RUN}"
 
 
 def split_parts(chunk: str) -> list[str]:

@@ -3,21 +3,20 @@
 A repair counts only when it gives a word of the vocabulary, so `b2b` or `mp3` stay as they are.
 """
 
-import math
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import islice, product
 
+from hatefilter.text.segmenting import LONGEST_WORD, Segmenter
+
 _STAND_INS = {
     **{"0": "o", "1": "il", "3": "e", "4": "a", "5": "s", "6": "gb", "7": "t", "8": "b", "9": "g"},
     **{"@": "a", "$": "s", "!": "i", "|": "il", "+": "t", "*": "uiaeocghst"},
 }
 _MOST_READINGS = 128
-_LONGEST_WORD = 24
 _SHORTEST_SWAP = 3
-_STEM = 4  # few runs of this many letters begin any word
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _STRETCH = re.compile(r"([a-z])\1{2,}")
 _REPEAT = re.compile(r"([a-z])\1+")
@@ -43,39 +42,20 @@ def is_stretched(word: str) -> bool:
 class Speller:
     def __init__(self, words: Sequence[str]) -> None:
         """`words` run from common to rare; of several readings the commonest wins."""
-        self._ranks = {word: rank for rank, word in reversed(list(enumerate(words)))}
+        self.ranks = {word: rank for rank, word in reversed(list(enumerate(words)))}
 
     def repair(self, word: str) -> str | None:
         if word.isalpha():
-            return word if word in self._ranks else self._respelt(word)
+            return word if word in self.ranks else self._respelt(word)
         if not _LATIN.search(word) or _QUANTITY.fullmatch(word):
             return None
-        choices = map(_STAND_INS.get, start := word[: 2 * _LONGEST_WORD], start)
+        choices = map(_STAND_INS.get, start := word[: 2 * LONGEST_WORD], start)
         readings = list(map("".join, islice(product(*choices), _MOST_READINGS)))
         return self._commonest(readings) or self._respelt(readings[0])
 
-    def segment(self, letters: str) -> list[str] | None:
-        """Part run-together words in the likeliest way, by Zipf's law."""
-        best: list[tuple[float, int]] = [(0.0, 0), *[(math.inf, 0)] * len(letters)]
-        ranks, stems, size = self._ranks, self._stems, len(letters)
-        for start in range(size):
-            if (so_far := best[start][0]) == math.inf:
-                continue
-            for end in range(start + 1, min(start + _LONGEST_WORD, size) + 1):
-                if (word := letters[start:end]) in ranks:
-                    cost = so_far + math.log(10 * (ranks[word] + 10))
-                    if cost < best[end][0]:
-                        best[end] = (cost, start)
-                elif end - start == _STEM and word not in stems:
-                    break
-        if best[-1][0] == math.inf:
-            return None
-        words, end = [], len(letters)
-        while end:
-            start = best[end][1]
-            words.append(letters[start:end])
-            end = start
-        return words[::-1]
+    @cached_property
+    def segmenter(self) -> Segmenter:
+        return Segmenter(self.ranks)
 
     def _respelt(self, word: str) -> str | None:
         # Neither repair changes which letters a word has, and that rules most words out.
@@ -85,15 +65,11 @@ class Speller:
 
     @cached_property
     def _letter_sets(self) -> set[int]:
-        return set(map(_letters, self._ranks))
-
-    @cached_property
-    def _stems(self) -> set[str]:
-        return {word[:_STEM] for word in self._ranks}
+        return set(map(_letters, self.ranks))
 
     def _commonest(self, candidates: Iterable[str]) -> str | None:
-        known = self._ranks.keys() & candidates
-        return min(known, key=self._ranks.__getitem__) if known else None
+        known = self.ranks.keys() & candidates
+        return min(known, key=self.ranks.__getitem__) if known else None
 
 
 def _letters(word: str) -> int:
@@ -110,6 +86,6 @@ def _unstretched(word: str) -> Iterable[str]:
 
 
 def _swapped(word: str) -> list[str]:
-    if not _SHORTEST_SWAP <= len(word) <= _LONGEST_WORD:
+    if not _SHORTEST_SWAP <= len(word) <= LONGEST_WORD:
         return []
     return [word[:at] + word[at + 1] + word[at] + word[at + 2 :] for at in range(len(word) - 1)]

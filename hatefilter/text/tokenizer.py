@@ -1,35 +1,20 @@
 """Texts to token ids, a whole batch at a time."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
-from numpy.typing import NDArray
 
 from hatefilter.text import NORMALISER_VERSION, Cleaning
+from hatefilter.text.bulk import BulkResolver
 from hatefilter.text.chunk_cache import ChunkCache
 from hatefilter.text.normalise import normalise, to_series
 from hatefilter.text.paper import words_only
+from hatefilter.text.sequences import Sequences
 from hatefilter.text.vocabulary import OTHER, Vocabulary
 from hatefilter.text.words import WordResolver
 
-
-@dataclass(frozen=True)
-class Sequences:
-    """Token sequences as stretches of one array; they may overlap."""
-
-    ids: NDArray[np.int32]
-    starts: NDArray[np.int64]
-    lengths: NDArray[np.int64]
-
-    def __len__(self) -> int:
-        return len(self.starts)
-
-    def to_lists(self) -> list[list[int]]:
-        ids = self.ids.tolist()
-        ends = self.starts + self.lengths
-        return [ids[start:end] for start, end in zip(self.starts, ends, strict=True)]
+__all__ = ["Sequences", "Tokenizer"]
 
 
 class Tokenizer:
@@ -45,7 +30,7 @@ class Tokenizer:
         self._cleaning = cleaning
         self._version = version
         self._resolver = WordResolver(vocabulary, version)
-        self._cache = ChunkCache(self._resolver.ids)
+        self._cache = ChunkCache(BulkResolver(self._resolver).ids)
 
     def undisguise(self, texts: Sequence[str]) -> list[str]:
         """Normalised text with disguised words repaired, for a model with its own tokenizer."""
@@ -61,10 +46,8 @@ class Tokenizer:
             return Sequences(np.zeros(0, np.int32), np.zeros(0, np.int64), np.zeros(0, np.int64))
         cleaned = normalise(to_series(texts), self._version)
         split = (words_only(cleaned) if self._cleaning == "paper" else cleaned).str.split(" ")
-        ids, ends = self._cache.look_up(split.explode())
-        text_ends = ends[np.cumsum(split.list.len().to_numpy(), dtype=np.int64) - 1]
-        lengths = np.diff(text_ends, prepend=0)
+        found = self._cache.look_up(split.explode()).joined(split.list.len().to_numpy())
         # A text without tokens, such as a bare link, points at an <other> added at the end.
-        starts = np.where(lengths > 0, text_ends - lengths, len(ids))
-        ids = np.append(ids, np.int32(self.vocabulary.ids[OTHER]))
-        return Sequences(ids, starts, np.maximum(lengths, 1))
+        starts = np.where(found.lengths > 0, found.starts, len(found.ids))
+        ids = np.append(found.ids, np.int32(self.vocabulary.ids[OTHER]))
+        return Sequences(ids, starts, np.maximum(found.lengths, 1))

@@ -9,17 +9,15 @@ from hatefilter.text.emoji_letters import HOLDS_EMOJI_LETTER, guess_letters
 from hatefilter.text.emphasis import MAY_BE_MARKED, without_marks
 from hatefilter.text.gluing import Ungluer
 from hatefilter.text.parts import MARKS, replace_words, split_parts, without_handles
+from hatefilter.text.pieces import LONGEST_SPLIT_WORD, Pieces
 from hatefilter.text.seams import SEAM, close_or_part
 from hatefilter.text.spelling import Speller, strip_accents
-from hatefilter.text.vocabulary import CONTINUATION, NUMBER, OTHER, Vocabulary
+from hatefilter.text.vocabulary import NUMBER, Vocabulary
 
 # What is left of a link or a retweet in an anonymised corpus.
 RESIDUE = frozenset({"url", "http", "https", "rt", "@user"})
 _NUMBER = re.compile(r"\$?\d[\d.,:]*")
 _SYMBOLS = re.compile(r"['!|+*@$]+")
-_LONGEST_PIECE = 18
-# Longer runs are hashes or encoded data, which would give a flood of meaningless pieces.
-_LONGEST_SPLIT_WORD = 40
 _LONGEST_HASHTAG = 1000
 _SHORTEST_NAME = 4
 _CACHED_WORDS = 1 << 16
@@ -27,33 +25,44 @@ _CACHED_WORDS = 1 << 16
 
 class WordResolver:
     def __init__(self, vocabulary: Vocabulary, version: int = NORMALISER_VERSION) -> None:
-        self._ids = ids = vocabulary.ids
-        pieces = vocabulary.pieces
-        self._beginnings = {each[:-2]: ids[each] for each in pieces if each.endswith(CONTINUATION)}
-        self._endings = {each[2:]: ids[each] for each in pieces if each.startswith(CONTINUATION)}
-        self._longest_ending = min(_LONGEST_PIECE, max(map(len, self._endings), default=0))
+        self.known = vocabulary.ids
+        self.pieces = Pieces(vocabulary)
         # Names of places and faiths may be known as a piece alone, and get disguised too.
-        names = [name for name in self._beginnings if len(name) >= _SHORTEST_NAME]
-        self._speller = Speller([*vocabulary.words, *names])
-        self._ungluer = Ungluer(vocabulary.words, names, self._speller) if version > 1 else None
+        names = [name for name in self.pieces.beginnings if len(name) >= _SHORTEST_NAME]
+        self.speller = Speller([*vocabulary.words, *names])
+        self.ungluer = Ungluer(vocabulary.words, names, self.speller) if version > 1 else None
         # An unknown word comes back with other marks around it.
-        self._cached_unknown = lru_cache(_CACHED_WORDS)(self._unknown)
+        self._cached_unknown = lru_cache(_CACHED_WORDS)(self.word_ids)
 
     def ids(self, chunk: str) -> list[int]:
-        known = self._ids
-        word = chunk.rstrip(MARKS)
-        if word.isalpha() and word.isascii():  # most chunks, and no need for the splitting rules
-            parts = [word] if word == chunk else [word, chunk[len(word)]]
-        else:
-            parts = split_parts(self._unmarked(chunk))
-        found = []
-        for part in parts:
+        known, found = self.known, []
+        for part in self.parts(chunk):
             if part in known:
                 found.append(known[part])
-            elif len(part) <= _LONGEST_SPLIT_WORD:
+            elif len(part) <= LONGEST_SPLIT_WORD:
                 found += self._cached_unknown(part)
             else:
-                found += self._unknown(part)
+                found += self.word_ids(part)
+        return found
+
+    def parts(self, chunk: str) -> list[str]:
+        word = chunk.rstrip(MARKS)
+        if word.isalpha() and word.isascii():  # most chunks, and no need for the splitting rules
+            return [word] if word == chunk else [word, chunk[len(word)]]
+        return split_parts(self._unmarked(chunk))
+
+    def word_ids(self, word: str) -> list[int]:
+        """The ids of one of a chunk's `parts`."""
+        return [self.known[word]] if word in self.known else self.spelt_ids(self._read(word))
+
+    def spelt_ids(self, words: list[str]) -> list[int]:
+        """The ids of words as they stand, with no repairs."""
+        known, found = self.known, []
+        for word in words:
+            if word in known:
+                found.append(known[word])
+            else:
+                found += self.pieces.of(word)
         return found
 
     def undisguise(self, chunk: str) -> str:
@@ -61,17 +70,17 @@ class WordResolver:
         return replace_words(self._unmarked(chunk), self._rewritten)
 
     def _rewritten(self, word: str) -> str:
-        if word in self._ids or _NUMBER.fullmatch(word.removeprefix("#")):
+        if word in self.known or _NUMBER.fullmatch(word.removeprefix("#")):
             return word
         words, written = self._read(word), word.removeprefix("#")
         text = " ".join(words).replace(" 's", "'s")
         bare = strip_accents(written)
-        if len(words) == 1 and words[0] in self._ids:
+        if len(words) == 1 and words[0] in self.known:
             return text
         return written if words and text in (bare, _SYMBOLS.sub(" ", bare).strip()) else text
 
     def _unmarked(self, chunk: str) -> str:
-        if self._ungluer is None:
+        if self.ungluer is None:
             return chunk
         if SEAM in chunk:
             chunk = close_or_part(chunk, self._repair)
@@ -79,20 +88,11 @@ class WordResolver:
             chunk = without_codes(chunk, self._repair)
         if not chunk.isascii() and HOLDS_EMOJI_LETTER.search(chunk):
             guess = guess_letters(chunk)
-            if guess.rstrip(MARKS) in self._ids:
+            if guess.rstrip(MARKS) in self.known:
                 return guess
         if MAY_BE_MARKED.search(chunk):
             return without_marks(without_handles(chunk), self._repair)
         return chunk
-
-    def _unknown(self, word: str) -> list[int]:
-        known, found = self._ids, []
-        for each in self._read(word):
-            if each in known:
-                found.append(known[each])
-            else:
-                found += self._pieces(each)
-        return found
 
     def _read(self, word: str) -> list[str]:
         """The words that `word` stands for, known or not."""
@@ -109,7 +109,7 @@ class WordResolver:
             return [known]
         if word.startswith("@"):
             return []
-        if "'" in word and self._ungluer and (words := self._ungluer.part(word)):
+        if "'" in word and self.ungluer and (words := self.ungluer.part(word)):
             return words
         if word.endswith("'s"):
             return [*self._read_bare(word[:-2]), *filter(None, [self._repair("'s")])]
@@ -122,34 +122,22 @@ class WordResolver:
             return []
         if known := self._repair(word):
             return [known]
-        if ungluer := self._ungluer:
+        if ungluer := self.ungluer:
             if core := ungluer.without_stray_letter(word):
                 return [core]
             return ungluer.part(word) or [word]
         return [word]
 
     def _repair(self, word: str) -> str | None:
-        return word if word in self._ids else self._speller.repair(word)
+        return word if word in self.known else self.speller.repair(word)
 
     def _read_hashtag(self, tag: str) -> list[str]:
         # A tag is known to be run together, so it needs less proof than other words do.
         if known := self._repair(tag):
             return [known]
-        words = self._speller.segment(tag) if len(tag) <= _LONGEST_HASHTAG else None
-        if words and sum(len(word) == 1 for word in words) <= len(words) / 2:
-            return words
-        return self._read(tag)
+        words = self.speller.segmenter.segment(tag) if len(tag) <= _LONGEST_HASHTAG else None
+        return words if words and is_likely_tag(words) else self._read(tag)
 
-    def _pieces(self, word: str) -> list[int]:
-        """Greedy longest-first word pieces, as BERT has them."""
-        if len(word) > _LONGEST_SPLIT_WORD:
-            return [self._ids[OTHER]]
-        pieces, known, longest = [], self._beginnings, _LONGEST_PIECE
-        while word:
-            head = word[:longest]
-            while head not in known:
-                if not (head := head[:-1]):
-                    return [self._ids[OTHER]]
-            pieces.append(known[head])
-            word, known, longest = word[len(head) :], self._endings, self._longest_ending
-        return pieces
+
+def is_likely_tag(words: list[str]) -> bool:
+    return bool(words) and sum(len(word) == 1 for word in words) <= len(words) / 2

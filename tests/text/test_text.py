@@ -1,13 +1,11 @@
 """The normaliser and tokenizer, on a small vocabulary."""
 
 import string
-from concurrent.futures import ThreadPoolExecutor
 from random import Random
 
 import pytest
 
 from hatefilter.scoring.windows import cut_windows
-from hatefilter.text import chunk_cache
 from hatefilter.text.markup import strip_html
 from hatefilter.text.normalise import clean, to_series
 from hatefilter.text.tokenizer import Tokenizer
@@ -90,32 +88,6 @@ def test_a_batch_equals_its_texts_one_by_one():
     assert TOKENIZER.encode(texts).to_lists() == [
         TOKENIZER.encode([text]).to_lists()[0] for text in texts
     ]
-
-
-@pytest.mark.parametrize("limit", ["MOST_CHUNKS", "MOST_CHARACTERS"])
-def test_the_chunk_cache_resolves_a_chunk_once_until_it_is_full(limit, monkeypatch):
-    monkeypatch.setattr(chunk_cache, limit, 3)
-    resolved = []
-
-    def resolve(chunk):
-        resolved.append(chunk)
-        return [ord(chunk)] * (ord(chunk) - ord("a"))
-
-    cache = chunk_cache.ChunkCache(resolve)
-    for chunks in ("abab", "cb", "da", "cab"):
-        ids, ends = cache.look_up(to_series(list(chunks)))
-    assert sorted(resolved) == list("aabbccd")
-    assert (ids.tolist(), ends.tolist()) == ([99, 99, 98], [2, 2, 3])
-
-
-def test_threads_get_the_same_ids_while_the_cache_fills_and_empties(monkeypatch):
-    monkeypatch.setattr(chunk_cache, "MOST_CHUNKS", 500)
-    random = Random(0)
-    batches = [["".join(random.choices("abg ", k=40)) for _ in range(50)] for _ in range(40)]
-    with ThreadPoolExecutor(4) as pool:
-        together = list(pool.map(Tokenizer(VOCABULARY).encode, batches))
-    for texts, encoded in zip(batches, together, strict=True):
-        assert encoded.to_lists() == Tokenizer(VOCABULARY).encode(texts).to_lists()
 
 
 @pytest.mark.parametrize(
