@@ -2,16 +2,24 @@
 
 from collections import deque
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any, Literal
 
 import typer
 
 from hatefilter.cli import options
+from hatefilter.cli.printing import print_json
+from hatefilter.errors import UsageError
+from hatefilter.formats.options import ReadOptions
 from hatefilter.verdicts.choice import ModelChoice
-from hatefilter.verdicts.options import ScoringOptions
+from hatefilter.verdicts.options import ScoringOptions, harm_to_flag
+
+
+def _field_with(what: str) -> Any:
+    return typer.Option(metavar="NAME", help=f"The field with {what}. Default: detected.")
 
 
 def report(
+    context: typer.Context,
     inputs: Annotated[
         list[str],
         typer.Argument(
@@ -21,16 +29,35 @@ def report(
     output: Annotated[
         Path, typer.Option("--output", "-o", metavar="FILE", help="The page to write.")
     ] = Path("report.html"),
+    as_json: Annotated[
+        bool, typer.Option("--json", help="Print the figures; a page is then written only with -o.")
+    ] = False,
+    labels: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="FILE",
+            help="Hide what these labels decide, and show the share that was right. "
+            "A file or a folder; repeatable.",
+        ),
+    ] = None,
     by: Annotated[
-        str | None,
-        typer.Option(metavar="FIELD", help="Count flags by this field, e.g. channel or author."),
+        list[str] | None,
+        typer.Option(metavar="FIELD", help="Count flags by this field, e.g. channel; repeatable."),
     ] = None,
     top: Annotated[
         int,
         typer.Option(
-            metavar="N", min=1, max=10_000, help="How many of the highest scores to list."
+            metavar="N", min=1, max=100_000, help="The most comments that the page holds."
         ),
-    ] = 500,
+    ] = 20_000,
+    id_field: Annotated[str | None, _field_with("a comment's id")] = None,
+    author_field: Annotated[str | None, _field_with("its author")] = None,
+    time_field: Annotated[str | None, _field_with("its time")] = None,
+    link_field: Annotated[str | None, _field_with("its web address")] = None,
+    date_order: Annotated[
+        Literal["dmy", "mdy"] | None,
+        typer.Option(help="How to read a date such as 03/04/2024. Default: told by the others."),
+    ] = None,
     recheck: Annotated[
         bool, typer.Option("--recheck", help="The scan had --recheck, so take its thresholds.")
     ] = False,
@@ -38,6 +65,8 @@ def report(
         list[str] | None,
         typer.Option(metavar="HARM[=X]", help="As given to the scan. Default: told by its flags."),
     ] = None,
+    label_field: options.LabelField = "label",
+    positive: options.Positive = None,
     text_field: options.TextFields = None,
     records: options.Records = None,
     input_format: options.InputFormat = None,
@@ -47,28 +76,46 @@ def report(
     model: options.Model = None,
     device: options.Device = "auto",
 ) -> None:
-    """Make one self-contained page on which to review the flags and label them."""
+    """Make one self-contained page on which to work through the flags and label them."""
+    from hatefilter.records.platforms import AboutFields
+    from hatefilter.review.decided import Decided
     from hatefilter.review.digest import Digest
+    from hatefilter.review.figures import figures
     from hatefilter.review.reading import Reader
-    from hatefilter.review.report import render_report
+    from hatefilter.review.report import queue_content, render_report
+    from hatefilter.review.tally import open_tally
     from hatefilter.scan.inputs import refuse_overwriting
     from hatefilter.streams.destination import open_destination
 
+    origin = context.get_parameter_source("output")
+    has_page = not as_json or (origin is not None and origin.name != "DEFAULT")
+    if as_json and output == Path("-"):
+        raise UsageError("--json and -o - would both write to stdout. Give -o a file.")
     reader = Reader(
         inputs,
         options.read_options(text_field, records, input_format, encoding, delimiter, no_header),
     )
-    refuse_overwriting(inputs, [output])
+    refuse_overwriting([*inputs, *(labels or ())], [output] * has_page)
     choice = ModelChoice(model, device)
     bundle, scanned_with = choice.resolve(
-        ScoringOptions(recheck=recheck, flag_on=options.harms_to_flag(flag_on))
+        ScoringOptions(recheck=recheck, flag_on=tuple(map(harm_to_flag, flag_on or ())))
     )
-    digest = Digest(by, top, near_miss=bundle.config.threshold("sensitive", recheck))
-    deque(reader.each(digest.add), maxlen=0)
-    has_harms = bool(bundle.config.harms and digest.harm_histogram.any())
-    explaining = ScoringOptions(exact=True, harms=has_harms).settled(bundle.config)
-    engine = choice.load(bundle, explaining).engine
-    page = render_report(digest, engine, reader.description[:200], by, scanned_with)
-    with open_destination(None if output == Path("-") else output) as write:
-        write(page)
+    by = list(dict.fromkeys(by or ()))
+    chosen = AboutFields(id_field, author_field, time_field, link_field)
+    decided = Decided(chosen, label_field, positive or ())
+    label_reader = Reader(labels or (), ReadOptions())
+    label_reader.rejects = reader.rejects
+    decided.read(label_reader)
+    with open_tally(len(by)) as tally:
+        near_miss = bundle.config.threshold("sensitive", recheck)
+        digest = Digest(tally, by, chosen, date_order, decided, near_miss)
+        deque(reader.each(digest.add), maxlen=0)
+        digest.finish()
+        counted = figures(tally, by, author_field or "author")
+        if has_page:
+            queue = queue_content(tally, top, choice, bundle, scanned_with)
+            with open_destination(None if output == Path("-") else output) as write:
+                write(render_report(reader.description[:200], counted, by, queue))
+    if as_json:
+        print_json(counted)
     raise typer.Exit(reader.rejects.conclude())

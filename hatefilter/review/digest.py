@@ -1,111 +1,144 @@
-"""Boil any number of scanned records down to what the review page shows."""
+"""Boil scanned records down to what the figures and the page need of each."""
 
-import sqlite3
-from collections import Counter
+import hashlib
+from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
+import msgspec
 
 from hatefilter.errors import UsageError
 from hatefilter.formats.fields import fields_of
+from hatefilter.formats.json.raw import to_json
 from hatefilter.records.batch import Record
-from hatefilter.review.reading import MISSING, Holder, group_of, value_at
+from hatefilter.records.platforms import About, AboutFields, about
+from hatefilter.review.decided import Decided
+from hatefilter.review.reading import MISSING, Holder, group_of, text_in, value_at
 from hatefilter.review.scanned import Scanned
-from hatefilter.review.shortlist import Row, Shortlist
-from hatefilter.scoring.outputs import HATE
+from hatefilter.review.tally import Tally
+from hatefilter.review.times import Calendar, DateOrder, readings
+from hatefilter.terminal import warn
 from hatefilter.verdicts import fields
-from hatefilter.verdicts.decide import reaches
-from hatefilter.verdicts.steps import STEPS, UNSCORED
+from hatefilter.verdicts.steps import STEPS
 
-SHOWN_GROUPS = 25
-MOST_LANGUAGES = 200
-# The page keeps this much of a comment. A longer one is cut around its weightiest word.
-SHOWN_CHARACTERS = 2000
-# Memory holds this much of each; what lies past it is no longer searched for that word.
+# Of a longer comment, the rest is not searched for the words behind its score.
 HELD_CHARACTERS = 100_000
+LONGEST_NAME = 200
+LONGEST_LINK = 2000
+KEY_BYTES = 12
+
+
+class Details(msgspec.Struct, array_like=True):
+    """What is kept of a record that the page may list."""
+
+    text: str
+    scanned: Scanned
+    about: About
+    source: str
+    groups: list[str]
 
 
 class Digest:
-    def __init__(self, by: str | None, top: int, near_miss: float) -> None:
-        """Rows that were not flagged are listed only from a score of `near_miss` up."""
-        self._by, self._near_miss = by, near_miss
-        self.shortlist = Shortlist(top)
-        self._has_group = False
-        # On disk, so that millions of authors fit in bounded memory.
-        self._groups = sqlite3.connect("", check_same_thread=False)
-        self._groups.execute(
-            "CREATE TABLE groups (name BLOB PRIMARY KEY, scored, flagged) WITHOUT ROWID"
-        )
-        self.histogram = np.zeros(STEPS + 1, np.int64)
-        self.harm_histogram = np.zeros(STEPS + 1, np.int64)  # hate scores of what a harm flagged
-        self.read = 0
-        self.reasons: Counter[str] = Counter()
-        self.targets: Counter[str] = Counter()
-        self.languages: Counter[str] = Counter()
-        self.flags_by_language: Counter[str] = Counter()
-        self.lowest_flagged: dict[str, int] = {}  # by reason, in that reason's own score
-        self.highest_without_hate = UNSCORED
+    def __init__(
+        self,
+        tally: Tally,
+        by: Sequence[str],
+        chosen: AboutFields,
+        date_order: DateOrder | None,
+        decided: Decided,
+        near_miss: float,
+    ) -> None:
+        """Records that were not flagged may be listed only from a score of `near_miss` up."""
+        self._tally, self._by, self._chosen, self._decided = tally, by, chosen, decided
+        self._near_step = round(near_miss * STEPS)
+        self._calendar = Calendar(date_order)
+        self._unfound = dict.fromkeys(by, "--by") | {
+            name: f"--{what}-field" for what, name in vars(chosen).items() if name
+        }
+        self._place = 0
+        self._has_time = self._has_date = False
 
     def add(self, source: Holder, records: list[Record]) -> None:
-        parsed = [fields_of(source.table, record) for record in records]
-        results = [
-            Scanned.of(values, source.name, record.line)
-            for values, record in zip(parsed, records, strict=True)
-        ]
-        steps = np.array([scanned.step for scanned in results], np.int64)
-        near = reaches(steps, self._near_miss).tolist()
-        counted = []
-        for record, values, scanned, is_near in zip(records, parsed, results, near, strict=True):
-            self.read += 1
-            self._count_language(scanned)
-            if scanned.step == UNSCORED:
-                continue
-            reason = scanned.reason
-            step = scanned.harm_steps.get(reason or HATE, scanned.step)
-            self._count_flag(scanned, step)
-            group = ""
-            if self._by:
-                value = value_at(values, self._by)
-                self._has_group |= value is not MISSING
-                group = group_of(value)
-                counted.append((group.encode("utf-8", "replace"), reason is not None))
-            if (reason or is_near) and self.shortlist.wants(reason, step):
-                text = "\n".join(dict.fromkeys(text for _, text in record.texts or ()))
-                origin = str(values.get(fields.SOURCE.name) or f"{source.name}:{record.number}")
-                self.shortlist.add(
-                    Row(step, -self.read, scanned, text[:HELD_CHARACTERS], origin[:300], group)
+        copies, details = [], []
+        source_name = _storable(source.name)
+        for record in records:
+            self._place += 1
+            values = fields_of(source.table, record)
+            scanned = Scanned.of(values, source.name, record.line)
+            text, known = text_in(record), about(values, self._chosen)
+            moments = readings(known.time) if known.time else []
+            self._has_time |= bool(known.time)
+            self._has_date |= bool(moments)
+            for name in [name for name in self._unfound if value_at(values, name) is not MISSING]:
+                del self._unfound[name]
+            groups = [_storable(group_of(value_at(values, name))) for name in self._by]
+            origin = values.get(fields.SOURCE.name)
+            export = None
+            if known.id:
+                identity = known.id
+            elif known.author and moments and moments[0].has_clock:
+                identity = f"{known.author}\0{moments[0].at}\0{known.link}"
+            else:  # nothing tells it from the same words posted again
+                identity = _own_values(values)
+                export = _storable(str(origin).rpartition(":")[0]) if origin else source_name
+            urgency = is_right = None
+            if scanned.reason or scanned.step >= self._near_step:
+                urgency = scanned.urgency
+                origin = str(origin or f"{source.name}:{record.number}")[-LONGEST_LINK:]
+                known = _bounded(known)
+                is_right = self._decided.verdict(text, known, origin, scanned)
+                held = Details(text[:HELD_CHARACTERS], scanned, known, origin, groups)
+                details.append((self._place, to_json(held)))
+            copies.append(
+                (
+                    self._place,
+                    _key(identity, text),
+                    export,
+                    scanned.step,
+                    scanned.reason and _storable(scanned.reason),
+                    urgency,
+                    is_right,
+                    " ".join(scanned.targets) or None,
+                    scanned.language and _storable(scanned.language),
+                    self._calendar.note(moments, source_name),
+                    known.author and _storable(known.author[:LONGEST_NAME]),
+                    *groups,
                 )
-        np.add.at(self.histogram, steps[steps != UNSCORED], 1)
-        self._groups.executemany(
-            "INSERT INTO groups VALUES (?, 1, ?) ON CONFLICT DO UPDATE "
-            "SET scored = scored + 1, flagged = flagged + excluded.flagged",
-            counted,
-        )
+            )
+        self._tally.add(copies, details)
 
-    def groups(self) -> tuple[list[dict[str, Any]], int]:
-        """Those with the most flags, and how many there are in all."""
-        if self._by and self.histogram.any() and not self._has_group:
-            raise UsageError(f"no record has the field {self._by!r}. Check the name given to --by.")
-        top = self._groups.execute(
-            "SELECT * FROM groups ORDER BY flagged DESC, scored DESC, name LIMIT ?", [SHOWN_GROUPS]
-        )
-        shown = [
-            {"name": name.decode(), "scored": scored, "flagged": flagged}
-            for name, scored, flagged in top
-        ]
-        return shown, self._groups.execute("SELECT count(*) FROM groups").fetchone()[0]
+    def finish(self) -> None:
+        if self._place and self._unfound:
+            name, option = next(iter(self._unfound.items()))
+            raise UsageError(f"no record has the field {name!r}. Check the name given to {option}.")
+        if unsettled := self._tally.merge(self._calendar.settle):
+            warn(
+                f"{unsettled:,} record(s) are left out of the days, since a date such as 03/04 may "
+                "put the day or the month first. Say which with --date-order dmy or mdy."
+            )
+        if self._has_time and not self._has_date:
+            warn("no record's time is a date, so there are no days. Name one with --time-field.")
 
-    def _count_flag(self, scanned: Scanned, step: int) -> None:
-        if scanned.reason != HATE:
-            self.highest_without_hate = max(self.highest_without_hate, scanned.step)
-        if reason := scanned.reason:
-            self.reasons[reason] += 1
-            self.targets.update(scanned.targets)
-            self.lowest_flagged[reason] = min(self.lowest_flagged.get(reason, step), step)
-            self.harm_histogram[scanned.step] += reason != HATE
 
-    def _count_language(self, scanned: Scanned) -> None:
-        language = scanned.language
-        if language and (language in self.languages or len(self.languages) < MOST_LANGUAGES):
-            self.languages[language] += 1
-            self.flags_by_language[language] += scanned.reason is not None
+def _key(identity: str, text: str) -> bytes:
+    """With the text, since an edit must be seen again, and ids may be mere row numbers."""
+    content = f"{identity}\0{text.strip()}".replace("\r\n", "\n").encode("utf-8", "replace")
+    return hashlib.blake2b(content, digest_size=KEY_BYTES).digest()
+
+
+def _own_values(values: dict[str, Any]) -> str:
+    """Alike for a JSON object and a table's row, and whatever the scan added."""
+    own = (value for name, value in values.items() if not name.startswith(("hate_", "harm_")))
+    return "\0".join(sorted(str(value) for value in own if value not in (None, "")))
+
+
+def _bounded(known: About) -> About:
+    """A link that was cut would lead elsewhere, and any but a web address could run code."""
+    link = known.link or ""
+    is_usable = len(link) <= LONGEST_LINK and link.lower().startswith(("http://", "https://"))
+    id_, author, time = (each and _storable(each[:LONGEST_NAME]) for each in known[:3])
+    return About(id_, author, time, link if is_usable else None)
+
+
+def _storable(text: str) -> str:
+    """SQLite takes no half of a surrogate pair, which a cut-off emoji leaves."""
+    return text if text.isascii() else text.encode("utf-8", "replace").decode()

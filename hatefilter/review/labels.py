@@ -26,7 +26,7 @@ class Labelled:
 class LabelReader:
     def __init__(self, field: str, positive: Sequence[str] = (), by: str | None = None) -> None:
         self._field, self._by = field, by
-        self._positive = {_plain(value) for value in positive}
+        self._positive = positive
         self._has_field = self._has_group = self._has_positive = False
 
     def labelled(self, source: Holder, records: list[Record]) -> list[Labelled]:
@@ -38,7 +38,9 @@ class LabelReader:
             if value is MISSING:
                 continue
             self._has_field = True
-            label = self._label(value, f"{source.name}: line {record.line}")
+            label = label_of(
+                value, self._field, f"{source.name}: line {record.line}", self._positive
+            )
             group = value_at(fields, self._by) if self._by else MISSING
             self._has_group |= group is not MISSING
             if label is not None and record.texts:
@@ -68,27 +70,27 @@ class LabelReader:
                 "Check its spelling."
             )
 
-    def _label(self, value: object, where: str) -> bool | None:
-        word = "" if value is None else _plain(value)
-        if not word:
-            return None
-        if self._positive:
-            return word in self._positive
-        if word in _WORDS:
-            return _WORDS[word]
-        with suppress(ValueError):
-            votes = float(word.removesuffix("%").replace(",", ".")) / (
-                100 if word.endswith("%") else 1
-            )
-            if 0 <= votes <= 1:
-                return votes >= 0.5
-        # A wrong --label-field may point at comment text, which messages never quote.
-        shown = f" {word!r}" if len(word) <= _QUOTABLE_LENGTH and " " not in word else ""
-        raise UsageError(
-            f"{where}: unknown label{shown} in {self._field!r}. Use 0/1, true/false, "
-            "yes/no or a share "
-            "from 0 to 1, or name the label that means hate with --positive."
-        )
+
+def label_of(value: object, field: str, where: str, positive: Sequence[str] = ()) -> bool | None:
+    """None for a blank."""
+    word = "" if value is None else _plain(value)
+    if not word:
+        return None
+    if positive:
+        return word in map(_plain, positive)
+    if word in _WORDS:
+        return _WORDS[word]
+    with suppress(ValueError):
+        votes = float(word.removesuffix("%").replace(",", ".")) / (100 if word.endswith("%") else 1)
+        if 0 <= votes <= 1:
+            return votes >= 0.5
+    # A wrong --label-field may point at comment text, which messages never quote.
+    shown = f" {word!r}" if len(word) <= _QUOTABLE_LENGTH and " " not in word else ""
+    raise UsageError(
+        f"{where}: unknown label{shown} in {field!r}. Use 0/1, true/false, "
+        "yes/no or a share "
+        "from 0 to 1, or name the label that means hate with --positive."
+    )
 
 
 def _plain(value: object) -> str:

@@ -71,3 +71,9 @@ def value_at(fields: dict[str, Any], name: str) -> Any:
 def group_of(value: object) -> str:
     """A `--by` value as the name of its group."""
     return "(none)" if value is MISSING or value in (None, "") else str(value)[:200]
+
+
+def text_in(record: Record) -> str:
+    """All that was scored, with a text that two fields repeat given once."""
+    texts = record.texts or ()
+    return texts[0][1] if len(texts) == 1 else "\n".join(dict.fromkeys(text for _, text in texts))

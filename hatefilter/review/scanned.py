@@ -2,20 +2,26 @@
 
 import json
 from contextlib import suppress
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from hatefilter.errors import UsageError
+from hatefilter.records.results import ResultField
 from hatefilter.scoring.outputs import GROUPS, HARMS, HATE
 from hatefilter.verdicts import fields
+from hatefilter.verdicts.rules.rule import REASON_PREFIX
 from hatefilter.verdicts.steps import STEPS, UNSCORED
 
 UNSURE = "(unsure)"
-_LONGEST_NAME = 40
+_LONGEST_NAME = 200
+# As a scan writes them, and as a database or a spreadsheet may save them again.
+_FLAGS = {
+    **dict.fromkeys("true t 1 1.0 yes wahr vrai verdadero verdadeiro vero waar".split(), True),
+    **dict.fromkeys("false f 0 0.0 no falsch faux falso onwaar none null".split(), False),
+    "": False,
+}
 
 
-@dataclass(frozen=True, slots=True)
-class Scanned:
+class Scanned(NamedTuple):
     step: int
     reason: str | None  # None where it was not flagged
     harm_steps: dict[str, int]  # read on flagged records alone
@@ -26,32 +32,51 @@ class Scanned:
     @classmethod
     def of(cls, values: dict[str, Any], source: str, line: int) -> "Scanned":
         score = values.get(fields.SCORE.name, "missing")
-        step = UNSCORED if score in (None, "") else _step_of(score)
+        step = UNSCORED if score in (None, "") else step_of(score)
         if step is None:
-            raise UsageError(
-                f"{source}: line {line} has no valid {fields.SCORE.name}. "
-                "Run `hatefilter scan` first, and give its output."
-            )
-        language = _name(values.get(fields.LANGUAGE.name))
-        if fields.LANGUAGE.name in values and step != UNSCORED:
-            language = language or UNSURE
-        if step == UNSCORED or str(values.get(fields.FLAG.name)).strip().lower() != "true":
+            raise _not_scanned(fields.SCORE, source, line)
+        is_flagged = _FLAGS.get(str(values.get(fields.FLAG.name)).strip().lower())
+        if is_flagged is None:
+            raise _not_scanned(fields.FLAG, source, line)
+        language = None
+        if fields.LANGUAGE.name in values:
+            language = _name(values[fields.LANGUAGE.name]) or (None if step == UNSCORED else UNSURE)
+        if not is_flagged:
             return cls(step, None, {}, (), language)
         harm_steps = {
             harm: harm_step
             for harm, field in fields.HARM_SCORES.items()
-            if (harm_step := _step_of(values.get(field.name))) is not None
+            if (harm_step := step_of(values.get(field.name))) is not None
         }
-        reason = _name(values.get(fields.REASON.name))
-        reason = reason if reason in HARMS else HATE
+        reason = _name(values.get(fields.REASON.name)) or HATE
+        reason = reason if reason in HARMS or is_rule(reason) else HATE
         return cls(step, reason, harm_steps, _targets(values.get(fields.TARGET.name)), language)
 
+    @property
+    def urgency(self) -> int:
+        """The score of what it was flagged for, else of hate. A rule leaves no doubt."""
+        return (
+            STEPS if is_rule(self.reason) else self.harm_steps.get(self.reason or HATE, self.step)
+        )
 
-def _step_of(score: object) -> int | None:
-    with suppress(ValueError):
-        if 0 <= (number := float(str(score).replace(",", "."))) <= 1:
-            return round(number * STEPS)
-    return None
+
+def is_rule(reason: str | None) -> bool:
+    return reason is not None and reason.startswith(REASON_PREFIX)
+
+
+def step_of(score: object) -> int | None:
+    try:
+        number = score if type(score) is float else float(str(score).replace(",", "."))
+    except ValueError:
+        return None
+    return round(number * STEPS) if 0 <= number <= 1 else None
+
+
+def _not_scanned(field: ResultField, source: str, line: int) -> UsageError:
+    return UsageError(
+        f"{source}: line {line} has no valid {field.name}. "
+        "Run `hatefilter scan` first, and give its output."
+    )
 
 
 def _name(value: object) -> str | None:

@@ -1,46 +1,124 @@
-"""The few records that the review page lists."""
+"""The records that the review page lists, as the page takes them."""
 
-import heapq
-from dataclasses import dataclass, field
+import itertools
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
-from hatefilter.review.scanned import Scanned
+import msgspec
+
+from hatefilter.formats.json.raw import parse
+from hatefilter.review.decided import label_field_for
+from hatefilter.review.digest import Details
+from hatefilter.review.scanned import is_rule
+from hatefilter.review.tally import Tally, Waiting
+from hatefilter.review.times import readings
+from hatefilter.scoring.engine import Engine
+from hatefilter.scoring.explain import Span
+from hatefilter.scoring.outputs import HARMS, HATE
+from hatefilter.verdicts.steps import STEPS
+
+# Of one comment; a longer one is cut around its weightiest word.
+SHOWN_CHARACTERS = 10_000
+# Of all that one page holds.
+MOST_CHARACTERS = 20_000_000
+# Explaining takes a score for each word, so only the head of the queue gets it.
+MOST_EXPLAINED = 1000
+NAMED_COPIES = 3
 
 
-@dataclass(order=True)
-class Row:
-    step: int  # of the harm that it was flagged for, else of hate
-    earliness: int  # of equal scores, the earlier record stays
-    scanned: Scanned = field(compare=False)
-    text: str = field(compare=False)
-    source: str = field(compare=False)
-    group: str = field(compare=False)
+class Row(NamedTuple):
+    waiting: Waiting
+    details: Details
+    other_sources: list[str]
 
 
-class Shortlist:
-    """Reasons share the room evenly, so that a common one cannot crowd out a rare one.
+def shortlist(tally: Tally, threshold: int, most: int) -> list[Row]:
+    """In the order in which they deserve the room."""
 
-    Near misses, which have no reason, fill what the flags leave.
-    """
+    def details_at(place: int) -> Details:
+        return msgspec.convert(parse(tally.details(place)), Details)
 
-    def __init__(self, room: int) -> None:
-        self._room = room
-        self._heaps: dict[str | None, list[Row]] = {}
+    rows, characters = [], 0
+    for waiting in tally.queue(threshold, most):
+        details = details_at(waiting.place)
+        if (characters := characters + len(details.text)) > MOST_CHARACTERS:
+            break
+        others = [details_at(place).source for place in waiting.other_places[:NAMED_COPIES]]
+        rows.append(Row(waiting, details, others))
+    return rows
 
-    def wants(self, reason: str | None, step: int) -> bool:
-        heap = self._heaps.get(reason, [])
-        return len(heap) < self._room or step > heap[0].step
 
-    def add(self, row: Row) -> None:
-        heap = self._heaps.setdefault(row.scanned.reason, [])
-        heapq.heappush(heap, row)
-        if len(heap) > self._room:
-            heapq.heappop(heap)
+def for_page(
+    rows: list[Row], load_engine: Callable[[bool], Engine], given_thresholds: dict[str, float]
+) -> list[dict[str, Any]]:
+    """Flags, then near misses, each from the highest score down. What is empty is left out."""
+    harm_steps: dict[str, int] = {}
+    for scanned in (row.details.scanned for row in rows):
+        if scanned.reason in scanned.harm_steps:
+            reason = str(scanned.reason)
+            harm_steps[reason] = min(harm_steps.get(reason, STEPS), scanned.urgency)
+    harm_steps |= {harm: round(each * STEPS) for harm, each in given_thresholds.items()}
+    spans = _explain(rows, load_engine)
+    shown = (
+        _shown(row, spans.get(row.waiting.place, []), harm_steps)
+        for row in sorted(rows, key=_order)
+    )
+    return [{name: value for name, value in row.items() if value or value == 0} for row in shown]
 
-    def rows(self) -> list[Row]:
-        """The highest score first."""
-        turns = [
-            ((reason is not None, -place), row)
-            for reason, heap in self._heaps.items()
-            for place, row in enumerate(sorted(heap, reverse=True))
-        ]
-        return sorted((row for _, row in heapq.nlargest(self._room, turns)), reverse=True)
+
+def _order(row: Row) -> tuple[bool, int, int]:
+    scanned = row.details.scanned
+    return scanned.reason is None, -scanned.urgency, row.waiting.place
+
+
+def _explain(rows: list[Row], load_engine: Callable[[bool], Engine]) -> dict[int, list[Span]]:
+    """Each by its reason. A bundle without harms leaves the rows that they flagged unmarked."""
+    texts: dict[str, dict[int, str]] = {}
+    for at, (waiting, details, _) in enumerate(rows):
+        reason = details.scanned.reason or HATE
+        if not is_rule(reason) and (at < MOST_EXPLAINED or len(details.text) > SHOWN_CHARACTERS):
+            texts.setdefault(reason, {})[waiting.place] = details.text
+    engine = load_engine(not texts.keys().isdisjoint(HARMS))
+    spans: dict[int, list[Span]] = {}
+    for reason, by_place in texts.items():
+        if reason == HATE or engine.config.harms:
+            spans |= zip(by_place, engine.explain(list(by_place.values()), reason), strict=True)
+    return spans
+
+
+def _shown(row: Row, spans: list[Span], harm_steps: dict[str, int]) -> dict[str, Any]:
+    waiting, details, other_sources = row
+    scanned, known = details.scanned, details.about
+    moments = readings(known.time or "")
+    # Hate that a harm would flag too must not vanish under the slider either.
+    has_harm = any(
+        step >= harm_steps.get(harm, STEPS + 1) for harm, step in scanned.harm_steps.items()
+    )
+    return {
+        "key": waiting.name,
+        "parts": _parts(details.text, spans),
+        "isCut": len(details.text) > SHOWN_CHARACTERS or None,
+        "step": scanned.step,
+        "harmStep": scanned.harm_steps.get(scanned.reason or HATE),
+        "reason": scanned.reason,
+        "isFixed": scanned.reason not in (None, HATE) or has_harm or None,
+        "field": label_field_for(scanned.reason),
+        "targets": scanned.targets,
+        "language": scanned.language,
+        **known._asdict(),
+        "day": waiting.day,
+        "when": next((str(each) for each in moments if each.day == waiting.day), None),
+        "groups": details.groups,
+        "source": details.source,
+        "copies": other_sources,
+    }
+
+
+def _parts(text: str, spans: list[Span]) -> list[str]:
+    """Plain and highlighted text by turns, so that the page needs no offsets."""
+    centre = max(spans, key=lambda span: span.weight).start if spans else 0
+    first = max(0, min(centre - SHOWN_CHARACTERS // 2, len(text) - SHOWN_CHARACTERS))
+    last = first + SHOWN_CHARACTERS
+    inside = [span for span in spans if first <= span.start and span.end <= last]
+    cuts = [first, *(edge for span in inside for edge in (span.start, span.end)), last]
+    return [text[start:end] for start, end in itertools.pairwise(cuts)]

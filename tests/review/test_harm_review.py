@@ -95,7 +95,7 @@ def test_a_rare_harm_is_listed_among_many_flags_and_explained_by_itself(command)
     command("report", "scanned.csv", "--top", 4)
     content = page_content()
     assert content["reasons"] == [["hate", 20], ["insult", 1]]
-    assert content["languages"] == [["en", 22, 21]] and ["origin", 20] in content["targets"]
+    assert content["languages"] == [["en", 21, 22]] and ["origin", 20] in content["targets"]
     (row,) = (row for row in content["rows"] if row["reason"] == "insult")
     spans = command("check", INSULT, *options, "--json").json["hate_spans"]
     assert len(content["rows"]) == 4 and row["parts"][1::2] == [span["text"] for span in spans]

@@ -68,7 +68,7 @@ def open_report(browser, command):
 def test_totals_groups_and_the_order_of_flags(open_report):
     page = open_report(SAMPLES / "comments.csv", "--by", "channel")
     assert page.locator("#totals dd").all_inner_texts() == ["24", "23", "5 (21.7%)", "1"]
-    assert page.locator("#groups tbody tr").first.inner_text().split()[:3] == ["news", "7", "3"]
+    assert page.locator("#groups tbody tr").first.inner_text().split()[:3] == ["news", "3", "8"]
     scores = page.locator("li:visible .score").all_inner_texts()
     assert len(scores) == 5 and scores == sorted(scores, reverse=True)
 
@@ -142,11 +142,11 @@ def test_counts_and_filters_by_reason_target_and_language(open_report, with_harm
     page = open_report(with_harms, is_scanned=True)
 
     def table(name):
-        return [row.split() for row in page.locator(f"#{name} tbody tr").all_inner_texts()]
+        return [row.split()[:3] for row in page.locator(f"#{name} tbody tr").all_inner_texts()]
 
     assert table("reasons") == [["hate", "3"], ["threat", "1"]]
     assert table("targets") == [["origin", "2"], ["race", "1"], ["(unsure)", "1"]]
-    assert table("languages") == [["en", "4", "3"], ["<b>x</b>", "1", "1"], ["de", "1", "0"]]
+    assert table("languages") == [["en", "3", "4"], ["<b>x</b>", "1", "1"], ["de", "0", "1"]]
     assert page.locator("b").count() == 0
     for name, value, count in [
         ("reason", "threat", 1),

@@ -1,0 +1,99 @@
+"""`report --labels`: what a moderator has already decided."""
+
+from collections import defaultdict, deque
+from collections.abc import Sequence
+
+from hatefilter.errors import UsageError
+from hatefilter.formats.fields import fields_of
+from hatefilter.records.batch import Record
+from hatefilter.records.platforms import About, AboutFields, about
+from hatefilter.review.labels import label_of
+from hatefilter.review.reading import MISSING, Holder, Reader, text_in, value_at
+from hatefilter.review.scanned import Scanned, is_rule, step_of
+from hatefilter.scoring.outputs import HARMS, HATE
+from hatefilter.verdicts import fields
+
+Marks = dict[str, bool]  # by label field
+
+
+def label_field_for(reason: str | None) -> str:
+    """A mark on a harm or a rule says nothing about hate, so each has a field of its own."""
+    if reason in (None, HATE):
+        return "label"
+    return "label_rule" if is_rule(reason) else f"label_{reason}"
+
+
+class Decided:
+    """A label decides the records with its text and its id, or else its author and time.
+
+    One with none of these, as from release 0.1.0, decides every record with its text.
+    Of two labels for a record, the later counts.
+    """
+
+    def __init__(self, chosen: AboutFields, label_field: str, positive: Sequence[str]) -> None:
+        self._chosen, self._positive = chosen, positive
+        self._columns = {field: field for field in map(label_field_for, (*HARMS, "rule:"))}
+        self._columns[label_field_for(HATE)] = label_field
+        self._by_text: dict[tuple[str | None, ...], Marks] = defaultdict(dict)
+        # A label of a long comment holds an excerpt, and is found by its score and its place.
+        self._by_place: dict[tuple[str, int | None], tuple[str, Marks]] = {}
+        self._has_records = self._has_field = False
+
+    def read(self, reader: Reader) -> None:
+        deque(reader.each(self._add), maxlen=0)
+        if self._has_records and not self._has_field:
+            raise UsageError(
+                f"--labels {reader.description}: no record has the field "
+                f"{self._columns[label_field_for(HATE)]!r}. Give the labels that the page "
+                "downloaded, or name their field with --label-field."
+            )
+
+    def verdict(self, text: str, known: About, source: str, scanned: Scanned) -> bool | None:
+        """Whether the flag was right; None if nobody has said."""
+        if not self._by_text:
+            return None
+        text = _plain(text)
+        placed = (
+            self._by_place.get((place, scanned.step)) for place in (known.id, source) if place
+        )
+        found = [
+            self._by_text.get(_key(text, known)),
+            *(each[1] for each in placed if each and each[0] in text),
+            self._by_text.get((text, known.author, known.time)),
+            self._by_text.get((text, known.author, None)),
+            self._by_text.get((text, None, None)),
+        ]
+        if marks := next(filter(None, found), None):
+            return marks.get(label_field_for(scanned.reason), any(marks.values()))
+        return None
+
+    def _add(self, source: Holder, records: list[Record]) -> None:
+        for record in records:
+            values = fields_of(source.table, record)
+            marks: Marks = {}
+            self._has_records = True
+            for field, column in self._columns.items():
+                if (value := value_at(values, column)) is not MISSING:
+                    self._has_field = True
+                    where = f"{source.name}: line {record.line}"
+                    if (label := label_of(value, column, where, self._positive)) is not None:
+                        marks[field] = label
+            if not marks:
+                continue
+            is_downloaded = fields.SOURCE.name in values and fields.FLAG.name not in values
+            known = about(values) if is_downloaded else about(values, self._chosen)
+            # Read again, a downloaded text could be unwrapped twice or joined by other fields.
+            text = _plain(str(values.get("text", "")) if is_downloaded else text_in(record))
+            self._by_text[_key(text, known)] |= marks
+            if is_downloaded and text:
+                place = known.id or str(values[fields.SOURCE.name])
+                self._by_place[place, step_of(values.get(fields.SCORE.name))] = text, marks
+
+
+def _key(text: str, known: About) -> tuple[str | None, ...]:
+    return (text, known.id) if known.id else (text, known.author, known.time)
+
+
+def _plain(text: str) -> str:
+    """A spreadsheet may change line ends and trim cells."""
+    return " ".join(text.split())

@@ -1,0 +1,110 @@
+"""Count each record once, on disk, so that any number of them fit in bounded memory."""
+
+import sqlite3
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from typing import Any, NamedTuple
+
+from hatefilter.errors import OutputError
+
+# What `add` takes for each copy of a record, before its group for each --by field.
+COLUMNS = (
+    "place",  # from 1, in the order of reading
+    "key",
+    "export",  # null, unless equal keys within that export are different records
+    "step",
+    "reason",
+    "urgency",  # null, unless the page may list it
+    "is_right",
+    "targets",
+    "language",
+    "day",
+    "author",
+)
+# Where copies differ, a flagged one counts, then a scored one, then the first.
+_MERGE = """
+    CREATE TABLE records AS SELECT
+        max(((reason NOT NULL) * 2 + (step >= 0) << 48) - place),
+        place, step, reason, urgency, targets, language, day, author {groups},
+        avg(is_right) >= 0.5 AS is_right,
+        iif(urgency NOT NULL, lower(hex(key)) || '.' || repeat, NULL) AS name,
+        group_concat(place) FILTER (WHERE urgency NOT NULL) AS places
+    FROM (
+        SELECT *, 1 AS repeat FROM copies WHERE export IS NULL
+        UNION ALL
+        SELECT *, row_number() OVER (PARTITION BY key, export ORDER BY place)
+        FROM copies WHERE export NOT NULL
+    )
+    GROUP BY key, repeat
+"""
+# Reasons take turns, so that a common one cannot crowd out a rare one. Near misses come last.
+_QUEUE = """
+    SELECT name, place, places, day FROM records
+    WHERE urgency NOT NULL AND is_right IS NULL AND (reason NOT NULL OR step < ?)
+    ORDER BY
+        reason IS NULL,
+        row_number() OVER (PARTITION BY reason ORDER BY urgency DESC, place),
+        urgency DESC
+    LIMIT ?
+"""
+
+
+class Waiting(NamedTuple):
+    name: str  # the same in every report that holds the record
+    place: int
+    other_places: list[int]
+    day: str | None
+
+
+class Tally:
+    """Add every copy, then `merge`, then ask the table `records`."""
+
+    def __init__(self, database: sqlite3.Connection, group_count: int) -> None:
+        self._database = database
+        self.groups = [f"group_{at}" for at in range(group_count)]
+        columns = [*COLUMNS, *self.groups]
+        database.execute("PRAGMA journal_mode = OFF")
+        database.execute(f"CREATE TABLE copies ({', '.join(columns)})")
+        database.execute("CREATE TABLE details (place INTEGER PRIMARY KEY, content)")
+        self._insert = f"INSERT INTO copies VALUES ({', '.join('?' * len(columns))})"
+
+    def add(self, copies: Sequence[Sequence[object]], details: Sequence[tuple[int, bytes]]) -> None:
+        self._database.executemany(self._insert, copies)
+        self._database.executemany("INSERT INTO details VALUES (?, ?)", details)
+
+    def merge(self, settle_day: Callable[[str], str | None]) -> int:
+        """Returns the number of records whose day could not be settled."""
+        self._database.execute(_MERGE.format(groups="".join(f", {name}" for name in self.groups)))
+        self._database.create_function("settle", 1, settle_day)
+        is_open = "day LIKE '% %'"
+        unsettled: int = self.one(f"count(*) FROM records WHERE {is_open} AND settle(day) IS NULL")
+        self._database.execute(f"UPDATE records SET day = settle(day) WHERE {is_open}")
+        return unsettled
+
+    def select(self, query: str, *values: object) -> list[Any]:
+        return self._database.execute(f"SELECT {query}", values).fetchall()
+
+    def one(self, query: str, *values: object) -> Any:
+        return self.select(query, *values)[0][0]
+
+    def queue(self, near_misses_below: int, most: int) -> Iterator[Waiting]:
+        """The undecided records, those first that a page should least leave out."""
+        for name, place, places, day in self._database.execute(_QUEUE, (near_misses_below, most)):
+            yield Waiting(name, place, sorted(set(map(int, places.split(","))) - {place}), day)
+
+    def details(self, place: int) -> bytes:
+        content: bytes = self.one("content FROM details WHERE place = ?", place)
+        return content
+
+
+@contextmanager
+def open_tally(group_count: int) -> Iterator[Tally]:
+    """Its files have no names, so nothing is left behind however the run ends."""
+    try:
+        with closing(sqlite3.connect("", check_same_thread=False)) as database:
+            yield Tally(database, group_count)
+    except sqlite3.OperationalError as error:
+        raise OutputError(
+            f"the report's temporary files cannot be written: {error}. "
+            "Free some space, or set TMPDIR to a folder that has it."
+        ) from error
