@@ -137,6 +137,10 @@ def _in_words(summary: Summary) -> str:
     )
     if summary.other_language:
         words += f". In another language: {summary.other_language:,}"
+    if summary.seen:
+        words += f". Seen before: {summary.seen:,}"
+    if summary.passed_over:
+        words += f". Members or sheets passed over: {summary.passed_over:,}"
     if len(summary.inputs) > 1:
         statuses = Counter(report.status for report in summary.inputs)
         words += (
