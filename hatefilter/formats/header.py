@@ -15,7 +15,7 @@ from hatefilter.records import names
 from hatefilter.records.table import MOST_COLUMNS, TOO_WIDE, Table, numbered_name
 
 SAMPLE_ROWS = 200
-_MOST_TITLE_ROWS = 20
+MOST_TITLE_ROWS = 20
 _MOST_NAME_WORDS = 4
 
 
@@ -71,7 +71,7 @@ def possible_headers(rows: list[Row], options: ReadOptions) -> Iterator[int]:
     """Rows above a header are dropped, so none of them may pass for a header itself."""
     widest_title = 0
     has_index_header = False
-    for at, (cells, line) in enumerate(rows[:_MOST_TITLE_ROWS]):
+    for at, (cells, line) in enumerate(rows[:MOST_TITLE_ROWS]):
         is_named = naming(cells, options) >= Naming.EXACT
         is_wider = widest_title < _filled(cells) and (is_named or not has_index_header)
         # As wide as the header ("Exported,2026-01-05"): only an empty row sets such a title apart.

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Sequence
+from itertools import islice
 
 _NUMBER_OR_DATE = re.compile(r"\s*[-+]?\d[\d.,:/TZ+ -]*(?:[AP]M|UTC|GMT)?\s*")
-_WORD = re.compile(r"[^\W\d_]{2,}")
+_WORD = re.compile(r"[^\W\d_]{2}\S*")
 # A heading has no subject and no finite verb; most sentences have one of these.
 _CLAUSE = re.compile(
     r"\b(?:i|you|we|they|them|he|she|is|are|was|were|should|must|will|would|don.t)\b", re.IGNORECASE
@@ -24,8 +25,8 @@ def is_number(cell: str) -> bool:
     return _NUMBER_OR_DATE.fullmatch(cell) is not None
 
 
-def word_count(cell: str) -> int:
-    return sum(bool(_WORD.search(word)) for word in cell.split())
+def word_count(cell: str, most: int = _MOST_HEADING_WORDS + 1) -> int:
+    return len(list(islice(_WORD.finditer(cell), most)))
 
 
 def is_sentence(cell: str) -> bool:
@@ -39,7 +40,8 @@ def filled_cells(rows: Sequence[list[str]], column: int) -> list[str]:
 
 
 def is_free_text(cells: Sequence[str]) -> bool:
-    return sum(word_count(cell) >= PHRASE_WORDS for cell in cells) > _FREE_TEXT_SHARE * len(cells)
+    phrases = sum(word_count(cell, PHRASE_WORDS) == PHRASE_WORDS for cell in cells)
+    return phrases > _FREE_TEXT_SHARE * len(cells)
 
 
 def are_numbers(cells: Sequence[str]) -> bool:

@@ -6,6 +6,8 @@ from functools import cached_property
 
 MOST_COLUMNS = 5_000
 TOO_WIDE = f"more than the limit of {MOST_COLUMNS:,} columns"
+# A few bytes of input can make a row of thousands of empty cells, so bytes bound no memory.
+CELLS_AT_ONCE = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,16 @@ class Table:
         """Leaves out only blank cells of columns without a name."""
         columns = zip(self.keys, self.header, cells, strict=True)
         return {key: cell for key, name, cell in columns if cell or name.strip()}
+
+    def objects(self, rows: list[list[str]], columns: list[int]) -> list[dict[str, str]]:
+        """As `fields_of` for each row, but of these columns alone, and a column at a time."""
+        objects: list[dict[str, str]] = [{} for _ in rows]
+        for at in columns:
+            key, is_named = self.keys[at], bool(self.header[at].strip())
+            for fields, row in zip(objects, rows, strict=True):
+                if is_named or row[at]:
+                    fields[key] = row[at]
+        return objects
 
 
 def numbered_name(column: int) -> str:

@@ -84,7 +84,7 @@ def test_an_open_quote_or_a_long_line_is_given_up_at_the_size_limit(monkeypatch)
 @pytest.mark.parametrize(
     ("content", "hint"),
     [
-        ("good,bad\nwhat a lovely day,rain all week long\n", "'good', 'bad'"),
+        ("good,bad\nlovely,rain\n", "'good', 'bad'"),
         ("what a lovely day\nrain all week long\n", "--from lines"),
         ("1,what a lovely day\n2,rain all week long\n", "header"),
     ],

@@ -4,7 +4,8 @@ import re
 from collections.abc import Callable
 
 from hatefilter.errors import NoTextFieldError
-from hatefilter.formats.csv.dialect import has_number
+from hatefilter.formats import looks
+from hatefilter.formats.csv.escapes import readings
 from hatefilter.records import names
 from hatefilter.records.finder import Candidate, Texts, choose, ranks_among
 from hatefilter.records.paths import matching_key
@@ -12,9 +13,6 @@ from hatefilter.records.table import Table
 from hatefilter.records.text import text_of
 
 RowTexts = Callable[[list[str]], Texts]
-_WORD = re.compile(r"[^\W\d_]{2,}")
-_FREE_TEXT_SHARE = 0.3
-_FREE_TEXT_WORDS = 3
 # Longer cells may be comments in a file without a header, and messages never quote those.
 _QUOTABLE_NAME = re.compile(r"\s*[\w.#-]{1,30}(?: [\w.#-]{1,30})?\s*")
 _MOST_LISTED = 12
@@ -33,12 +31,17 @@ def text_finder(table: Table, fields: tuple[str, ...]) -> RowTexts:
                 for at, (rank, depth) in ranked.items()
             ]
         )
-    return _reading(table, [_free_text_column(table)])
+    return _reading(table, _unnamed_text_columns(table))
 
 
 def _reading(table: Table, columns: list[int]) -> RowTexts:
     named = [(table.keys[at], at) for at in columns]
-    return lambda cells: [(key, text) for key, at in named if (text := text_of(cells[at]))]
+    return lambda cells: [
+        (key, reading)
+        for key, at in named
+        if (text := text_of(cells[at]))
+        for reading in readings(text)
+    ]
 
 
 def _column_named(table: Table, field: str) -> int:
@@ -75,32 +78,16 @@ def _holds_numbers(table: Table, column: int) -> bool:
 
 
 def _free_text_columns(table: Table) -> list[int]:
-    def is_free_text(cells: list[str]) -> bool:
-        wordy = sum(
-            sum(bool(_WORD.search(word)) for word in cell.split()) >= _FREE_TEXT_WORDS
-            for cell in cells
-        )
-        return wordy > _FREE_TEXT_SHARE * len(cells)
-
     columns = [at for at, name in enumerate(table.header) if not names.is_closed(name)]
-    return [at for at in columns if is_free_text(_cells(table, at))]
+    return [at for at in columns if looks.is_free_text(_cells(table, at))]
 
 
-def _free_text_column(table: Table) -> int:
-    is_lone_sentence = len(table.header) == 1 and not re.fullmatch(r"\s*[\w-]+\s*", table.header[0])
-    if is_lone_sentence or has_number(table.header):
-        raise NoTextFieldError(
-            "line 1 does not look like a header. For plain text with a comment a line use --from "
-            "lines; "
-            "otherwise add a header row, or name the column with --text-field."
-        )
-    candidates = _free_text_columns(table)
-    if len(candidates) == 1 or not table.sample:
-        return candidates[0] if candidates else 0
+def _unnamed_text_columns(table: Table) -> list[int]:
+    if (columns := _free_text_columns(table)) or not table.sample:
+        return columns or [0]
     raise NoTextFieldError(
         "cannot tell which column holds the text. Give --text-field one of: "
-        f"{_listing(table, candidates or range(len(table.header)))}; "
-        "for plain text use --from lines."
+        f"{_listing(table, range(len(table.header)))}; for plain text use --from lines."
     )
 
 

@@ -2,12 +2,13 @@
 
 from dataclasses import replace
 
-from hatefilter.errors import InputError
+from hatefilter.errors import InputError, NoTextFieldError
 from hatefilter.formats.csv.columns import text_finder
 from hatefilter.formats.csv.dialect import detect_table
 from hatefilter.formats.csv.rows import RowReader
 from hatefilter.formats.csv.writer import csv_writer
 from hatefilter.formats.format import SAMPLE_BYTES, Format, Head, Reader
+from hatefilter.formats.header import MOST_TITLE_ROWS
 from hatefilter.formats.whole_lines import WholeLines, has_a_line, line_end_of
 from hatefilter.records import limits
 from hatefilter.records.batch import Collector
@@ -25,7 +26,8 @@ class _CsvReader(Reader):
     def read(self, blocks: Blocks, collector: Collector) -> None:
         if self.table and self._texts_of:
             lines = WholeLines(blocks, line_end_of(self.head.content))
-            RowReader(self.table, self._texts_of, collector).read(lines)
+            has_header = not self.head.options.no_header
+            RowReader(self.table, has_header, self._texts_of, lines, collector).read()
 
 
 def _table_in(head: Head) -> Table | None:
@@ -42,7 +44,10 @@ def _table_in(head: Head) -> Table | None:
 def _has_a_row(head: Head) -> bool:
     """A first line alone may be a title, and no header."""
     last_line_end = max(head.content.rfind(b"\n"), head.content.rfind(b"\r"))
-    table = _table_in(replace(head, content=head.content[: last_line_end + 1]))
+    try:
+        table = _table_in(replace(head, content=head.content[: last_line_end + 1]))
+    except NoTextFieldError:  # the header may be yet to come, if only a title has
+        return head.content.count(line_end_of(head.content)) > MOST_TITLE_ROWS
     return bool(table and table.sample)
 
 

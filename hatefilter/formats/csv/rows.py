@@ -1,102 +1,175 @@
 """Read a table's rows, so that a bad row costs only itself."""
 
 import csv
-import io
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from itertools import islice
 
+from hatefilter.errors import InputError
 from hatefilter.formats.csv.columns import RowTexts
-from hatefilter.formats.csv.dialect import is_blank
-from hatefilter.formats.whole_lines import LongLine, WholeLines
+from hatefilter.formats.csv.likeness import Likeness
+from hatefilter.formats.csv.lines import HeldLines
+from hatefilter.formats.looks import is_blank
+from hatefilter.formats.whole_lines import WholeLines
 from hatefilter.records import limits
 from hatefilter.records.batch import Collector
-from hatefilter.records.table import Table
-from hatefilter.streams.encoding import decode
+from hatefilter.records.table import CELLS_AT_ONCE, Table
 
 _OPEN_QUOTE = "a quote opens and never closes"
+_INNER_QUOTE = "a quote within a quoted cell is not doubled"
+_BACKSLASHED = re.compile(r'\\(["\\])')
 
 
 class RowReader:
-    def __init__(self, table: Table, texts_of: RowTexts, collector: Collector) -> None:
-        self._table = table
-        self._width = len(table.header)
+    def __init__(
+        self,
+        table: Table,
+        has_header: bool,
+        texts_of: RowTexts,
+        blocks: WholeLines,
+        collector: Collector,
+    ) -> None:
+        self._table, self._width = table, len(table.header)
+        self._likeness = Likeness(table, has_header)
         self._texts_of = texts_of
+        self._lines = HeldLines(blocks)
         self._collector = collector
-        self._lines: list[str] = []  # held while a quoted cell is open
-        self._lines_done = 0
+        # A quote opened above this line would run on as one that has failed already did, and
+        # following each of them would take quadratic time. One for each way of escaping.
+        self._followed_to = {False: 0, True: 0}
+        self._padding = 0
 
-    def read(self, blocks: WholeLines) -> None:
-        held_bytes = 0
-        for block in blocks:
-            if isinstance(block, LongLine):
-                self._parse(is_final=True)
-                self._lines_done += 1
-                self._collector.reject(self._lines_done, limits.TOO_LARGE, block.start)
-                continue
-            was_open = bool(self._lines)
-            self._lines += io.StringIO(decode(block), newline="")
-            held_bytes += len(block)
-            if not was_open or b'"' in block or held_bytes > limits.RECORD_BYTES:
-                self._parse(is_final=False)
-                held_bytes = sum(map(len, self._lines))
-        self._parse(is_final=True)
-
-    def _parse(self, is_final: bool) -> None:
+    def read(self) -> None:
         lines = self._lines
-        at = min(max(self._table.lines_before_rows - self._lines_done, 0), len(lines))
-        while at < len(lines):
-            at, may_go_on = self._parse_sound_rows(at)
-            if at == len(lines) or (
-                may_go_on and not is_final and sum(map(len, lines[at:])) <= limits.RECORD_BYTES
-            ):
-                break
-            self._recover(at)
-            at += 1
-        del lines[:at]
-        self._lines_done += at
+        while lines.renew():
+            at = max(0, self._table.lines_before_rows + 1 - lines.first_number)
+            while at < len(lines.held):
+                if lines.first_number + at >= self._followed_to[False]:
+                    at = self._add_plain_rows(at)
+                if at < len(lines.held):
+                    at = self._settle(at)
+                if 2 * at > len(lines.held):
+                    lines.release(at)
+                    at = 0
+            if lines.long_line:
+                number = lines.first_number + len(lines.held)
+                self._collector.reject(number, limits.TOO_LARGE, lines.long_line.start)
 
-    def _parse_sound_rows(self, start: int) -> tuple[int, bool]:
-        """Where the first unsound row starts, and whether more lines might complete it."""
-        lines, width, add, texts_of = self._lines, self._width, self._collector.add, self._texts_of
+    def _add_plain_rows(self, start: int) -> int:
+        """Where the first row starts that needs a closer look, or more lines."""
+        width, first_number = self._width, self._lines.first_number
+        add, texts_of = self._collector.add, self._texts_of
+        is_no_header = self._likeness.header_words.isdisjoint
         reader = csv.reader(
-            islice(lines, start, None), delimiter=self._table.delimiter, strict=True
+            self._lines.at_hand(start), delimiter=self._table.delimiter, strict=True
         )
-        at, first_number = start, self._lines_done + 1
-        try:
+        at = start
+        with suppress(csv.Error):
             for cells in reader:
                 end = start + reader.line_num
-                if len(cells) == width and cells[0].strip():
-                    add(first_number + at, cells, texts_of(cells))
-                elif len(cells) != width and end > at + 1 and self._is_whole_row(lines[at + 1]):
-                    return at, False  # two stray quotes have swallowed the rows between them
-                else:
-                    self._add_irregular(cells, at, end)
+                if len(cells) != width or not is_no_header(cells):
+                    break
+                if not cells[0].strip() and is_blank(cells):
+                    break
+                if end > at + 1 and self._likeness.has_lines_for_a_number(cells):
+                    break
+                add(first_number + at, cells, texts_of(cells))
                 at = end
-        except csv.Error as error:
-            return at, "unexpected end" in str(error)
-        return at, False
+        return at
 
-    def _is_whole_row(self, line: str) -> bool:
-        return line.count(self._table.delimiter) == self._width - 1
+    def _settle(self, at: int) -> int:
+        """Add or reject the row that starts here, and return where the next one does."""
+        cells, end = self._parse(at, is_escaped=False)
+        if not self._fits(cells) and any('\\"' in line for line in self._lines.held[at:end]):
+            escaped, escaped_end = self._parse(at, is_escaped=True)
+            if self._fits(escaped):
+                cells, end = escaped, escaped_end
+        if cells is None or self._swallows_rows(cells, self._lines.held[at + 1 : end]):
+            return self._settle_bad_quotes(at)
+        self._add_irregular(cells, at, end)
+        return end
+
+    def _parse(self, at: int, is_escaped: bool) -> tuple[list[str] | None, int]:
+        """The cells, or None if the quotes break the rules, and where the reading ended."""
+        lines: Iterator[str] = self._lines.for_one_row(at)
+        if self._lines.first_number + at + 1 < self._followed_to[is_escaped]:
+            lines = islice(lines, 1)
+        reader = csv.reader(
+            _unescaped(lines) if is_escaped else lines, delimiter=self._table.delimiter, strict=True
+        )
+        try:
+            cells = next(reader)
+        except csv.Error:
+            cells = None
+        end = at + reader.line_num
+        self._followed_to[is_escaped] = max(
+            self._followed_to[is_escaped], self._lines.first_number + end
+        )
+        return cells, end
+
+    def _fits(self, cells: list[str] | None) -> bool:
+        return (
+            cells is not None
+            and len(cells) == self._width
+            and not self._likeness.has_lines_for_a_number(cells)
+        )
+
+    def _swallows_rows(self, cells: list[str], further_lines: list[str]) -> bool:
+        """Whether two stray quotes have made one cell of the rows between them."""
+        if not further_lines or self._fits(cells):
+            return False
+        is_short = len(cells) < self._width
+        if is_short and further_lines[-1].count(self._table.delimiter) == self._width - 1:
+            return True
+        return any(map(self._likeness.begins_a_row, further_lines))
+
+    def _settle_bad_quotes(self, at: int) -> int:
+        """The row goes on while a quote is open, but takes no line that begins another."""
+        taken: list[str] = []
+        quotes = 0
+        for line in self._lines.for_one_row(at):
+            if taken and self._likeness.begins_a_row(line):
+                break
+            taken.append(line)
+            quotes += line.count('"')
+            if not quotes % 2:
+                break
+        raw = "".join(taken).rstrip("\r\n")
+        cells = raw.split(self._table.delimiter)
+        if len(taken) == 1 and all(cell.count('"') % 2 == 0 for cell in cells):
+            self._add_irregular(cells, at, at + 1)  # `"Hello" she said`: the quotes are text
+        else:
+            reason = _OPEN_QUOTE if quotes % 2 else _INNER_QUOTE
+            self._collector.reject(self._lines.first_number + at, reason, raw)
+        return at + len(taken)
 
     def _add_irregular(self, cells: list[str], at: int, end: int) -> None:
         """Empty rows are no records, and spreadsheets add or drop empty cells at a row's end."""
-        number, raw = self._lines_done + at + 1, "".join(self._lines[at:end]).rstrip("\r\n")
-        if is_blank(cells) and not (self._width == 1 and raw.startswith('"')):
+        number = self._lines.first_number + at
+        raw = "".join(self._lines.held[at:end]).rstrip("\r\n")
+        is_empty = is_blank(cells) and not (self._width == 1 and raw.startswith('"'))
+        if is_empty or self._likeness.is_the_header(cells):
             return
-        if is_blank(cells[self._width :]):
-            cells = (cells + [""] * self._width)[: self._width]
-            self._collector.add(number, cells, self._texts_of(cells))
-        else:
+        if self._likeness.is_another_header(cells):
+            raise InputError(
+                f"line {number} is the header of a second table, with other columns. "
+                "Give each table as a file of its own."
+            )
+        if not is_blank(cells[self._width :]):
             reason = f"{len(cells)} cells under {self._width} columns; is a cell's quote missing?"
             self._collector.reject(number, reason, raw)
+            return
+        padding = [""] * (self._width - len(cells))
+        cells = cells[: self._width] + padding
+        self._collector.add(number, cells, self._texts_of(cells))
+        self._padding += len(padding)
+        if self._padding > CELLS_AT_ONCE:
+            self._padding = 0
+            self._collector.flush()
 
-    def _recover(self, at: int) -> None:
-        """Settle one line whose quotes break the rules, and leave the next to start afresh."""
-        line = self._lines[at].rstrip("\r\n")
-        cells = line.split(self._table.delimiter)
-        if all(
-            cell.count('"') % 2 == 0 for cell in cells
-        ):  # `"Hello" she said`: the quotes are text
-            self._add_irregular(cells, at, at + 1)
-        else:
-            self._collector.reject(self._lines_done + at + 1, _OPEN_QUOTE, line)
+
+def _unescaped(lines: Iterable[str]) -> Iterator[str]:
+    """Spark and MySQL put a backslash before a quote, and before a backslash."""
+    for line in lines:
+        yield _BACKSLASHED.sub(lambda escape: '""' if escape[1] == '"' else "\\", line)
