@@ -42,6 +42,18 @@ def fidelity(data: Data = DATA, work: Work = WORK) -> None:
 
 
 @app.command()
+def serving(
+    data: Data = DATA,
+    work: Work = WORK,
+    seconds: Annotated[float, typer.Option(min=0.1, help="For each of eight cases.")] = 10,
+) -> None:
+    """The server's rate and latency, on loopback."""
+    from benchmarks.serving import print_serving
+
+    print_serving(Files(data, work), seconds)
+
+
+@app.command()
 def nightly(data: Data = DATA, work: Work = WORK) -> None:
     """Folder runs, locally and through Dask."""
     from benchmarks.nightly import print_folder_runs

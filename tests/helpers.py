@@ -5,6 +5,7 @@ import io
 import json
 import os
 import pty
+import signal
 import subprocess
 import sys
 import time
@@ -78,6 +79,12 @@ def train(*arguments, module="train", **options):
 def patched(statement):
     """The real command, after `statement` has put a hook into it."""
     return [sys.executable, "-c", f"{statement}\nfrom hatefilter.cli.main import main\nmain()"]
+
+
+def heed_signals():
+    """For a child process, which would ignore whatever the test run's own shell ignores."""
+    for number in (signal.SIGINT, signal.SIGHUP):
+        signal.signal(number, signal.SIG_DFL)
 
 
 def start_scan(*arguments, **options):

@@ -9,7 +9,7 @@ from typing import Annotated, NoReturn
 import typer
 
 from hatefilter import __version__
-from hatefilter.cli import calibrate, check, evaluate, info, report, scan
+from hatefilter.cli import calibrate, check, evaluate, info, report, scan, serve
 from hatefilter.cli.tuning import tune_process
 from hatefilter.errors import ExitCode, Terminated, describe
 from hatefilter.terminal import warn
@@ -26,6 +26,7 @@ app.command()(check.check)
 app.command("eval")(evaluate.evaluate)
 app.command()(calibrate.calibrate)
 app.command()(report.report)
+app.command()(serve.serve)
 app.command()(info.info)
 
 
@@ -59,7 +60,7 @@ def main() -> NoReturn:
     signal.signal(signal.SIGTERM, _terminate)
     # Under nohup the signal is ignored, and must stay so.
     if sys.platform != "win32" and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:
-        signal.signal(signal.SIGHUP, _terminate)
+        signal.signal(signal.SIGHUP, lambda *_: signal.raise_signal(signal.SIGTERM))
     tune_process()
     code: int = ExitCode.DONE
     try:

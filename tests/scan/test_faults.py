@@ -17,6 +17,7 @@ from helpers import (
     COMMAND,
     FINE,
     HATE,
+    heed_signals,
     jsonl,
     load,
     numbered,
@@ -242,13 +243,12 @@ def test_a_bare_cron_environment():
 
 
 @pytest.mark.parametrize(
-    ("stop", "code"), [(signal.SIGINT, 130), (signal.SIGTERM, 143), (signal.SIGKILL, -9)]
+    ("stop", "code"),
+    [(signal.SIGINT, 130), (signal.SIGTERM, 143), (signal.SIGHUP, 143), (signal.SIGKILL, -9)],
 )
 def test_a_stopped_run_leaves_nothing_that_looks_complete(stop, code):
     earlier = write("out.jsonl", "earlier")
-    with start_scan(
-        "-o", earlier, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
-    ) as process:
+    with start_scan("-o", earlier, preexec_fn=heed_signals) as process:
         process.stdin.write(numbered(2000))
         process.stdin.flush()
         wait_until(lambda: any(path.stat().st_size for path in Path().glob(".out*")))

@@ -1,0 +1,88 @@
+"""Gather the texts of concurrent requests into batches, which cost far less for each text."""
+
+import asyncio
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Generic, NamedTuple, TypeVar
+
+from hatefilter.serve import limits
+from hatefilter.serve.exchange import overloaded
+
+Result = TypeVar("Result")
+# What a text costs besides its length, in characters.
+_OVERHEAD = 100
+
+
+class Slice(NamedTuple):
+    texts: Sequence[str]
+    size: int
+
+
+class Gatherer(Generic[Result]):
+    """A free thread takes all that is waiting, so a lone request waits for nothing."""
+
+    def __init__(
+        self, work: Callable[[Sequence[str]], list[Result]], threads: int, batch_size: int
+    ) -> None:
+        """`batch_size` is in characters."""
+        self._work, self._threads, self._batch_size = work, threads, batch_size
+        self._pool = ThreadPoolExecutor(threads)
+        self._waiting: deque[tuple[Slice, asyncio.Future[list[Result]]]] = deque()
+        self._workers: set[asyncio.Task[object]] = set()
+        self._texts_in_flight = 0
+
+    async def __call__(self, texts: Sequence[str]) -> list[Result]:
+        self._texts_in_flight += len(texts)
+        try:
+            if self._texts_in_flight > limits.TEXTS_IN_FLIGHT:
+                raise overloaded()
+            return await self._in_slices(texts)
+        finally:
+            self._texts_in_flight -= len(texts)
+
+    async def _in_slices(self, texts: Sequence[str]) -> list[Result]:
+        """A large request queues one slice at a time, so that small ones get in between."""
+        results: list[Result] = []
+        for each in _slices(texts, self._batch_size):
+            done: asyncio.Future[list[Result]] = asyncio.get_running_loop().create_future()
+            self._waiting.append((each, done))
+            self._workers = {worker for worker in self._workers if not worker.done()}
+            if len(self._workers) < self._threads:
+                self._workers.add(asyncio.create_task(self._work_off()))
+            results += await done
+        return results
+
+    async def _work_off(self) -> None:
+        while batch := self._take():
+            texts = [text for each, _ in batch for text in each.texts]
+            try:
+                results = await asyncio.wrap_future(self._pool.submit(self._work, texts))
+            except Exception as error:
+                for _, done in batch:
+                    if not done.cancelled():
+                        done.set_exception(error)
+                continue
+            at = 0
+            for each, done in batch:
+                if not done.cancelled():
+                    done.set_result(results[at : at + len(each.texts)])
+                at += len(each.texts)
+
+    def _take(self) -> list[tuple[Slice, asyncio.Future[list[Result]]]]:
+        batch, size = [], 0
+        while self._waiting and size < self._batch_size:
+            each, done = self._waiting.popleft()
+            if not done.cancelled():
+                batch.append((each, done))
+                size += each.size
+        return batch
+
+
+def _slices(texts: Sequence[str], most: int) -> Iterator[Slice]:
+    first = size = 0
+    for end, text in enumerate(texts, 1):
+        size += len(text) + _OVERHEAD
+        if size >= most or end == len(texts):
+            yield Slice(texts[first:end], size)
+            first, size = end, 0

@@ -1,0 +1,40 @@
+"""Perspective's attributes, from the models' outputs."""
+
+from collections.abc import Sequence
+
+from hatefilter.scoring.outputs import HATE
+from hatefilter.serve.readings import BLOCKED, Reading
+
+SEVERE = "SEVERE_TOXICITY"
+_OUTPUTS = {
+    "TOXICITY": "toxic",
+    SEVERE: "toxic",
+    "IDENTITY_ATTACK": HATE,
+    "INSULT": "insult",
+    "PROFANITY": "obscene",
+    "THREAT": "threat",
+    "SEXUALLY_EXPLICIT": "sexual",
+}
+_ALIASES = {"OBSCENE": "PROFANITY"} | {f"{name}_EXPERIMENTAL": name for name in _OUTPUTS}
+_ATTACKS = (HATE, "insult", "threat")
+
+
+def scored_attributes(outputs: Sequence[str]) -> list[str]:
+    """Without the aliases."""
+    return [name for name, output in _OUTPUTS.items() if output in outputs]
+
+
+def canonical(name: str) -> str:
+    return _ALIASES.get(name, name)
+
+
+def value_of(name: str, reading: Reading) -> float:
+    name = canonical(name)
+    output = _OUTPUTS[name]
+    # Callers know no flags, so a rule's must pass their cut-off on the model's broadest attributes.
+    if BLOCKED in reading.reasons and output == ("toxic" if "toxic" in reading.shares else HATE):
+        return 1.0
+    if name == SEVERE:
+        # There is no label for it. Severe is both toxic and an attack, so swearing counts less.
+        return round(reading.shares[output] * max(map(reading.shares.__getitem__, _ATTACKS)), 4)
+    return reading.shares[output]

@@ -1,0 +1,37 @@
+"""The document from which Google's clients build themselves."""
+
+from hatefilter.serve.exchange import Json
+from hatefilter.serve.perspective.calls import METHODS, path_of
+
+_NAME, _VERSION = "commentanalyzer", "v1alpha1"
+
+
+def discovery_document(root_url: str) -> Json:
+    """It has no `auth`, on which a client without a key would look for Google credentials."""
+    methods = {
+        method: {
+            "id": f"{_NAME}.comments.{method}",
+            "path": path_of(method).lstrip("/"),
+            "httpMethod": "POST",
+            "parameters": {},
+            "parameterOrder": [],
+            "request": {"$ref": "Message"},
+            "response": {"$ref": "Message"},
+        }
+        for method in METHODS
+    }
+    return {
+        "kind": "discovery#restDescription",
+        "discoveryVersion": "v1",
+        "id": f"{_NAME}:{_VERSION}",
+        "name": _NAME,
+        "version": _VERSION,
+        "protocol": "rest",
+        "rootUrl": root_url,
+        "baseUrl": root_url,
+        "servicePath": "",
+        "batchPath": "batch",
+        "parameters": {"key": {"type": "string", "location": "query"}},
+        "schemas": {"Message": {"id": "Message", "type": "object"}},
+        "resources": {"comments": {"methods": methods}},
+    }

@@ -1,0 +1,85 @@
+"""What the borrowed protocols need to know of a text, taken from its verdict."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import msgspec
+
+from hatefilter.scoring.bundle import Config
+from hatefilter.scoring.outputs import HARMS, HATE
+from hatefilter.serve.shares import Curve
+from hatefilter.verdicts import fields
+from hatefilter.verdicts.judge import Judge
+from hatefilter.verdicts.options import ScoringOptions
+from hatefilter.verdicts.steps import STEPS
+
+# Rudeness and swearing flag only where the operator asks for it.
+FLAGGING_HARMS = ("insult", "threat", "sexual")
+BLOCKED = "blocked"
+
+
+class Reading(msgspec.Struct, frozen=True):
+    """Scores and shares are by output, and 0 for what has no text, such as `[deleted]`."""
+
+    scores: dict[str, float]
+    shares: dict[str, float]
+    reasons: frozenset[str]  # the outputs that flag it, and BLOCKED if a rule does
+    language: str | None
+    is_foreign: bool
+
+    @property
+    def is_unread(self) -> bool:
+        """As in a scan, a flag stands whatever the language: foreign padding is no escape."""
+        return self.is_foreign and not self.reasons
+
+
+def reading_options(options: ScoringOptions, config: Config) -> ScoringOptions:
+    """The operator's settled options, with the language and all harms that the model has.
+
+    Every harm is given a threshold, since the recheck reads a harm only from there up.
+    """
+    harms = {harm: None for harm in HARMS if options.mode in config.harm_modes(harm)}
+    return msgspec.structs.replace(
+        options,
+        harms=config.harms is not None,
+        flag_on=tuple((harms | dict(options.flag_on)).items()),
+        language=True,
+        english_only=False,
+        target=False,
+        explain=False,
+    ).settled(config)
+
+
+@dataclass(frozen=True)
+class Reader:
+    judge: Judge  # with `reading_options`
+    curves: Mapping[str, Curve]
+    also_flagging: Sequence[str] = ()
+
+    @property
+    def outputs(self) -> tuple[str, ...]:
+        return (HATE, *self.judge.options.scored_harms)
+
+    def read(self, texts: Sequence[str]) -> list[Reading]:
+        verdicts, outputs = self.judge.judge_texts(texts), self.outputs
+        scores = {output: verdicts.steps[output].clip(0) / STEPS for output in outputs}
+        shares = {
+            output: self.curves[output](each).round(4) if output in self.curves else each
+            for output, each in scores.items()
+        }
+        flagging = (HATE, *FLAGGING_HARMS, *self.also_flagging)
+        flags = [
+            (reason if reason in outputs else BLOCKED, mask)
+            for reason, mask in verdicts.flagged_for.items()
+            if reason in flagging or reason not in outputs
+        ]
+        return [
+            Reading(
+                {output: scores[output].item(row) for output in outputs},
+                {output: shares[output].item(row) for output in outputs},
+                frozenset(reason for reason, mask in flags if mask[row]),
+                language,
+                bool(verdicts.foreign[row]),
+            )
+            for row, language in enumerate(verdicts.values[fields.LANGUAGE])
+        ]
