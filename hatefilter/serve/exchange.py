@@ -54,7 +54,7 @@ def limit_comments(count: int) -> None:
 
 
 def to_json(value: Json) -> bytes:
-    return json.dumps(value, default=msgspec.to_builtins, separators=(",", ":")).encode()
+    return json.dumps(value, separators=(",", ":")).encode()
 
 
 def json_response(value: Json, status: int = HTTPStatus.OK) -> Response:

@@ -12,6 +12,8 @@ from hatefilter.serve.exchange import overloaded
 Result = TypeVar("Result")
 # What a text costs besides its length, in characters.
 _OVERHEAD = 100
+# Clients that were answered together call again together. A pause lets them into the next batch.
+_PAUSE_PER_REQUEST, _LONGEST_PAUSE = 0.0003, 0.005
 
 
 class Slice(NamedTuple):
@@ -20,7 +22,10 @@ class Slice(NamedTuple):
 
 
 class Gatherer(Generic[Result]):
-    """A free thread takes all that is waiting, so a lone request waits for nothing."""
+    """A thread takes all that is waiting, so a lone request waits for nothing.
+
+    Another joins in only for a full batch: a small one is mostly Python, which runs in turns.
+    """
 
     def __init__(
         self, work: Callable[[Sequence[str]], list[Result]], threads: int, batch_size: int
@@ -30,7 +35,7 @@ class Gatherer(Generic[Result]):
         self._pool = ThreadPoolExecutor(threads)
         self._waiting: deque[tuple[Slice, asyncio.Future[list[Result]]]] = deque()
         self._workers: set[asyncio.Task[object]] = set()
-        self._texts_in_flight = 0
+        self._texts_in_flight = self._waiting_size = 0
 
     async def __call__(self, texts: Sequence[str]) -> list[Result]:
         self._texts_in_flight += len(texts)
@@ -47,11 +52,16 @@ class Gatherer(Generic[Result]):
         for each in _slices(texts, self._batch_size):
             done: asyncio.Future[list[Result]] = asyncio.get_running_loop().create_future()
             self._waiting.append((each, done))
+            self._waiting_size += each.size
             self._workers = {worker for worker in self._workers if not worker.done()}
-            if len(self._workers) < self._threads:
+            if len(self._workers) < (self._threads if self._is_batch_full else 1):
                 self._workers.add(asyncio.create_task(self._work_off()))
             results += await done
         return results
+
+    @property
+    def _is_batch_full(self) -> bool:
+        return self._waiting_size >= self._batch_size
 
     async def _work_off(self) -> None:
         while batch := self._take():
@@ -68,11 +78,14 @@ class Gatherer(Generic[Result]):
                 if not done.cancelled():
                     done.set_result(results[at : at + len(each.texts)])
                 at += len(each.texts)
+            if len(batch) + len(self._waiting) > 1 and not self._is_batch_full:
+                await asyncio.sleep(min(len(batch) * _PAUSE_PER_REQUEST, _LONGEST_PAUSE))
 
     def _take(self) -> list[tuple[Slice, asyncio.Future[list[Result]]]]:
         batch, size = [], 0
         while self._waiting and size < self._batch_size:
             each, done = self._waiting.popleft()
+            self._waiting_size -= each.size
             if not done.cancelled():
                 batch.append((each, done))
                 size += each.size

@@ -47,7 +47,7 @@ async def moderate(service: Service, body: bytes) -> Json:
     if len(are_strings) != 1:
         raise RefusalError("Give a string, a list of strings, or a list of text parts.")
     limit_comments(len(items))
-    readings = await service.read([*map(_text, items)])
+    readings = await service.moderate([*map(_text, items)])
     groups = [[reading] for reading in readings] if True in are_strings else [readings]
     if service.english_only and (unread := [*map(_is_unread, groups)]).count(True):
         raise RefusalError(

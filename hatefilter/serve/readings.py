@@ -19,7 +19,7 @@ BLOCKED = "blocked"
 
 
 class Reading(msgspec.Struct, frozen=True):
-    """Scores and shares are by output, and 0 for what has no text, such as `[deleted]`."""
+    """Scores and shares are by output. What has no text, such as `[deleted]`, scores 0."""
 
     scores: dict[str, float]
     shares: dict[str, float]
@@ -81,5 +81,5 @@ class Reader:
                 language,
                 bool(verdicts.foreign[row]),
             )
-            for row, language in enumerate(verdicts.values[fields.LANGUAGE])
+            for row, language in enumerate(verdicts.values.get(fields.LANGUAGE, [None] * len(texts)))
         ]

@@ -133,7 +133,7 @@ def limit_sentences(count: int) -> None:
 async def read_for(service: Service, calls: Sequence[Call]) -> list[list[Reading]]:
     texts = [text for call in calls for text in call.texts]
     limit_sentences(len(texts))
-    readings = iter(await service.read(texts))
+    readings = iter(await service.analyze(texts))
     return [[*islice(readings, len(call.texts))] for call in calls]
 
 
