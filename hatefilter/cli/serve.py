@@ -10,7 +10,6 @@ from msgspec.structs import replace
 
 from hatefilter.cli import options
 from hatefilter.errors import Terminated, UsageError
-from hatefilter.serve import listening
 from hatefilter.terminal import warn
 from hatefilter.verdicts.choice import ModelChoice
 from hatefilter.verdicts.options import ScoringOptions
@@ -32,7 +31,7 @@ def serve(
         typer.Option(
             "--key-file",
             metavar="FILE",
-            help=f"Holds the key that clients must send. Default: ${listening.KEY_VARIABLE}.",
+            help="Holds the key that clients must send. Default: $HATEFILTER_API_KEY.",
         ),
     ] = None,
     no_key: Annotated[
@@ -55,6 +54,7 @@ def serve(
 ) -> None:
     """Answer Perspective's and OpenAI's moderation clients over HTTP, until stopped."""
     try:
+        from hatefilter.serve import listening
         from hatefilter.serve.access import Access
         from hatefilter.serve.app import build_app
         from hatefilter.serve.server import build_server
@@ -82,7 +82,5 @@ def serve(
         gc.set_threshold(_OBJECTS_PER_COLLECTION)
         # The server passes SIGTERM on once it has answered the requests in flight.
         with suppress(Terminated):
-            warn(
-                f"Listening on {listening.url_of(listener)}, {'with' if key else 'without'} a key."
-            )
+            warn(f"Listening on {listening.url_of(listener)} {'with' if key else 'without'} a key")
             server.run([listener])

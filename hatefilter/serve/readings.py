@@ -73,6 +73,7 @@ class Reader:
             for reason, mask in verdicts.flagged_for.items()
             if reason in flagging or reason not in outputs
         ]
+        languages = verdicts.values.get(fields.LANGUAGE, [None] * len(texts))
         return [
             Reading(
                 {output: scores[output].item(row) for output in outputs},
@@ -81,5 +82,5 @@ class Reader:
                 language,
                 bool(verdicts.foreign[row]),
             )
-            for row, language in enumerate(verdicts.values.get(fields.LANGUAGE, [None] * len(texts)))
+            for row, language in enumerate(languages)
         ]

@@ -1,0 +1,157 @@
+"""Who may call, and the limits."""
+
+import json
+import socket
+from contextlib import suppress
+
+import pytest
+from helpers import FINE, wait_until, write
+from serving import ANALYZE, JUDGE, KEY, MODERATIONS, analysis, answer_on, begin_request, head
+
+from hatefilter.errors import UsageError
+from hatefilter.serve import limits
+from hatefilter.serve.access import Access
+from hatefilter.serve.listening import KEY_VARIABLE, address_of, checked_public_url, key_for
+from hatefilter.verdicts.judge import Judge
+
+BODY = json.dumps({"texts": [FINE]})
+DISCOVERY = "/$discovery/rest?version=v1alpha1"
+
+
+def is_dropped(connection):
+    with connection, suppress(ConnectionError):
+        return connection.recv(100) == b""
+    return True
+
+
+@pytest.mark.parametrize("host", ["0.0.0.0", "::", "192.0.2.1"])
+def test_any_address_but_loopback_needs_a_key_or_the_word_to_go_without(host, monkeypatch):
+    address = address_of(host)
+    with pytest.raises(UsageError, match="needs a key"):
+        key_for(address, None, no_key=False)
+    assert key_for(address, None, no_key=True) is None
+    assert key_for(address, write("key", f"\ufeff{KEY}\r\n"), no_key=False) == KEY
+    monkeypatch.setenv(KEY_VARIABLE, KEY)
+    assert key_for(address, None, no_key=False) == KEY
+
+
+@pytest.mark.parametrize("host", ["127.0.0.1", "localhost", "::1", "[::1]"])
+def test_loopback_needs_no_key(host):
+    assert key_for(address_of(host), None, no_key=False) is None
+
+
+@pytest.mark.parametrize("content", ["", "\n", "two words", "one\ntwo"])
+def test_an_unfit_key_never_opens_the_server(content, monkeypatch):
+    monkeypatch.setenv(KEY_VARIABLE, content)
+    for file in (None, write("key", content)):
+        with pytest.raises(UsageError, match="the key alone"):
+            key_for(address_of("localhost"), file, no_key=False)
+
+
+def test_a_key_guards_every_route_that_scores(start):
+    server = start(Access(KEY))
+    for offer in ({}, {"Authorization": f"Bearer {KEY}x"}, {"X-Goog-Api-Key": "é"}):
+        statuses = [server.call(path, BODY, offer).status for path in (JUDGE, MODERATIONS, ANALYZE)]
+        assert statuses == [401, 401, 403]
+    for offer in ({"Authorization": f"bearer {KEY}"}, {"X-Goog-Api-Key": KEY}):
+        assert server.call(ANALYZE, analysis(FINE), offer).status == 200
+    assert server.call(f"{JUDGE}?key={KEY}", BODY).status == 200
+    assert server.call("/health").json["status"] == "ok"
+
+
+def test_without_a_key_no_web_page_may_call(server):
+    assert server.call(JUDGE, BODY, {"Origin": "https://page.example"}).status == 403
+    assert server.call(JUDGE, BODY, {"Host": "page.example"}).status == 403
+    assert server.call(JUDGE, BODY, {"Host": f"localhost:{server.port}"}).status == 200
+
+
+def test_discovery_names_this_server_and_asks_for_no_credentials(server, start):
+    document = server.call(DISCOVERY).json
+    assert document["rootUrl"] == f"{server.url}/" and "auth" not in document
+    forwarded = {"X-Forwarded-Host": "other.example"}
+    assert "--public-url" in server.call(DISCOVERY, None, forwarded).error["message"]
+    proxied = start(Access(public_url=checked_public_url("https://forum.example/scores")))
+    document = proxied.call(DISCOVERY, None, {"Host": "forum.example", **forwarded}).json
+    assert document["rootUrl"] == "https://forum.example/scores/"
+
+
+@pytest.mark.parametrize("path", [ANALYZE, MODERATIONS, JUDGE])
+def test_a_bad_body_gets_a_clear_error(server, path):
+    wrong_types = '{"comment": 1, "input": {}, "texts": 1}'
+    for body in (b"", b"\xff", "[]", "null", '{"a": ', "[" * 100_000, "1" * 5000, wrong_types):
+        answer = server.call(path, body)
+        assert answer.status == 400 and answer.error["message"]
+
+
+def test_an_unknown_route_lists_the_known_ones(server):
+    answer = server.call("/moderations", BODY)
+    assert answer.status == 404 and f"POST {MODERATIONS}" in answer.error["message"]
+
+
+def test_an_offer_of_http2_keeps_the_body(server):
+    offer = {"Connection": "Upgrade, HTTP2-Settings", "Upgrade": "h2c", "HTTP2-Settings": ""}
+    assert server.call(JUDGE, BODY, offer).json == server.call(JUDGE, BODY).json
+
+
+def test_a_large_body_is_refused_whether_announced_or_not(server):
+    with server.send(head(JUDGE, limits.BODY_BYTES + 1)) as connection:
+        assert answer_on(connection).status == 413
+    assert server.call(JUDGE, iter([b" " * limits.BODY_BYTES, b" "])).status == 413
+    assert server.call(JUDGE, BODY.ljust(limits.BODY_BYTES)).status == 200
+
+
+def test_endless_headers_are_refused(server):
+    with server.send("GET /health HTTP/1.1\r\nX: " + "x" * limits.HEADER_BYTES) as connection:
+        assert answer_on(connection).status == 431
+
+
+@pytest.mark.parametrize("sent", ["", "POST /v1/jud", head(JUDGE, 100) + "{"])
+def test_a_slow_client_is_dropped(server, monkeypatch, sent):
+    monkeypatch.setattr(limits, "SENDING_SECONDS", 0.1)
+    assert is_dropped(server.send(sent))
+
+
+@pytest.mark.parametrize(
+    ("limit", "room"), [("REQUESTS_IN_FLIGHT", 1), ("CONNECTIONS", 1), ("HELD_BYTES", len(BODY))]
+)
+def test_overload_gets_503_and_passes(start, monkeypatch, limit, room):
+    server = start()
+    monkeypatch.setattr(limits, limit, room)
+    with begin_request(server, len(BODY)) as first:
+        first.sendall(BODY[:-1].encode())
+        answers = []
+
+        def is_refused():
+            with suppress(ConnectionError):
+                answers.append(server.call(JUDGE, BODY))
+                return answers[-1].status == 503
+
+        wait_until(is_refused, 20)
+        assert answers[-1].headers["Retry-After"] == "1"
+        first.sendall(BODY[-1:].encode())
+        assert answer_on(first).status == 200
+        first.shutdown(socket.SHUT_WR)
+        assert is_dropped(first)
+    assert server.call(JUDGE, BODY).status == 200
+
+
+@pytest.mark.parametrize("limit", ["TEXTS_IN_FLIGHT", "SCORING_SECONDS"])
+def test_too_much_to_score_gets_503(server, monkeypatch, limit):
+    with monkeypatch.context() as patch:
+        patch.setattr(limits, limit, 0)
+        answer = server.call(JUDGE, BODY)
+    assert (answer.status, answer.headers["Retry-After"]) == (503, "1")
+    assert server.call(JUDGE, BODY).status == 200
+
+
+def test_a_fault_is_reported_without_the_comment(server, monkeypatch, capfd):
+    def fail(_, texts):
+        raise ValueError(texts)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Judge, "judge_texts", fail)
+        answer = server.call(JUDGE, BODY)
+    logged = capfd.readouterr().err
+    assert answer.status == 500 and "ValueError" in logged
+    assert "tomatoes" not in logged + answer.body.decode()
+    assert server.call(JUDGE, BODY).status == 200
