@@ -61,5 +61,17 @@ def nightly(data: Data = DATA, work: Work = WORK) -> None:
     print_folder_runs(Files(data, work))
 
 
+@app.command()
+def report(
+    data: Data = DATA,
+    work: Work = WORK,
+    records: Annotated[int, typer.Option(min=1000)] = 5_000_000,
+) -> None:
+    """The time and memory of `report`, and the time that its page takes to open."""
+    from benchmarks.report import print_report_costs
+
+    print_report_costs(Files(data, work), records)
+
+
 if __name__ == "__main__":  # Dask's worker processes import this module
     run_app(app, "python -m benchmarks")
