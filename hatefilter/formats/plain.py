@@ -23,7 +23,7 @@ class _PlainReader(Reader):
                 number += 1
                 if line.strip():
                     record = {"text": decode(line.removesuffix(b"\r"))}
-                    collector.add(number, to_json(record), find_texts(record, is_flat=True))
+                    collector.add(number, to_json(record), find_texts(record))
 
 
 LINES = Format("lines", _PlainReader)

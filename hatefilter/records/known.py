@@ -21,7 +21,7 @@ class Fallback(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     patterns: dict[str, str]
 
 
-class Platform(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+class Platform(msgspec.Struct, eq=False, forbid_unknown_fields=True):
     """platforms.toml explains the fields."""
 
     name: str
@@ -30,6 +30,7 @@ class Platform(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     context: Keys = ()
     text: Keys = ()
     parts: Keys = ()
+    segments: Keys = ()
     previews: Keys = ()
     headings: Keys = ()
     skip_if: dict[str, dict[str, Keys]] = {}

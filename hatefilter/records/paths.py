@@ -18,11 +18,12 @@ def follow(value: Any, dotted: str, trail: Path = ()) -> Iterator[tuple[Path, An
             yield from follow(element, dotted, (*trail, index))
     elif isinstance(value, dict):
         if (key := matching_key(value, dotted)) is not None:
-            yield (*trail, key), value[key]
+            yield from (((*trail, key), inner) for inner in _under(value, key))
             return
         for dot in (at for at, letter in enumerate(dotted) if letter == "."):
             if (key := matching_key(value, dotted[:dot])) is not None:
-                yield from follow(value[key], dotted[dot + 1 :], (*trail, key))
+                for inner in _under(value, key):
+                    yield from follow(inner, dotted[dot + 1 :], (*trail, key))
 
 
 def matching_key(fields: Mapping[str, Any], name: str) -> str | None:
@@ -36,3 +37,9 @@ def matching_key(fields: Mapping[str, Any], name: str) -> str | None:
 def without_brackets(dotted: str) -> str:
     """Paths are often written as `chats.list[].messages[]`."""
     return dotted.replace("[]", "").strip(".")
+
+
+def _under(fields: dict[str, Any], key: str) -> list[Any]:
+    if type(fields) is dict:
+        return [fields[key]]
+    return [value for name, value in fields.items() if name == key]

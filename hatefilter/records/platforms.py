@@ -53,7 +53,7 @@ _DETECTED = AboutFields()
 def about(record: dict[str, Any], chosen: AboutFields = _DETECTED) -> About:
     """`record` is a JSON object, or a table's row by column."""
     id_ = author = time = link = None
-    for _, layer, places in _layers(record):
+    for layer, places in _layers(record):
         id_ = id_ or _first(layer, places.id)
         author = author or _first(layer, places.author)
         time = time or _first(layer, places.time)
@@ -66,27 +66,24 @@ def about(record: dict[str, Any], chosen: AboutFields = _DETECTED) -> About:
     )
 
 
-def id_field_of(record: dict[str, Any]) -> str | None:
-    """The dotted path of the id that `about` gives."""
-    for above, layer, places in _layers(record):
-        for place in places.id:
-            if _as_text(_at(layer, place)):
-                return ".".join((*above, *place))
-    return None
+def id_of(record: dict[str, Any], field: str | None = None) -> str | None:
+    """The id that `about` gives, for less work. `field` overrules detection."""
+    if field:
+        return _named(record, field)
+    return _first(record, _places(tuple(record)).id) or about(record).id
 
 
-def _layers(record: dict[str, Any]) -> Iterator[tuple[Keys, dict[str, Any], _Places]]:
+def _layers(record: dict[str, Any]) -> Iterator[tuple[dict[str, Any], _Places]]:
     """The record, then what it wraps, as Reddit's `data` or the `tweet` of an X archive."""
-    above: Keys = ()
-    while len(above) <= _DEEPEST_WRAPPED:
+    for _ in range(_DEEPEST_WRAPPED + 1):
         places = _places(tuple(record))
-        yield above, record, places
+        yield record, places
         # Beside a text of the record's own, a `comment` or `message` is the one that it answers.
         if places.wrappers and any(type(record.get(key)) is str for key in names.TEXT_NAMES):
             return
         for wrapper in places.wrappers:
             if type(inner := _at(record, wrapper)) is dict:
-                above, record = (*above, *wrapper), inner
+                record = inner
                 break
         else:
             return

@@ -2,17 +2,27 @@
 
 import json
 import math
+import re
+from collections.abc import Iterable
 from typing import Any
 
 from hatefilter.records import names
+from hatefilter.records.repeats import object_of
 
 _NO_TEXT = frozenset({"", "[deleted]", "[removed]", "[ Removed by Reddit ]"})
+_PLAIN_TAGS = r"""(?:(?:<|&lt;)/?(?:p|div)(?: class="md")?(?:>|&gt;)|\s)*+"""
+_is_stub_in_html = re.compile(rf"{_PLAIN_TAGS}\[(?:deleted|removed)\]{_PLAIN_TAGS}").fullmatch
+_OF_A_COMMENT = frozenset({"id", "author", "user"})
 
 
 def text_of(value: object) -> str | None:
     """None for a value without text: null, blank, or the stub of a deleted comment."""
     if isinstance(value, str):
         if value.strip() in _NO_TEXT:
+            return None
+        if value[0] not in "{<&":
+            return value
+        if _is_stub_in_html(value):
             return None
         return _from_json_cell(value) if value.startswith('{"') else value
     if isinstance(value, list):
@@ -22,10 +32,16 @@ def text_of(value: object) -> str | None:
     return str(value) if isinstance(value, int | float) else None
 
 
+def texts_of(values: Iterable[str]) -> list[str | None]:
+    """As `text_of` for each, without a call for the usual comment."""
+    return [value if value[:1].isalnum() else text_of(value) for value in values]
+
+
 def is_segmented(value: list[Any]) -> bool:
-    """Pieces of one text, as Telegram's; objects with ids are comments in their own right."""
+    """Pieces of one text, as Telegram's; one with an id or an author is a comment itself."""
     return all(
-        isinstance(piece, str) or (isinstance(piece, dict) and "id" not in piece) for piece in value
+        isinstance(piece, str) or (type(piece) is dict and _OF_A_COMMENT.isdisjoint(piece))
+        for piece in value
     ) and any(map(_segment_text, value))
 
 
@@ -45,7 +61,7 @@ def _segment_text(piece: object) -> str:
 def _from_json_cell(cell: str) -> str | None:
     """Google Takeout writes a comment as JSON segments, bare or under one key."""
     try:
-        segments = json.loads(f"[{cell}]")
+        segments = json.loads(f"[{cell}]", object_pairs_hook=object_of)
         if len(segments) == 1 and [*map(names.simplify, segments[0])] == ["takeoutsegments"]:
             (segments,) = segments[0].values()
         rest = [{**segment, "text": ""} for segment in segments]

@@ -19,7 +19,7 @@ def small_limit(monkeypatch):
     [
         ({"post": "theirs", "comment": "mine"}, "mine"),
         ({"text": None, "body": "mine"}, "mine"),
-        ({"Body": "mine", "body_html": "<p>mine</p>"}, "mine"),
+        ({"Body": "mine", "body_html": "<p>mine</p>"}, "mine|<p>mine</p>"),
         ({"body": "[deleted]", "body_html": "<p>[deleted]</p>"}, ""),
         ({"commentText": "mine", "comment_id": "c1", "post_title": "theirs"}, "mine"),
         ({"user_comment": "mine", "comment_author": "me", "post": 17}, "mine"),

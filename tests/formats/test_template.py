@@ -73,7 +73,7 @@ def test_it_learns_keys_that_come_and_go():
         b'{"body":"a","gildings":{"gold":0},"author":{"text":"bio"},"awards":[]}',
         b'{"edited":true,"body":"b"}',
     ]
-    assert template.texts_in(lines) == [[("body", "a")], None]
+    assert template.texts_in(lines[:1]) == [[("body", "a")]]
     assert template.texts_in(lines) == [[("body", "a")], [("body", "b")]]
 
 

@@ -16,7 +16,7 @@ _IN_STRING = re.compile(_STRING_BODY, re.DOTALL)
 _TO_BRACKET = re.compile(rb'(?:[^"\[\]{}]++|"' + _STRING_BODY + rb'["\n])*+', re.DOTALL)
 _BRACKET_RUN = re.compile(rb"[\[{]+|[\]}]+")
 _BARE = re.compile(rb'[^,:\[\]{}"\n]*')
-_SPACE = re.compile(rb"[ \t\r\n]*")
+_SPACE = re.compile(rb"[ \t\r\n\0]*")
 
 
 class CutOffError(InputError):

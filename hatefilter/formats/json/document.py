@@ -3,9 +3,12 @@
 from typing import Any
 
 from hatefilter.formats.json.cursor import Cursor, CutOffError
-from hatefilter.formats.json.nesting import Place, Unpacker, may_hold_comments
-from hatefilter.formats.json.raw import MalformedError, parse, spans
+from hatefilter.formats.json.cutting import with_key
+from hatefilter.formats.json.nesting import Place, Unpacker
+from hatefilter.formats.json.raw import MalformedError, parse_fully
 from hatefilter.records import limits, names
+from hatefilter.records.shapes import OUTERMOST
+from hatefilter.streams.encoding import decode
 
 # No export keeps its comments deeper, and each level may read the size limit once more.
 _DEEPEST_STREAMED = 10
@@ -15,7 +18,7 @@ class DocumentReader:
     def __init__(self, cursor: Cursor, unpacker: Unpacker) -> None:
         self._cursor = cursor
         self._unpacker = unpacker
-        self._collector = unpacker.collector
+        self._collector, self._splitter = unpacker.collector, unpacker.splitter
         self._wanted = unpacker.records_path
         self._arrays_found = 0
         self._oversized_texts = 0
@@ -45,7 +48,7 @@ class DocumentReader:
             self._stream_value((), 0, limits.TOO_LARGE)
             return
         try:
-            value = parse(raw)
+            value = parse_fully(raw)
         except MalformedError as error:
             if is_first and not cursor.peek():  # one bad element must not cost a whole document
                 self._within(raw, line)._stream_value((), 0, str(error), whole=raw)
@@ -53,7 +56,7 @@ class DocumentReader:
                 self._collector.reject(line, str(error), raw)
             return
         # Only an object without text depends on being alone, so a live record does not wait.
-        is_alone = is_first and not self._unpacker.is_comment(value) and not cursor.peek()
+        is_alone = is_first and not self._splitter.has_text_field(value) and not cursor.peek()
         self._unpacker.add_parsed(value, raw, line, Place.DOCUMENT if is_alone else Place.LINE)
 
     def _stream_value(
@@ -79,30 +82,41 @@ class DocumentReader:
             self._collector.reject(line, reason, start)
 
     def _stream_object(self, path: tuple[str, ...], depth: int) -> bytes:
-        """Return the object without its arrays, as far as that fits the size limit."""
+        """Return the object without its records, as far as that fits the size limit."""
         cursor, kept, room = self._cursor, [], limits.RECORD_BYTES
         for _ in cursor.items():
             raw_key = cursor.take_key()
-            inner = (*path, str(_parse_or_none(raw_key)))
-            byte = cursor.peek()
-            if byte in (b"}", b"]", b","):
+            if cursor.peek() in (b"}", b"]", b","):
                 continue
-            if byte in b"[{" and depth < _DEEPEST_STREAMED and self._leads_to_records(inner):
-                if byte == b"[":
-                    self._stream_array(inner, depth + 1, self._is_records_path(inner))
-                    value: bytes | None = b"[]"
-                else:
-                    value = self._stream_object(inner, depth + 1)
-            elif (value := cursor.take()) is None:
-                if names.rank(inner[-1]) is not None:
-                    self._oversized_texts += 1
-                cursor.skip()
+            value = self._stream_member((*path, str(_parse_or_none(raw_key))), depth)
             if value and (room := room - len(raw_key) - len(value)) > 0:
                 kept.append(raw_key + b":" + value)
         return b"{" + b",".join(kept) + b"}"
 
-    def _stream_array(self, path: tuple[str, ...], depth: int, holds_records: bool) -> None:
-        """Unless `holds_records`, the elements wait until one of them proves to be a comment."""
+    def _stream_member(self, path: tuple[str, ...], depth: int) -> bytes | None:
+        """Return what stays of its value."""
+        cursor, byte, line = self._cursor, self._cursor.peek(), self._cursor.line
+        if byte == b"{" and self._is_keyed_by_id(path) and (raw := cursor.take()):
+            value = _parse_or_none(raw)
+            if self._splitter.is_comment(value):
+                self._unpacker.add(with_key(raw, path[-1], value), line, Place.ELEMENT)
+                self._arrays_found += 1
+                return None
+            return None if self._add_inner_records(raw, value, path, line, depth) else raw
+        if byte in b"[{" and depth < _DEEPEST_STREAMED and self._leads_to_records(path):
+            if byte == b"{":
+                return self._stream_object(path, depth + 1)
+            return self._stream_array(path, depth + 1, self._is_records_path(path))
+        if (raw := cursor.take()) is None:
+            self._oversized_texts += _is_text(path[-1], cursor.preview())
+            cursor.skip()
+        return raw
+
+    def _stream_array(self, path: tuple[str, ...], depth: int, holds_records: bool) -> bytes:
+        """Unless `holds_records`, the elements wait until one of them proves to be a comment.
+
+        Return the array of those that are still waiting at its end.
+        """
         cursor, unpacker = self._cursor, self._unpacker
         waiting: list[tuple[bytes, int]] = []
         room = limits.RECORD_BYTES
@@ -111,25 +125,34 @@ class DocumentReader:
             line, raw = cursor.line, cursor.take()
             if raw is None:
                 self._stream_value(path, depth, limits.TOO_LARGE if holds_records else None)
-            elif holds_records:
+                continue
+            if holds_records:
                 unpacker.add(raw, line, Place.ELEMENT)
-            elif not self._wanted and unpacker.is_comment(_parse_or_none(raw)):
+                continue
+            value = _parse_or_none(raw)
+            if not self._wanted and self._splitter.is_comment(value):
                 holds_records = True
                 self._arrays_found += 1
                 for earlier, earlier_line in [*waiting, (raw, line)]:
                     unpacker.add(earlier, earlier_line, Place.ELEMENT)
-            elif not self._add_inner_records(raw, path, line) and (room := room - len(raw)) > 0:
-                waiting.append((raw, line))
+                waiting.clear()
+            elif not self._add_inner_records(raw, value, path, line, depth):
+                room -= len(raw)
+                if room > 0:
+                    waiting.append((raw, line))
+        return b"[" + b",".join(raw for raw, _ in waiting) + b"]"
 
-    def _add_inner_records(self, raw: bytes, path: tuple[str, ...], line: int) -> bool:
+    def _add_inner_records(
+        self, raw: bytes, value: Any, path: tuple[str, ...], line: int, depth: int
+    ) -> bool:
         """Take the records out of an element that is a container, as a chat in a list of chats."""
-        value, found_before = _parse_or_none(raw), self._arrays_found
+        found_before = self._arrays_found
         if self._wanted or value is None:
             inner = self._within(raw, line)
-            inner._stream_value(path, 0, reason=None)
+            inner._stream_value(path, depth, reason=None)
             self._arrays_found += inner._arrays_found
-        elif arrays := list(self._unpacker.comment_arrays(value)):
-            self._unpacker.add_from(raw, spans(raw, arrays), line)
+        elif self._splitter.holds_comments(value):
+            self._unpacker.add_parsed(value, raw, line, Place.ELEMENT)
             self._arrays_found += 1
         return self._arrays_found > found_before
 
@@ -139,13 +162,17 @@ class DocumentReader:
     def _add_if_comment(self, raw: bytes, line: int) -> None:
         """What is left of a streamed object is a record if it has text, and a reject if damaged."""
         value = _parse_or_none(raw)
-        if value is None or self._unpacker.is_comment(value):
+        if value is None or self._splitter.has_own_text(value):
             self._unpacker.add(raw, line, Place.ELEMENT)
 
     def _leads_to_records(self, path: tuple[str, ...]) -> bool:
         if self._wanted:
             return f"{self._wanted}.".casefold().startswith(f"{'.'.join(path)}.".casefold())
-        return may_hold_comments(path[-1])
+        field = OUTERMOST.rules(()).field(path[-1])
+        return not (field.is_left_out or field.is_part or field.name in names.SEGMENTS)
+
+    def _is_keyed_by_id(self, path: tuple[str, ...]) -> bool:
+        return names.is_id(path[-1]) and (not self._wanted or self._is_records_path(path[:-1]))
 
     def _is_records_path(self, path: tuple[str, ...]) -> bool:
         if self._wanted:
@@ -153,8 +180,13 @@ class DocumentReader:
         return names.simplify(path[-1]) in names.PAGES
 
 
+def _is_text(key: str, start: bytes) -> bool:
+    """As against an embedded file, by the start of its value."""
+    return OUTERMOST.rules(()).field(key).takes(decode(start))
+
+
 def _parse_or_none(raw: bytes) -> Any:
     try:
-        return parse(raw)
+        return parse_fully(raw)
     except MalformedError:
         return None

@@ -1,14 +1,18 @@
 """Read JSONL: a record, or a page of them, on each line."""
 
 import codecs
+import re
 
 from hatefilter.formats.json.cursor import Cursor, CutOffError
 from hatefilter.formats.json.document import DocumentReader
 from hatefilter.formats.json.nesting import Place, Unpacker
+from hatefilter.formats.json.raw import is_value
 from hatefilter.formats.json.template import Template
 from hatefilter.formats.whole_lines import LongLine, WholeLines
 from hatefilter.records import limits
 from hatefilter.records.finder import Texts
+
+_PADDING = re.compile(rb"(?<!\0)\0++(?=\s*+(?:\{|$))")
 
 
 def read_jsonl(lines: WholeLines, unpacker: Unpacker) -> int:
@@ -31,20 +35,29 @@ def read_jsonl(lines: WholeLines, unpacker: Unpacker) -> int:
 def _add_block(raws: list[bytes], found: list[Texts], first_line: int, unpacker: Unpacker) -> None:
     """Runs of lines whose texts are `found` go in as they are; the rest by the full rules."""
     start = 0
-    for end in [*(at for at, texts in enumerate(found) if not texts), len(raws)]:
+    misfits = [at for at, texts in enumerate(found) if texts is None] if None in found else []
+    for end in [*misfits, len(raws)]:
         if start < end:
             unpacker.collector.add_lines(first_line + start, raws[start:end], found[start:end])
-        # Files joined with `cat` have byte-order marks in the middle.
-        if end < len(raws) and (raw := raws[end].removeprefix(codecs.BOM_UTF8)):
-            unpacker.add(raw, first_line + end, Place.LINE)
+        if end < len(raws):
+            # Files joined with `cat` have byte-order marks in the middle.
+            for raw in _between_nuls(raws[end].removeprefix(codecs.BOM_UTF8)):
+                unpacker.add(raw, first_line + end, Place.LINE)
         start = end + 1
+
+
+def _between_nuls(line: bytes) -> list[bytes]:
+    """A crash leaves runs of NULs in a file, and the next record follows them on the same line."""
+    if 0 not in line or is_value(line):
+        return [line] if line else []
+    return [raw for part in _PADDING.split(line) if (raw := part.strip())]
 
 
 def _read_long_line(line: LongLine, number: int, unpacker: Unpacker) -> None:
     """It may be a page or a whole document, whose elements are each within the limit."""
     collector = unpacker.collector
     count_before = collector.count
-    if line.start.lstrip()[:1] in (b"{", b"["):
+    if line.start.lstrip(b" \t\r\n\0")[:1] in (b"{", b"[", b""):
         try:
             DocumentReader(Cursor(line.blocks, number), unpacker).read()
         except CutOffError:

@@ -3,12 +3,14 @@
 import json
 import re
 from collections.abc import Callable, Collection, Iterator, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 import msgspec
 
 from hatefilter.formats.json.cursor import Cursor
 from hatefilter.records import limits
+from hatefilter.records.repeats import object_of
 from hatefilter.streams.encoding import decode
 
 _decode_quickly = msgspec.json.Decoder().decode
@@ -16,7 +18,10 @@ _LAYOUT = re.compile(rb"[\r\n][ \t\r\n]*")
 _LINE_FEED = ord("\n")  # `in` finds a number among bytes several times as fast as a b"\n"
 _LONGEST_INTEGER = 100
 # It takes what msgspec refuses: NaN, lone surrogates, raw control characters, huge numbers.
-_TOLERANT = json.JSONDecoder(strict=False, parse_int=lambda digits: int(digits[:_LONGEST_INTEGER]))
+_tolerant = partial(
+    json.JSONDecoder, strict=False, parse_int=lambda digits: int(digits[:_LONGEST_INTEGER])
+)
+_TOLERANT, _KEEPING_REPEATS = _tolerant(), _tolerant(object_pairs_hook=object_of)
 
 
 class MalformedError(ValueError):
@@ -47,6 +52,36 @@ def parse(raw: bytes) -> Any:
     return value
 
 
+def parse_fully(raw: bytes) -> Any:
+    """As `parse`, but an object keeps each value of a repeated key."""
+    value = parse(raw)
+    if may_repeat_keys(raw, value):
+        try:
+            value = _KEEPING_REPEATS.decode(decode(raw))
+        except RecursionError:  # within a value that a later one replaced
+            raise MalformedError(limits.TOO_DEEP) from None
+        _check_depth(value)
+    return value
+
+
+def is_value(raw: bytes) -> bool:
+    try:
+        parse(raw)
+    except MalformedError:
+        return False
+    return True
+
+
+def may_repeat_keys(raw: bytes, parsed: object) -> bool:
+    """Each member that the parser dropped took a colon with it."""
+    if b"\\u003a" in raw or b"\\u003A" in raw:
+        return True
+    try:
+        return msgspec.json.encode(parsed).count(b":") != raw.count(b":")
+    except UnicodeEncodeError:
+        return True
+
+
 def to_json(value: object) -> bytes:
     try:
         return msgspec.json.encode(value)
@@ -75,11 +110,11 @@ def spans(raw: bytes, paths: Collection[Sequence[str | int]]) -> list[tuple[int,
         if not path:
             return [(0, len(raw))]
         tails.setdefault(path[0], []).append(path[1:])
-    found = {member.key: member for member in members(raw) if member.key in tails}
+    found = [each for each in members(raw) if each.key in tails] if raw[:1] in b"[{" else []
     return sorted(
         (member.value_start + start, member.value_start + end)
-        for key, member in found.items()
-        for start, end in spans(raw[member.value_start : member.end], tails[key])
+        for member in found
+        for start, end in spans(raw[member.value_start : member.end], tails[member.key])
     )
 
 

@@ -4,7 +4,7 @@ import re
 
 from hatefilter.formats.format import Head
 from hatefilter.formats.json.nesting import Place, Unpacker
-from hatefilter.formats.json.raw import MalformedError, parse
+from hatefilter.formats.json.raw import is_value
 from hatefilter.formats.options import ReadOptions
 from hatefilter.records import names
 from hatefilter.records.batch import Batch, Collector
@@ -19,21 +19,23 @@ JSONL_SUFFIXES, JSON_SUFFIXES = (".jsonl", ".ndjson"), (".json",)
 def is_jsonl(head: Head) -> bool:
     """The file's suffix counts only where the content is neither JSON nor a table."""
     content, options = head.content, head.options
-    lines = [line.rstrip() for line in content.splitlines()[:_SAMPLE_LINES] if line.strip()]
+    lines = [line.lstrip(b"\0").rstrip(b" \t\0") for line in content.splitlines()[:_SAMPLE_LINES]]
+    lines = [line for line in lines if line.strip()]
     if not lines:
         return True
     if is_json(head) and len(lines) == 1:
         if head.is_whole:
             return _is_one_record(lines[0].strip(), options)
-        return content.rstrip(b" \t").endswith((b"\n", b"\r")) and _is_value(lines[0])
+        return content.rstrip(b" \t").endswith((b"\n", b"\r")) and is_value(lines[0])
     objects = sum(line.startswith(b"{") and line.endswith(b"}") for line in lines)
     is_mostly_objects = 2 * objects >= len(lines)
     if is_json(head):
-        return _is_value(lines[0]) or (is_mostly_objects and not content.lstrip().startswith(b"["))
-    is_header = any(
-        names.rank(cell.decode("latin-1")) is not None for cell in re.split(rb"[,;|\t]", lines[0])
-    )
-    if is_header and not lines[0].endswith(b"}"):
+        return is_value(lines[0]) or (is_mostly_objects and not content.lstrip().startswith(b"["))
+    cells = re.split(rb"[,;|\t]", lines[0])
+    is_header = any(names.rank(cell.decode("latin-1")) is not None for cell in cells)
+    # A program's log line may pass for a header, but the rows of a table are no JSON objects.
+    is_log_line = b" " in lines[0] and is_mostly_objects and any(map(_is_object, lines))
+    if is_header and not (is_log_line or lines[0].endswith(b"}")):
         return False
     return is_mostly_objects or (
         head.suffix in JSONL_SUFFIXES + JSON_SUFFIXES and not options.text_fields
@@ -45,21 +47,17 @@ def is_json(head: Head) -> bool:
     return _OPENS_DOCUMENT.match(head.content) is not None
 
 
-def _is_value(line: bytes) -> bool:
-    try:
-        parse(line)
-    except MalformedError:
-        return False
-    return True
+def _is_object(line: bytes) -> bool:
+    return line.startswith(b"{") and is_value(line)
 
 
 def _is_one_record(line: bytes, options: ReadOptions) -> bool:
     """As against a document on one line, whose own fields do not come out."""
-    if not _is_value(line):
+    if not is_value(line):
         return False
     batches: list[Batch] = []
     collector = Collector("", batches.append)
-    Unpacker(options, collector).add_parsed(parse(line), line, 1, Place.DOCUMENT)
+    Unpacker(options, collector).add(line, 1, Place.DOCUMENT)
     collector.flush()
     records = batches[0].records if batches else []
     return (

@@ -1,0 +1,42 @@
+"""What a string is, whatever its field is called: prose, or an id, a date or a link."""
+
+import re
+from itertools import islice
+
+# Labels and people's names mostly have fewer.
+PROSE_WORDS = 3
+_LINK = r"(?:[a-z]{2,9}://|www\.)"
+_DATE_WORD = (
+    r"(?:jan|febr)uary|march|april|june|july|august|(?:septem|octo|novem|decem)ber"
+    r"|jan|feb|mar|apr|may|jun|jul|aug|sept?|oct|nov|dec"
+    r"|(?:mon|tues|wednes|thurs|fri|satur|sun|yester|to)day|mon|tue|wed|thu|fri|sat|sun"
+    r"|(?:second|minute|hour|day|week|month|year)s?|ago|about|an?|at|of|edited"
+    r"|st|nd|rd|th|[ap]m|[tz]|utc|gmt|[a-z][sd]t|ces?t"
+)
+_DATE = rf"(?i:(?:[\d\s.,:/()+-]++|(?:{_DATE_WORD})(?![a-z]))++)"
+# A pattern that some strings match, but no prose. It is quick on the usual ids and labels.
+NO_PROSE = rf"\A(?:\S*+(?:\s++\S*+)?+|{_DATE})\Z"
+
+# True of all prose, and of no cells joined by NUL that have two words at most.
+may_hold_prose = re.compile(r"\s[^\s\0]++\s").search
+_is_date = re.compile(_DATE).fullmatch
+_words_in = re.compile(rf"(?<!\S)(?!{_LINK})\S*?[^\W\d_]").finditer
+_is_code = re.compile(
+    rf"""{_LINK}\S*+ | true | false | null | none | nan
+    | (?= (?:\D*+\d){{3}} | (?=\D*+\d) [^_:/-]*+[_:/-] ) [\w.:/-]++""",
+    re.ASCII | re.IGNORECASE | re.VERBOSE,
+).fullmatch
+
+
+def is_prose(value: str) -> bool:
+    return (
+        may_hold_prose(value) is not None
+        and not _is_date(value)
+        and len(list(islice(_words_in(value), PROSE_WORDS))) == PROSE_WORDS
+    )
+
+
+def is_code(value: str) -> bool:
+    """An id, a number, a date, a link or a truth value."""
+    has_digit = any(map(value.__contains__, "0123456789"))
+    return bool(_is_code(value.strip()) or (has_digit and _is_date(value)))

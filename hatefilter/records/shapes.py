@@ -1,0 +1,140 @@
+"""How to read each field of an object. That follows from the keys, and is worked out once."""
+
+import re
+from collections.abc import Callable, Iterable
+from enum import Enum, auto
+from functools import lru_cache
+from typing import NamedTuple
+
+import msgspec
+
+from hatefilter.records import names
+from hatefilter.records.known import Fallback, Keys, Platform, cached_by_keys, platforms_with
+from hatefilter.records.prose import is_code, is_prose
+
+_KINDS = ("leave_out", "context", "text", "parts", "segments", "previews", "headings")
+_CACHED_FIELDS = 8192
+_CACHED_RULES = 256
+Pattern = tuple[str, str]  # one of _KINDS, and a pattern of platforms.toml
+
+
+class Reading(Enum):
+    """Which of a field's strings are scored."""
+
+    ALWAYS = auto()
+    UNLESS_CODE = auto()
+    IF_PROSE = auto()
+    NEVER = auto()
+
+
+TESTS: dict[Reading, Callable[[str], bool]] = {
+    Reading.ALWAYS: lambda value: True,
+    Reading.UNLESS_CODE: lambda value: not is_code(value),
+    Reading.IF_PROSE: is_prose,
+    Reading.NEVER: lambda value: False,
+}
+
+
+class Field(msgspec.Struct, frozen=True):
+    key: str
+    name: str  # simplified
+    reading: Reading
+    takes: Callable[[str], bool]
+    inner: "Scope"
+    is_named: bool = False  # as a comment's text; a title or a summary is not
+    is_left_out: bool = False  # with all that lies below it
+    is_context: bool = False
+    is_part: bool = False
+    is_heading: bool = False
+    is_preview: bool = False
+    joins: bool = False
+    skip_if: dict[str, Keys] = {}
+
+
+class Shape(NamedTuple):
+    fields: tuple[Field, ...]
+    fallbacks: tuple[Fallback, ...]
+    is_envelope: bool
+    prose_keys: Keys
+
+
+class Scope:
+    """What the objects around an object say about it."""
+
+    def __init__(self, patterns: tuple[Pattern, ...], outer: Reading) -> None:
+        """`outer` is the reading of the field that the object lies under."""
+        self._patterns, self.outer = patterns, outer
+        self.shape = cached_by_keys(self._shape)
+
+    def rules(self, keys: Iterable[str]) -> "Rules":
+        """For an object that has these keys."""
+        return _rules(tuple(platforms_with(keys)), self._patterns, self.outer)
+
+    def _shape(self, keys: Keys) -> Shape:
+        rules, has_text = self.rules(keys), any(map(names.is_text, keys))
+        return Shape(
+            tuple(rules.field(key, has_text) for key in keys),
+            rules.fallbacks,
+            rules.is_envelope,
+            tuple(filter(is_prose, keys)),
+        )
+
+
+class Rules:
+    """The rows of platforms.toml that hold for an object, ready to try on its keys."""
+
+    def __init__(
+        self, rows: tuple[Platform, ...], inherited: tuple[Pattern, ...], outer: Reading
+    ) -> None:
+        own = ((kind, each) for row in rows for kind in _KINDS for each in getattr(row, kind))
+        steps = [(kind, *pattern.partition("/")) for kind, pattern in (*inherited, *own)]
+        self._matchers = {
+            kind: re.compile("|".join(patterns)).fullmatch
+            for kind in _KINDS
+            if (patterns := [first for of, first, slash, _ in steps if of == kind and not slash])
+        }
+        self._deeper = [(first, (kind, rest)) for kind, first, slash, rest in steps if slash]
+        self._skip_if = {name: test for row in rows for name, test in row.skip_if.items()}
+        self._outer = outer
+        self.fallbacks = tuple(row.fallback for row in rows if row.fallback)
+        self.is_envelope = any(row.is_envelope for row in rows)
+
+    def field(self, key: str, is_beside_text: bool = False) -> Field:
+        if len(key) > names.LONGEST_NAME:
+            key = key[: names.LONGEST_NAME] + "…"
+        return _cached_field(self, key, is_beside_text)
+
+    def _field(self, key: str, is_beside_text: bool) -> Field:
+        snake, name = names.snake_case(key), names.simplify(key)
+        kinds = {kind for kind, matches in self._matchers.items() if matches(snake)}
+        if "text" in kinds or names.is_text(key):
+            reading = Reading.ALWAYS
+        elif name in names.WORDED or (names.rank(key) == names.CONTAINING and not is_beside_text):
+            reading = Reading.UNLESS_CODE
+        else:
+            reading = self._outer if name in names.WRAPPED_TEXT else Reading.IF_PROSE
+        deeper = tuple(rest for first, rest in self._deeper if re.fullmatch(first, snake))
+        is_always = reading is Reading.ALWAYS
+        own = Reading.NEVER if kinds & {"leave_out", "context"} else reading
+        return Field(
+            key,
+            name,
+            own,
+            TESTS[own],
+            _scope(deeper, reading),
+            is_named=is_always or (reading is Reading.UNLESS_CODE and names.rank(key) is not None),
+            is_left_out="leave_out" in kinds,
+            is_context="context" in kinds,
+            is_part=bool(kinds & {"parts", "previews"}),
+            is_heading="headings" in kinds and not is_always,
+            is_preview="previews" in kinds,
+            joins=is_always or "segments" in kinds or name in names.SEGMENTS,
+            skip_if=self._skip_if.get(snake, {}),
+        )
+
+
+_cached_field = lru_cache(_CACHED_FIELDS)(Rules._field)
+_rules = lru_cache(_CACHED_RULES)(Rules)
+_scope = lru_cache(_CACHED_RULES)(Scope)
+OUTERMOST = _scope((), Reading.IF_PROSE)
+RECORD = Field("", "", Reading.IF_PROSE, is_prose, OUTERMOST)
