@@ -1,5 +1,6 @@
 """`hatefilter calibrate`"""
 
+import shlex
 from dataclasses import asdict
 from typing import Annotated
 
@@ -17,6 +18,7 @@ from hatefilter.verdicts.options import ScoringOptions
 
 @options.with_scoring("mode", "threshold", "exact")
 def calibrate(
+    context: typer.Context,
     inputs: options.Inputs,
     label_field: options.LabelField = "label",
     max_false_positives: Annotated[
@@ -90,9 +92,16 @@ def calibrate(
         warn(warning)
     if as_json:
         print_json(
-            {**asdict(found), "model": config.model_id, "harm": harm, "recheck": asked.recheck}
+            {
+                **asdict(found),
+                "model": config.model_id,
+                "harm": harm,
+                "recheck": asked.recheck,
+                "rules": [rule.name for rule in asked.rules],
+            }
         )
     else:
+        advice = _advice(found.threshold, scoring, harm, context.params["rules"])
         print_lines(
             f"threshold {found.threshold:.4f}",
             f"recall {_with_interval(found.recall, found.recall_interval)} of {found.hateful:,} "
@@ -104,12 +113,12 @@ def calibrate(
             *["This lies within the gate's range, so scans will skip the gate and be slower."]
             * found.exact,
             "",
-            f"Use it with: hatefilter scan {_advice(found.threshold, scoring, harm)}",
+            f"Use it with: hatefilter scan {advice}",
         )
     raise typer.Exit(reader.rejects.conclude())
 
 
-def _advice(threshold: float, scoring: ScoringOptions, harm: str | None) -> str:
+def _advice(threshold: float, scoring: ScoringOptions, harm: str | None, rules: object) -> str:
     """With the other options on which the figures rest."""
     harms = {harm: threshold} if harm else scoring.harm_thresholds
     return " ".join(
@@ -118,6 +127,7 @@ def _advice(threshold: float, scoring: ScoringOptions, harm: str | None) -> str:
             *(f"--flag-on {name}={each:.4f}" for name, each in harms.items()),
             *["--recheck"] * scoring.recheck,
             *["--english-only"] * scoring.english_only,
+            *[f"--rules {shlex.quote(str(rules))}"] * scoring.has_rules_file,
         ]
     )
 

@@ -1,6 +1,8 @@
 """`hatefilter check`"""
 
 import os
+from collections.abc import Iterator
+from itertools import groupby
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -8,23 +10,28 @@ from msgspec.structs import replace
 
 from hatefilter.cli import options
 from hatefilter.cli.printing import print_json, print_lines
+from hatefilter.errors import UsageError
+from hatefilter.formats.options import ReadOptions
 from hatefilter.formats.values import as_text
 from hatefilter.records.results import ResultField
+from hatefilter.streams.blocks import STDIN
 from hatefilter.terminal import printable, warn
 from hatefilter.verdicts.choice import ModelChoice
 from hatefilter.verdicts.fields import (
     FLAG,
     HARM_SCORES,
     LANGUAGE,
+    REASON,
     SCORE,
     SPANS,
     TARGET,
-    result_fields,
 )
 from hatefilter.verdicts.options import ScoringOptions
 
 if TYPE_CHECKING:
+    from hatefilter.scan.observer import RejectNamer
     from hatefilter.scoring.explain import Span
+    from hatefilter.verdicts.judge import Judge
 
 _VERDICT_WIDTH = len("flagged  0.0000")
 
@@ -32,7 +39,10 @@ _VERDICT_WIDTH = len("flagged  0.0000")
 @options.with_scoring()
 def check(
     texts: Annotated[
-        list[str], typer.Argument(metavar="TEXT...", help="Comments, each in quotes.")
+        list[str],
+        typer.Argument(
+            metavar="TEXT...", help="Comments, each in quotes; - reads one a line from stdin."
+        ),
     ],
     as_json: options.AsJson = False,
     *,
@@ -41,26 +51,66 @@ def check(
     device: options.Device = "auto",
 ) -> None:
     """Score comments, and show the words behind each flag. With --json: an object a line."""
-    from hatefilter.verdicts.languages import are_foreign
-    from hatefilter.verdicts.texts import bare_records
+    from hatefilter.scan.observer import RejectNamer
 
     choice = ModelChoice(model, device)
     bundle, scoring = choice.resolve(replace(asked, explain=True))
-    records = bare_records(texts)
-    judge = choice.load(bundle, scoring)
+    judge, rejects, not_english = choice.load(bundle, scoring), RejectNamer(), 0
+    for some in _comments(texts, rejects):
+        not_english += _check(judge, some, as_json)
+    if not_english:
+        warn(
+            f"{not_english:,} clean comment(s) are not in English, which is all that the model "
+            "reads. --english-only leaves them unscored."
+        )
+    if count := sum(rule.field is not None for rule in scoring.rules):
+        warn(f"{count:,} rule(s) name a field, which a bare comment lacks. Try those with `scan`.")
+    raise typer.Exit(rejects.conclude("`hatefilter scan --from lines --rejects FILE` lists them"))
+
+
+def _comments(arguments: list[str], rejects: "RejectNamer") -> Iterator[list[str]]:
+    """In the order given. Those from stdin come as soon as they are read."""
+    from hatefilter.formats.fields import fields_of
+    from hatefilter.formats.source import Source
+    from hatefilter.scan.pipeline import in_order
+
+    if arguments.count(STDIN) > 1:
+        raise UsageError("stdin (-) can be read only once. Name it once.")
+    for is_stdin, given in groupby(arguments, lambda text: text == STDIN):
+        if not is_stdin:
+            yield list(given)
+            continue
+        source = Source.of_file(STDIN, STDIN, ReadOptions(format="lines"), lambda count: None)
+        if source.is_empty:
+            warn("stdin holds no comment.")
+        for batch in in_order(source.read, lambda batch: batch, threads=1):
+            rejects.name(batch.rejects)
+            yield [fields_of(None, record)["text"] for record in batch.records]
+
+
+def _check(judge: "Judge", texts: list[str], as_json: bool) -> int:
+    """Returns how many passed as clean though they are in another language."""
+    from hatefilter.verdicts.languages import are_foreign
+    from hatefilter.verdicts.texts import bare_records
+
+    scoring, records = judge.options, bare_records(texts)
     verdicts, spans_by_harm = judge.judge(records), judge.harm_spans(records)
     for row, (record, text) in enumerate(zip(records, texts, strict=True)):
-        results = {field: verdicts.values[field][row] for field in result_fields(scoring)}
+        results = {field: column[row] for field, column in verdicts.values.items()}
         results[SPANS] = results[SPANS] or []
         harm_spans = {
             harm: [] if verdicts.unscored[row] else by_row.get(row, [])
             for harm, by_row in spans_by_harm.items()
         }
+        hits = verdicts.rule_hits
+        rules = [rule for rule in scoring.rules if rule.name in hits and hits[rule.name][row]]
         if as_json:
-            named = {field.name: value for field, value in results.items()}
-            print_json(
-                {"text": text, **named, **({"harm_spans": harm_spans} if harm_spans else {})}
-            )
+            named = {"text": text} | {field.name: value for field, value in results.items()}
+            if harm_spans:
+                named["harm_spans"] = harm_spans
+            if scoring.has_rules_file:
+                named["rules"] = [rule.name for rule in rules]
+            print_json(named)
         else:
             shown = record.texts[0][1] if record.texts else text
             _show(shown, results.pop(SCORE), results.pop(FLAG), results.pop(SPANS))
@@ -68,13 +118,13 @@ def check(
                 _show_line("because of", "another language than English")
             if record.texts:
                 _show_others(results, harm_spans)
-    if not scoring.reads_languages:
-        languages = judge.languages.of([record.texts or () for record in records])
-        if count := int((are_foreign(languages) & verdicts.clean).sum()):
-            warn(
-                f"{count:,} clean comment(s) are not in English, which is all that the model "
-                "reads. --english-only leaves them unscored."
-            )
+            for rule in rules:
+                if rule.reason != results[REASON]:
+                    _show_line("also matches" if rule.blocks else "allowed by", rule.reason)
+    if scoring.reads_languages:
+        return 0
+    languages = judge.languages.of([record.texts or () for record in records])
+    return int((are_foreign(languages) & verdicts.clean).sum())
 
 
 def _show_others(results: dict[ResultField, Any], harm_spans: dict[str, list["Span"]]) -> None:

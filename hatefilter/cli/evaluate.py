@@ -82,6 +82,7 @@ def evaluate(
         "harm": harm,
         "recheck": asked.recheck,
         "flag_on": {} if harm else scoring.harm_thresholds,
+        "rules": [rule.name for rule in asked.rules],
         "left_out": sample.left_out,
         "modes": {
             name: figures(sample if each == chosen else sample.at_any_threshold(), each)
@@ -114,6 +115,7 @@ def _in_words(result: dict[str, Any], by: str | None, english_only: bool) -> lis
         + (f" ({result['mode']})" if result["mode"] else "")
         + (f" for {result['harm']}" if result["harm"] else "")
         + (", with --recheck" if result["recheck"] else "")
+        + (f", with {len(result['rules']):,} rule(s)" if result["rules"] else "")
         + "".join(f", {harm} from {each}" for harm, each in result["flag_on"].items())
         + (
             f"; {result['left_out']:,} more had no label or no {text}" if result["left_out"] else ""

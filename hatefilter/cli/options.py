@@ -130,6 +130,12 @@ EnglishOnly = Annotated[
         "--english-only", help="An unflagged comment in another language is unscored, not clean."
     ),
 ]
+Rules = Annotated[
+    Path | None,
+    typer.Option(
+        "--rules", metavar="FILE", help="Your own block and allow rules, in TOML. Adds hate_reason."
+    ),
+]
 Harm = Annotated[
     HarmName | None, typer.Option("--harm", help="The labels are for this harm, not for hate.")
 ]
@@ -181,6 +187,7 @@ def _scoring_options(
     target: Target = False,
     language: Language = False,
     english_only: EnglishOnly = False,
+    rules: Rules = None,
     exact: Exact = False,
 ) -> ScoringOptions:
     return ScoringOptions(
@@ -193,7 +200,7 @@ def _scoring_options(
         language=language,
         english_only=english_only,
         exact=exact,
-    )
+    ).with_rules(rules)
 
 
 def with_scoring(*left_out: str) -> Callable[[Command], Command]:

@@ -43,6 +43,7 @@ class Filter:
         threshold: float | None = None,
         recheck: bool = False,
         harms: bool = False,
+        rules: PathName | None = None,
         *,
         flag_on: str | Iterable[str] | Mapping[str, float | None] = (),
         target: bool = False,
@@ -75,7 +76,7 @@ class Filter:
             exact=bool(exact),
         )
         choice = ModelChoice(None if model is None else Path(model), device, jobs)
-        bundle, options = choice.resolve(asked)
+        bundle, options = choice.resolve(asked.with_rules(rules))
         self._judge, self._threads = Judge(bundle, device, options), choice.threads
 
     @property
@@ -91,7 +92,7 @@ class Filter:
         """A row for each text of a list, or of a polars or pandas column.
 
         The columns are the fields that `scan` would add. They are null for a missing value, a
-        blank text and `[deleted]`.
+        blank text and `[deleted]`. A bare text has no fields, so no rule with a `field` matches it.
         """
         listed, options = listed_texts(texts), self._judge.options
         size = MOST_RECORDS if options.recheck else TEXTS_PER_TASK

@@ -71,12 +71,9 @@ def score_sample(
         scored = [row.record for row in rows]
         steps = verdicts.steps[harm or HATE]
         columns = np.stack([steps, judge.exact_steps(scored) if also_exact else steps, steps])
-        if not harm:
-            # What a harm flags is flagged at any threshold for hate.
-            for other in judge.options.harm_thresholds:
-                columns[:, verdicts.flagged_for[other]] = STEPS
-        elif judge.options.recheck:
+        if harm and judge.options.recheck:
             columns[-1] = judge.rechecked_harm_reach(scored, harm, lowest_threshold)
+        columns = verdicts.at_any_threshold(columns, harm or HATE)
         return source, rows, verdicts, columns, len(records)
 
     labels, groups, parts, read = [], [], [], 0

@@ -1,7 +1,7 @@
 """The one place where a score meets its threshold."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import compress
 from typing import Any, TypeAlias
 
@@ -16,8 +16,11 @@ from hatefilter.verdicts.options import ScoringOptions
 from hatefilter.verdicts.steps import STEPS, UNSCORED, Steps
 
 Mask: TypeAlias = NDArray[np.bool_]
-# Where several flag, the first is the reason: the gravest first, and the vaguest last.
+# Where several flag, the first is the reason: the gravest first, and the vaguest last. Block rules
+# come before them all, since their flags stand at any threshold.
 REASONS = (HATE, "threat", "sexual", "insult", "obscene", "toxic")
+# By steps, and so with None for UNSCORED. Taking from it makes no new object for each record.
+_PRINTED_SCORES = np.array([*(np.arange(STEPS + 1) / STEPS).tolist(), None], object)
 
 
 @dataclass(frozen=True)
@@ -25,12 +28,13 @@ class Verdicts:
     """Each array and list has an entry for each record."""
 
     steps: dict[str, Steps]  # for hate, and for each scored harm
-    flagged_for: dict[str, Mask]  # for hate, and for each harm that flags, in the order of REASONS
+    flagged_for: dict[str, Mask]  # by reason, in order: block rules that matched, hate, harms
     flagged: Mask
     unscored: Mask
     foreign: Mask  # surely in another language; all false unless the options read languages
     values: dict[ResultField, list[Any]]  # plain Python values
-    rule_hits: dict[str, Mask] = field(default_factory=dict)  # for every rule, by its name
+    rule_hits: dict[str, Mask]  # for each rule that matched any record, by its name
+    exempt: Mask  # never flagged, by an allow rule on a field
 
     @property
     def clean(self) -> Mask:
@@ -40,8 +44,20 @@ class Verdicts:
     def rule_counts(self) -> dict[str, int]:
         return {name: int(hits.sum()) for name, hits in self.rule_hits.items()}
 
-    def reason(self, row: int) -> str | None:
-        return next((reason for reason, flags in self.flagged_for.items() if flags[row]), None)
+    @property
+    def reasons(self) -> dict[int, str]:
+        """For each flagged row."""
+        return _first_reasons(self.flagged_for)
+
+    def at_any_threshold(self, steps: Steps, output: str) -> Steps:
+        """Steps of hate or a harm, moved to either end where no threshold changes the verdict.
+
+        A harm is measured alone, and hate together with all else that flags.
+        """
+        others = [flags for reason, flags in self.flagged_for.items() if reason != HATE]
+        if output == HATE and others:
+            steps = np.where(np.logical_or.reduce(others), STEPS, steps)
+        return np.where(self.exempt, UNSCORED, steps)
 
     def as_dicts(self) -> list[dict[str, Any]]:
         """Each record's result fields, as its JSON has them."""
@@ -65,6 +81,7 @@ class Verdicts:
             self.foreign[keep],
             {field: list(compress(column, kept)) for field, column in self.values.items()},
             {name: hits[keep] for name, hits in self.rule_hits.items()},
+            self.exempt[keep],
         )
 
 
@@ -73,34 +90,43 @@ def reaches(steps: Steps, threshold: float) -> Mask:
 
 
 def decide(
-    steps: Mapping[str, Steps], options: ScoringOptions, foreign: Mask | None = None
+    steps: Mapping[str, Steps],
+    options: ScoringOptions,
+    foreign: Mask | None = None,
+    rule_hits: Mapping[str, Mask] | None = None,
 ) -> Verdicts:
-    """Turn the scores of hate and the harms into flags and fields. The options must be settled."""
-    thresholds = options.thresholds
-    flagged_for = {
-        reason: reaches(steps[reason], thresholds[reason])
-        for reason in sorted(thresholds, key=REASONS.index)
-    }
-    flagged = np.logical_or.reduce(list(flagged_for.values()))
+    """Turn scores and rules' hits into flags and fields. The options must be settled."""
+    thresholds, hits = options.thresholds, dict(rule_hits or {})
     unscored = steps[HATE] == UNSCORED
+    flagged_for, exempt = {}, np.zeros_like(unscored)
+    for rule in options.rules:
+        if rule.name in hits and rule.blocks:
+            flagged_for[rule.reason] = hits[rule.name]
+        elif rule.name in hits and rule.field is not None:
+            exempt |= hits[rule.name]
+    for reason in sorted(thresholds, key=REASONS.index):
+        flagged_for[reason] = reaches(steps[reason], thresholds[reason])
+    flagged_for = {reason: flags & ~exempt for reason, flags in flagged_for.items()}
+    flagged = np.logical_or.reduce(list(flagged_for.values()))
     foreign = np.zeros_like(flagged) if foreign is None else foreign
     if options.english_only:
         # A flag stands whatever the language, or foreign padding would be a way to escape it.
         unscored |= foreign & ~flagged
         steps = {output: np.where(unscored, UNSCORED, each) for output, each in steps.items()}
-    values = {
-        fields.SCORE: _null_where(unscored, steps[HATE] / STEPS),
-        fields.FLAG: _null_where(unscored, flagged),
-    }
-    if options.flag_on:
-        reasons = np.select(list(flagged_for.values()), list(flagged_for), "")
-        values[fields.REASON] = _null_where(~flagged, reasons)
+    flags = flagged.tolist()
+    for row in np.flatnonzero(unscored & ~flagged).tolist():
+        flags[row] = None
+    values = {fields.SCORE: _PRINTED_SCORES[steps[HATE]].tolist(), fields.FLAG: flags}
+    if options.gives_reasons:
+        values[fields.REASON] = list(map(_first_reasons(flagged_for).get, range(len(flags))))
     for harm in options.scored_harms:
-        values[fields.HARM_SCORES[harm]] = _null_where(unscored, steps[harm] / STEPS)
-    return Verdicts(dict(steps), flagged_for, flagged, unscored, foreign, values)
+        values[fields.HARM_SCORES[harm]] = _PRINTED_SCORES[steps[harm]].tolist()
+    return Verdicts(dict(steps), flagged_for, flagged, unscored, foreign, values, hits, exempt)
 
 
-def _null_where(is_null: Mask, values: NDArray[Any]) -> list[Any]:
-    column = values.astype(object)
-    column[is_null] = None
-    return list(column.tolist())
+def _first_reasons(flagged_for: Mapping[str, Mask]) -> dict[int, str]:
+    return {
+        row: reason
+        for reason, flags in reversed(list(flagged_for.items()))
+        for row in np.flatnonzero(flags).tolist()
+    }

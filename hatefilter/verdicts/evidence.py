@@ -25,9 +25,7 @@ class Evidence:
         explained = self.engine.explain([text for _, _, text in found], output)
         by_row: dict[int, list[Span]] = {}
         for (row, field, _), spans in zip(found, explained, strict=True):
-            for span in spans:
-                span.field = field if len(self.texts.by_record[row]) > 1 else None
-            by_row.setdefault(row, []).extend(spans)
+            by_row.setdefault(row, []).extend(self.texts.in_field(row, field, spans))
         return by_row
 
     def targets(self, rows: Iterable[int], threshold: float) -> dict[int, list[str]]:

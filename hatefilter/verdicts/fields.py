@@ -22,7 +22,7 @@ def result_fields(options: ScoringOptions) -> tuple[ResultField, ...]:
     return (
         SCORE,
         FLAG,
-        *[REASON] * bool(options.flag_on),
+        *[REASON] * options.gives_reasons,
         *[TARGET] * options.target,
         *(HARM_SCORES[harm] for harm in options.scored_harms),
         *[LANGUAGE] * options.language,
@@ -42,8 +42,11 @@ def outdated_by_a_rescan() -> frozenset[tuple[str, ...]]:
             harms=harms,
             target=target,
             language=language,
+            has_rules_file=rules,
             flag_on=tuple((harm, None) for harm in compress(HARMS, flagging)),
         )
-        for harms, target, language, *flagging in product((False, True), repeat=3 + len(HARMS))
+        for harms, target, language, rules, *flagging in product(
+            (False, True), repeat=4 + len(HARMS)
+        )
     )
     return frozenset(tuple(field.name for field in result_fields(each)) for each in choices)

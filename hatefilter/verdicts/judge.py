@@ -1,9 +1,8 @@
 """Judge a batch of records: each gets the highest score among its texts."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from copy import copy
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
@@ -18,10 +17,10 @@ from hatefilter.verdicts.decide import Verdicts, decide
 from hatefilter.verdicts.evidence import Evidence
 from hatefilter.verdicts.languages import Languages, are_foreign
 from hatefilter.verdicts.options import ScoringOptions
+from hatefilter.verdicts.rules.rule import REASON_PREFIX
+from hatefilter.verdicts.rules.rulebook import FieldsOf, Rulebook, Rulings
 from hatefilter.verdicts.steps import Steps, to_steps
 from hatefilter.verdicts.texts import BatchTexts, bare_records
-
-FieldsOf = Callable[[Record], dict[str, Any]]
 
 
 class Judge:
@@ -34,9 +33,10 @@ class Judge:
             bundle, device, options.exact, options.recheck, options.needs_harms_model
         )
         self.languages = Languages(self.engine)
+        self._rulebook = Rulebook(options.rules, self.engine)
 
     def with_options(self, options: ScoringOptions) -> "Judge":
-        """It shares the loaded models, which must be all that these settled options need."""
+        """It shares the loaded models and rules, so these settled options must need no others."""
         other = copy(self)
         other.options = options
         return other
@@ -46,12 +46,15 @@ class Judge:
     ) -> Verdicts:
         """With a value for each of `result_fields(options)`. `source` names the records' input."""
         options, rows = self.options, range(len(records))
-        evidence = self._evidence(records)
+        rulings = self._rulebook.apply(records, fields_of)
+        evidence = self._evidence(rulings.to_score)
         steps = {
             output: evidence.texts.highest(each) for output, each in evidence.text_steps.items()
         }
         languages = self.languages.of(evidence.texts.by_record) if options.reads_languages else []
-        verdicts = decide(steps, options, are_foreign(languages) if languages else None)
+        verdicts = decide(
+            steps, options, are_foreign(languages) if languages else None, rulings.hits
+        )
         values = dict(verdicts.values)
         if options.target:
             hateful = np.flatnonzero(verdicts.flagged_for[HATE]).tolist()
@@ -62,7 +65,7 @@ class Judge:
         if options.source:
             values[fields.SOURCE] = [f"{source}:{record.number}" for record in records]
         if options.explain:
-            values[fields.SPANS] = list(map(self._spans(evidence, verdicts).get, rows))
+            values[fields.SPANS] = list(map(self._spans(evidence, verdicts, rulings).get, rows))
         return replace(
             verdicts, values={each: values[each] for each in fields.result_fields(options)}
         )
@@ -79,12 +82,12 @@ class Judge:
             harm: given[harm] if harm in given else config.threshold(self.options.mode, harm=harm)
             for harm in self.options.scored_harms
         }
-        evidence, rows = self._evidence(records), range(len(records))
+        evidence, rows = self._evidence(self._to_score(records)), range(len(records))
         return {harm: evidence.spans(rows, harm, each) for harm, each in thresholds.items()}
 
     def exact_steps(self, records: Sequence[Record]) -> Steps:
         """The records' hate scores without the gate."""
-        texts = BatchTexts(records)
+        texts = self._to_score(records)
         return texts.highest(to_steps(self.engine.score(texts.all, exact=True)))
 
     def rechecked_harm_reach(self, records: Sequence[Record], harm: str, floor: float) -> Steps:
@@ -92,14 +95,16 @@ class Judge:
 
         A harm is rechecked only from its threshold up, so both of its scores must reach that.
         """
-        texts = BatchTexts(records)
+        texts = self._to_score(records)
         if not texts.all:
             return texts.highest(np.zeros(0, np.int64))
         first = to_steps(self.engine.first_score(harm, texts.all))
         return texts.highest(np.minimum(first, self._text_steps(texts, {harm: floor})[harm]))
 
-    def _evidence(self, records: Sequence[Record]) -> Evidence:
-        texts = BatchTexts(records)
+    def _to_score(self, records: Sequence[Record]) -> BatchTexts:
+        return self._rulebook.apply(records).to_score
+
+    def _evidence(self, texts: BatchTexts) -> Evidence:
         return Evidence(self.engine, texts, self._text_steps(texts, self.options.harm_thresholds))
 
     def _text_steps(self, texts: BatchTexts, recheck_from: Mapping[str, float]) -> dict[str, Steps]:
@@ -110,11 +115,18 @@ class Judge:
             **{harm: to_steps(scores.harms[:, HARMS.index(harm)]) for harm in harms},
         }
 
-    def _spans(self, evidence: Evidence, verdicts: Verdicts) -> dict[int, list[Span]]:
+    def _spans(
+        self, evidence: Evidence, verdicts: Verdicts, rulings: Rulings
+    ) -> dict[int, list[Span]]:
         """Each flagged record is explained by its reason."""
-        flagged = np.flatnonzero(verdicts.flagged).tolist()
-        by_row: dict[int, list[Span]] = {}
-        for reason, threshold in self.options.thresholds.items():
-            rows = [row for row in flagged if verdicts.reason(row) == reason]
-            by_row |= evidence.spans(rows, reason, threshold)
+        reasons = verdicts.reasons
+        by_rule = {
+            row: reason.removeprefix(REASON_PREFIX)
+            for row, reason in reasons.items()
+            if reason.startswith(REASON_PREFIX)
+        }
+        by_row = self._rulebook.spans(rulings, by_rule)
+        for output, threshold in self.options.thresholds.items():
+            rows = [row for row, reason in reasons.items() if reason == output]
+            by_row |= evidence.spans(rows, output, threshold)
         return by_row

@@ -1,5 +1,6 @@
 """The options that change what is decided about a record, for every command that scores."""
 
+import os
 from contextlib import suppress
 from numbers import Real
 from typing import Self
@@ -32,6 +33,14 @@ class ScoringOptions(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=Tr
     language: bool = False
     english_only: bool = False
     rules: tuple[Rule, ...] = ()
+    has_rules_file: bool = False  # which adds its field even while it holds no rule
+
+    def with_rules(self, path: str | os.PathLike[str] | None) -> Self:
+        if path is None:
+            return self
+        from hatefilter.verdicts.rules.file import read_rules  # it loads polars
+
+        return msgspec.structs.replace(self, rules=read_rules(path), has_rules_file=True)
 
     def settled(self, config: Config) -> Self:
         """With all filled in that the bundle decides."""
@@ -70,6 +79,10 @@ class ScoringOptions(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=Tr
     @property
     def needs_harms_model(self) -> bool:
         return bool(self.scored_harms) or self.target
+
+    @property
+    def gives_reasons(self) -> bool:
+        return bool(self.flag_on or self.rules) or self.has_rules_file
 
     @property
     def reads_languages(self) -> bool:

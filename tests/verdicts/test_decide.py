@@ -53,7 +53,7 @@ def test_the_reason_is_hate_first_and_then_the_gravest_harm():
     options = ScoringOptions(threshold=0.5, flag_on=(("toxic", 0.2), ("threat", 0.7)))
     verdicts = decide(steps, options)
     assert verdicts.values[REASON] == [None, "hate", "threat", "toxic", None]
-    assert verdicts.values[REASON] == list(map(verdicts.reason, range(5)))
+    assert verdicts.values[REASON] == list(map(verdicts.reasons.get, range(5)))
     assert verdicts.values[FLAG] == [None, True, True, True, False]
 
 

@@ -78,7 +78,7 @@ def test_a_score_depends_on_neither_its_batch_nor_the_jobs(judge, command):
     ids="late emoji spaced-emoji disguised signs marks flood laughter varied-emoji chat".split(),
 )
 def test_hidden_hate_stays_flagged(judge, text):
-    assert judge.judge(records(text)).reason(0) == "hate"
+    assert judge.judge(records(text)).reasons == {0: "hate"}
 
 
 def test_a_plain_scan_loads_no_further_model():

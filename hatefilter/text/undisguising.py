@@ -1,0 +1,93 @@
+"""Undo disguises for a search after given words, which the model need not know."""
+
+import string
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from hatefilter.text.colours import SIGN
+from hatefilter.text.emoji_letters import HOLDS_EMOJI_LETTER
+from hatefilter.text.normalise import normalise
+from hatefilter.text.vocabulary import Vocabulary
+from hatefilter.text.words import WordResolver
+
+_PUNCTUATION = ".,!?:;\"'()"
+_ODD = "|".join(
+    (
+        r"[a-z][^a-z'.,/:?-]+[a-z]|[a-z][0-9$@]|[0-9$][a-z]",  # signs or digits among letters
+        r"[[\p{Latin}\x{300}-\x{36f}]--a-z]",  # accents
+        *(letter * 3 for letter in string.ascii_lowercase),
+        SIGN,
+        HOLDS_EMOJI_LETTER.pattern,
+    )
+)
+_MAY_BE_SEVERAL_WORDS = "[a-z]{10}|[^a-z]"
+_SHORTEST_PART = 3
+# A slip in a shorter word too often gives another real one: "ode" is no "doe".
+_SHORTEST_MISSPELT = 5
+
+
+class Undisguiser:
+    """Safe to share between threads.
+
+    Repairs are slow, so they are tried only on words that look odd or resemble a sought one.
+    """
+
+    def __init__(self, vocabulary: Vocabulary, sought: Iterable[str]) -> None:
+        words = sorted(set(sought))
+        known = [*vocabulary.words, *(word for word in words if word not in vocabulary.ids)]
+        self._resolver = WordResolver(Vocabulary(known, vocabulary.pieces))
+        chunk, listed = pl.first(), _listed(words)
+        self._is_unknown = ~chunk.is_in(_listed(known))
+        parts = _listed(word for word in words if len(word) >= _SHORTEST_PART)
+        self._is_suspect = pl.any_horizontal(
+            chunk.str.contains(_ODD),
+            chunk.str.slice(1).is_in(listed),
+            chunk.str.head(-1).is_in(listed),
+            chunk.is_in(_listed(slip for word in words for slip in _slips(word))),
+            chunk.str.contains(_MAY_BE_SEVERAL_WORDS)
+            & chunk.str.replace("@", "a", literal=True).str.contains_any(parts),
+        )
+
+    def plain(self, texts: pl.Series) -> pl.Series:
+        """In lower case and without markup or links, with single spaces between the words."""
+        texts = normalise(texts)
+        split = texts.str.split(" ")
+        chunks = split.explode()
+        places = self._suspect_places(chunks)
+        suspects = chunks.gather(places).to_list()
+        repairs = {chunk: self._resolver.undisguise(chunk) for chunk in set(suspects)}
+        if changed := [at for at, chunk in enumerate(suspects) if repairs[chunk] != chunk]:
+            chunks = chunks.scatter(places[changed], [repairs[suspects[at]] for at in changed])
+            owners = np.repeat(np.arange(len(texts)), split.list.len().to_numpy())
+            rows = np.unique(owners[places[changed]])
+            texts = texts.clone().scatter(rows, _joined(chunks, owners, rows))
+        return texts.str.replace_all("  +", " ").str.strip_chars(" ")
+
+    def _suspect_places(self, chunks: pl.Series) -> NDArray[np.uint32]:
+        frame = pl.DataFrame(
+            {
+                "bare": chunks.str.strip_chars(_PUNCTUATION),
+                "place": np.arange(len(chunks), dtype=np.uint32),
+            }
+        )
+        return frame.filter(self._is_unknown).filter(self._is_suspect)["place"].to_numpy()
+
+
+def _slips(word: str) -> Iterator[str]:
+    """With a letter doubled, or swapped with the next."""
+    if len(word) >= _SHORTEST_MISSPELT:
+        for at in range(len(word) - 1):
+            yield word[: at + 1] + word[at:]
+            yield word[:at] + word[at + 1] + word[at] + word[at + 2 :]
+
+
+def _joined(chunks: pl.Series, owners: NDArray[np.int64], rows: NDArray[np.int64]) -> pl.Series:
+    frame = pl.DataFrame({"row": owners, "chunk": chunks}).filter(np.isin(owners, rows))
+    return frame.group_by("row", maintain_order=True).agg("chunk")["chunk"].list.join(" ")
+
+
+def _listed(words: Iterable[str]) -> pl.Expr:
+    return pl.lit(pl.Series(list(words), dtype=pl.String)).implode()

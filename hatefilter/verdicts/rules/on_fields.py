@@ -1,0 +1,56 @@
+"""The rules that name a field: its value equals one of their words, or matches their pattern."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from hatefilter.records.paths import follow, without_brackets
+from hatefilter.scoring.wording import Reworder, Wordings
+from hatefilter.verdicts.rules.rule import Rule
+from hatefilter.verdicts.rules.search import Search
+
+
+class FieldRules:
+    """Rules of one kind on one field. Safe to share between threads.
+
+    Allow rules read a value only as written, or "f3rn" could pass for the trusted "fern".
+    """
+
+    def __init__(self, rules: Sequence[Rule], reworder: Reworder) -> None:
+        self._path = without_brackets(rules[0].field or "")
+        self._read = reworder.wordings if rules[0].blocks else Wordings.as_written
+        self._patterns = Search([rule for rule in rules if rule.pattern is not None])
+        self._names: dict[str, list[str]] = {}
+        for rule in rules:
+            for word in rule.words:
+                self._names.setdefault(_comparable(word), []).append(rule.name)
+
+    def matches(self, records: Sequence[Mapping[str, Any]]) -> Iterator[tuple[str, list[int]]]:
+        """Rules' names with rows that they match. A name may come more than once."""
+        rows: dict[str, list[int]] = {}
+        for row, fields in enumerate(records):
+            for value in self._values(fields):
+                rows.setdefault(value, []).append(row)
+        if not rows:
+            return
+        wordings, rows_of = self._read(list(rows)), list(rows.values())
+        for value, owner in zip(wordings.texts.to_list(), wordings.owners.tolist(), strict=True):
+            for name in self._names.get(_comparable(value), ()):
+                yield name, rows_of[owner]
+        for hit in self._patterns.hits(wordings):
+            for rule in hit.rules:
+                yield rule.name, [row for owner in hit.rows.tolist() for row in rows_of[owner]]
+
+    def _values(self, fields: Mapping[str, Any]) -> list[str]:
+        """Each of a list's counts, as with roles or badges."""
+        if isinstance(value := fields.get(self._path), str):
+            return [value]
+        return [
+            str(each)
+            for _, value in follow(fields, self._path)
+            for each in (value if isinstance(value, list) else [value])
+            if isinstance(each, str | int | float)
+        ]
+
+
+def _comparable(value: str) -> str:
+    return value.strip().lower()

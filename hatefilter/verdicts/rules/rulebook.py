@@ -1,0 +1,76 @@
+"""All of a community's rules, applied to a batch of records."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hatefilter.records.batch import Record
+from hatefilter.scoring.engine import Engine
+from hatefilter.scoring.explain import Span
+from hatefilter.scoring.wording import Reworder
+from hatefilter.verdicts.rules.on_fields import FieldRules
+from hatefilter.verdicts.rules.on_text import TextFindings, TextRules
+from hatefilter.verdicts.rules.rule import Rule
+from hatefilter.verdicts.rules.search import sought_words
+from hatefilter.verdicts.texts import BatchTexts
+
+FieldsOf = Callable[[Record], dict[str, Any]]
+
+
+@dataclass(frozen=True)
+class Rulings:
+    hits: dict[str, NDArray[np.bool_]]  # for each rule that matched any record, in the rules' order
+    written: BatchTexts
+    to_score: BatchTexts  # without the allowed words
+    findings: TextFindings
+
+
+class Rulebook:
+    """Safe to share between threads."""
+
+    def __init__(self, rules: Sequence[Rule], engine: Engine) -> None:
+        self._names = [rule.name for rule in rules]
+        self._on_text, self._on_fields = None, []
+        if not rules:
+            return
+        reworder = Reworder(engine.tokenizer.vocabulary, sought_words(rules))
+        if on_text := [rule for rule in rules if rule.field is None]:
+            self._on_text = TextRules(on_text, reworder)
+        groups: dict[tuple[str, bool], list[Rule]] = {}
+        for rule in rules:
+            if rule.field is not None:
+                groups.setdefault((rule.field, rule.blocks), []).append(rule)
+        self._on_fields = [FieldRules(group, reworder) for group in groups.values()]
+
+    def apply(self, records: Sequence[Record], fields_of: FieldsOf | None = None) -> Rulings:
+        """Without `fields_of`, the rules that name a field match nothing."""
+        texts, findings = BatchTexts.of(records), TextFindings({}, {}, [])
+        if self._on_text and texts.all:
+            findings = self._on_text.apply(texts.all)
+        rows = {name: texts.rows_of(list(places)) for name, places in findings.rows.items()}
+        if self._on_fields and fields_of:
+            fields = list(map(fields_of, records))
+            for name, matched in (
+                each for rules in self._on_fields for each in rules.matches(fields)
+            ):
+                rows.setdefault(name, []).extend(matched)
+        hits = {name: np.zeros(len(records), bool) for name in self._names if rows.get(name)}
+        for name, mask in hits.items():
+            mask[rows[name]] = True
+        return Rulings(hits, texts, texts.with_changed(findings.remainders), findings)
+
+    def spans(self, rulings: Rulings, names: Mapping[int, str]) -> dict[int, list[Span]]:
+        """For each row, what the block rule of that name matches. A field rule has no spans."""
+        texts = rulings.written
+        found = self._on_text.spans(rulings.findings.blocking, texts.all) if self._on_text else {}
+        return {
+            row: [
+                span
+                for at, (field, _) in texts.of_record(row)
+                for span in texts.in_field(row, field, found.get((name, at), []))
+            ]
+            for row, name in names.items()
+        }
