@@ -7,7 +7,7 @@ import msgspec
 
 from hatefilter.scoring.bundle import Config
 from hatefilter.scoring.outputs import HARMS, HATE
-from hatefilter.serve.shares import Curve
+from hatefilter.serve.shares import Curve, to_shares
 from hatefilter.verdicts import fields
 from hatefilter.verdicts.judge import Judge
 from hatefilter.verdicts.options import ScoringOptions
@@ -63,10 +63,7 @@ class Reader:
     def read(self, texts: Sequence[str]) -> list[Reading]:
         verdicts, outputs = self.judge.judge_texts(texts), self.outputs
         scores = {output: verdicts.steps[output].clip(0) / STEPS for output in outputs}
-        shares = {
-            output: self.curves[output](each).round(4) if output in self.curves else each
-            for output, each in scores.items()
-        }
+        shares = to_shares(scores, self.curves)
         flagging = (HATE, *FLAGGING_HARMS, *self.also_flagging)
         flags = [
             (reason if reason in outputs else BLOCKED, mask)

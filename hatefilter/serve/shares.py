@@ -1,5 +1,6 @@
 """A model's scores as the share of raters who would agree, which is what Perspective gives."""
 
+from collections.abc import Mapping
 from typing import Annotated
 
 import msgspec
@@ -32,6 +33,20 @@ class RaterShares(msgspec.Struct, frozen=True):
     model_id: str
     plain: dict[str, Curve]
     rechecked: dict[str, Curve]
+
+
+def to_shares(
+    scores: Mapping[str, NDArray[np.float64]], curves: Mapping[str, Curve]
+) -> dict[str, NDArray[np.float64]]:
+    """By output. A score without a curve stays as it is."""
+    shares = {
+        output: curves[output](each).round(4) if output in curves else each
+        for output, each in scores.items()
+    }
+    if "toxic" in shares:
+        # Raters who see any harm call the comment toxic too, and most callers ask for that alone.
+        shares["toxic"] = np.max([*shares.values()], axis=0)
+    return shares
 
 
 def curve_terms(scores: NDArray[np.float64]) -> NDArray[np.float64]:

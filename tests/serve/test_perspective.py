@@ -57,7 +57,8 @@ def test_an_answer_has_the_documented_shape(analyze):
     [(INSULT, "TOXICITY"), (INSULT, "INSULT"), (HATE, "IDENTITY_ATTACK"), (THREAT, "THREAT")],
 )
 def test_each_attribute_tells_its_own_harm(server, text, attribute):
-    assert server.scores(text, *ALL)[attribute] > 0.4
+    scores = server.scores(text, *ALL)
+    assert scores["TOXICITY"] >= scores[attribute] > 0.4
     assert max(server.scores(FINE, *ALL).values()) < 0.2
 
 

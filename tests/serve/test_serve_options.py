@@ -11,6 +11,7 @@ from hatefilter.errors import BundleError
 from hatefilter.scoring.bundle import Bundle
 from hatefilter.scoring.outputs import HARMS
 from hatefilter.serve.shares import FILE, curves_of
+from hatefilter.verdicts.rules.rule import Rule
 
 TEXTS = [HATE, FINE, INSULT, THREAT, GERMAN, "[deleted]", "", None]
 
@@ -55,6 +56,17 @@ def test_english_only_calls_no_other_language_clean(start):
     error = server.call(MODERATIONS, {"input": [FINE, GERMAN]}).error
     assert error["code"] == "unsupported_language" and "Input 1" in error["message"]
     assert judged(server, GERMAN) == [{"hate_score": None, "hate_flag": None}]
+
+
+def test_rules_reach_every_route(start):
+    block = Rule(name="scam", blocks=True, pattern=r"free\s+nitro")
+    allow = Rule(name="quip", blocks=False, words=("stupid idiot and a pathetic moron",))
+    server, scam = start(rules=(block, allow)), "Come and get your FREE nitro"
+    assert judged(server, scam)[0]["hate_reason"] == "rule:scam"
+    assert moderated(server, scam)["flagged"] and not moderated(server, INSULT)["flagged"]
+    scores = server.scores(scam, "TOXICITY", "SEVERE_TOXICITY", "THREAT")
+    assert scores["TOXICITY"] == scores["SEVERE_TOXICITY"] == 1 and scores["THREAT"] < 0.2
+    assert server.scores(INSULT)["TOXICITY"] < 0.4
 
 
 def test_a_model_without_harms_or_curves_serves_hate_alone(start):

@@ -16,7 +16,7 @@ from hatefilter.scoring.bundle import Bundle
 from hatefilter.scoring.cores import usable_cores
 from hatefilter.scoring.outputs import HARMS, HATE
 from hatefilter.serve.readings import Reader, reading_options
-from hatefilter.serve.shares import FILE, RaterShares
+from hatefilter.serve.shares import FILE, RaterShares, to_shares
 from hatefilter.streams.atomic import atomic_file
 from hatefilter.verdicts.judge import Judge
 from hatefilter.verdicts.options import ScoringOptions
@@ -47,10 +47,11 @@ def fit_rater_shares(bundle_folder: Path, data: Path) -> str:
         train, dev, test = (
             _rated(reader, rows.head(RECHECKED_ROWS) if recheck else rows) for rows in splits
         )
-        for output in reader.outputs:
-            curves[output] = curve = best_curve(train[output], dev[output])
-            after = test[output]._replace(scores=curve(test[output].scores))
-            table.append([output + ", rechecked" * recheck, *_figures(test[output], after)])
+        curves |= {output: best_curve(train[output], dev[output]) for output in reader.outputs}
+        served = to_shares({output: rows.scores for output, rows in test.items()}, curves)
+        for output, before in test.items():
+            after = before._replace(scores=served[output])
+            table.append([output + ", rechecked" * recheck, *_figures(before, after)])
     with atomic_file(bundle.folder / FILE) as file:
         file.write(msgspec.json.format(msgspec.json.encode(shares)) + b"\n")
     errors = ["Mean absolute error", "Calibration error", "The same, unweighted"]
@@ -88,7 +89,7 @@ def _rated(reader: Reader, rows: pl.DataFrame) -> dict[str, Rated]:
 
 
 def _figures(before: Rated, after: Rated) -> Iterator[str]:
-    """Then for each cut-off: of the rows whose share of raters reaches it, those served so."""
+    """The errors; then, of the rows whose raters reach each cut-off, those whose score does."""
     yield f"{before.absolute_error:.3f} → {after.absolute_error:.3f}"
     yield f"{before.calibration_error:.3f} → {after.calibration_error:.3f}"
     yield f"{before.unweighted.calibration_error:.3f} → {after.unweighted.calibration_error:.3f}"
