@@ -69,6 +69,8 @@ def serve(
     access = Access(key, listening.checked_public_url(public_url), any_host=no_key)
     choice = ModelChoice(model, device, jobs)
     bundle, scoring = choice.resolve(replace(asked, explain=explain))
+    if count := sum(rule.field is not None for rule in scoring.rules):
+        warn(f"{count:,} rule(s) name a field, which requests lack, so they never match.")
     with listening.listen(address, port) as listener:
         service = Service(choice, bundle, scoring)
         if not service.is_calibrated:
