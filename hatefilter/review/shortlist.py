@@ -15,7 +15,7 @@ from hatefilter.review.times import readings
 from hatefilter.scoring.engine import Engine
 from hatefilter.scoring.explain import Span
 from hatefilter.scoring.outputs import HARMS, HATE
-from hatefilter.verdicts.steps import STEPS
+from hatefilter.verdicts.steps import STEPS, UNSCORED
 
 # Of one comment; a longer one is cut around its weightiest word.
 SHOWN_CHARACTERS = 10_000
@@ -101,7 +101,10 @@ def _shown(row: Row, spans: list[Span], harm_steps: dict[str, int]) -> dict[str,
         "step": scanned.step,
         "harmStep": scanned.harm_steps.get(scanned.reason or HATE),
         "reason": scanned.reason,
-        "isFixed": scanned.reason not in (None, HATE) or has_harm or None,
+        "isFixed": scanned.reason not in (None, HATE)
+        or has_harm
+        or scanned.step == UNSCORED
+        or None,
         "field": label_field_for(scanned.reason),
         "targets": scanned.targets,
         "language": scanned.language,
