@@ -7,8 +7,10 @@ from pathlib import Path
 
 import numpy as np
 
+from hatefilter.formats.format import begin_part
 from hatefilter.formats.options import ReadOptions
 from hatefilter.formats.registry import format_implied_by
+from hatefilter.records.batch import Part
 from hatefilter.records.results import Results
 from hatefilter.review.labels import Labelled
 from hatefilter.review.reading import Holder
@@ -30,7 +32,10 @@ def mistake_file(path: Path, options: ScoringOptions, harm: str | None = None) -
             flagged = verdicts.flagged_for[harm] if harm else verdicts.flagged
             is_wrong = flagged != np.array([row.label for row in rows], bool)
             records = [row.record for row in compress(rows, is_wrong)]
-            writer.begin(source.name, source.table)
+            if isinstance(source, Part):
+                begin_part(writer, source)
+            else:
+                writer.begin(source.name, source.table)
             writer.write(Results(source.name, records, verdicts.where(is_wrong).values))
 
         yield keep
