@@ -15,7 +15,7 @@ from hatefilter.review.decided import Decided
 from hatefilter.review.reading import MISSING, Holder, group_of, text_in, value_at
 from hatefilter.review.scanned import Scanned
 from hatefilter.review.tally import Tally
-from hatefilter.review.times import Calendar, DateOrder, readings
+from hatefilter.review.times import Calendar, DateOrder, Moment, readings
 from hatefilter.terminal import warn
 from hatefilter.verdicts import fields
 from hatefilter.verdicts.steps import STEPS
@@ -72,12 +72,8 @@ class Digest:
                 del self._unfound[name]
             groups = [_storable(group_of(value_at(values, name))) for name in self._by]
             origin = values.get(fields.SOURCE.name)
-            export = None
-            if known.id:
-                identity = known.id
-            elif known.author and moments and moments[0].has_clock:
-                identity = f"{known.author}\0{moments[0].at}\0{known.link}"
-            else:  # nothing tells it from the same words posted again
+            identity, export = _identity(known, moments), None
+            if identity is None:
                 identity = _own_values(values)
                 export = _storable(str(origin).rpartition(":")[0]) if origin else source_name
             urgency = is_right = None
@@ -117,6 +113,15 @@ class Digest:
             )
         if self._has_time and not self._has_date:
             warn("no record's time is a date, so there are no days. Name one with --time-field.")
+
+
+def _identity(known: About, moments: list[Moment]) -> str | None:
+    """None where nothing tells a record from the same words posted again."""
+    if known.id:
+        return known.id
+    if known.author and moments and moments[0].has_clock:
+        return f"{known.author}\0{moments[0].at}\0{known.link}"
+    return None
 
 
 def _key(identity: str, text: str) -> bytes:

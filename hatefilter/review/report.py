@@ -39,7 +39,8 @@ def queue_content(
         "threshold": threshold,
         # Lower scores may be the gate's, which a scan with so low a threshold would replace.
         "lowestThreshold": min(threshold, 0 if ceiling is None else round(ceiling * STEPS) + 1),
-        # For each score: its records, and of those the flags for hate, the others, the decided.
+        # For each score: its records, and of those the flags for hate, the other flags,
+        # and the unflagged that are decided.
         "histogram": list(
             zip(
                 *tally.select(

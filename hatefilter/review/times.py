@@ -43,7 +43,7 @@ class Moment(NamedTuple):
 
 
 def readings(written: str) -> list[Moment]:
-    """None for what is no date, such as "2 days ago"; two for 03/04/2024."""
+    """Empty for what is no date, such as "2 days ago"; two for 03/04/2024."""
     if len(written) > _LONGEST:
         return []
     try:

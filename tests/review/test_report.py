@@ -11,7 +11,6 @@ from helpers import (
     HATE,
     SAMPLES,
     THREAT,
-    hatefilter,
     jsonl,
     numbered,
     parse_jsonl,
@@ -380,6 +379,6 @@ def test_the_page_does_not_grow_with_the_input(command):
     assert os.path.getsize("report.html") < 60_000
 
 
-def test_an_unscanned_file_is_refused():
-    assert "hatefilter scan" in hatefilter("report", SAMPLES / "comments.csv", expect=2).err
+def test_an_unscanned_file_is_refused(command):
+    assert "hatefilter scan" in command("report", SAMPLES / "comments.csv", expect=2).err
     assert not os.listdir()
