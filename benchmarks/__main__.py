@@ -73,5 +73,15 @@ def report(
     print_report_costs(Files(data, work), records)
 
 
+@app.command()
+def rules(
+    data: Data = DATA, work: Work = WORK, rounds: Annotated[int, typer.Option(min=1)] = 3
+) -> None:
+    """The share of the rate that `--rules` costs."""
+    from benchmarks.rules import print_rule_costs
+
+    print_rule_costs(Files(data, work), rounds)
+
+
 if __name__ == "__main__":  # Dask's worker processes import this module
     run_app(app, "python -m benchmarks")

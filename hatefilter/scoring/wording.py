@@ -7,22 +7,28 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from hatefilter.text.normalise import clean, to_series
+from hatefilter.text.normalise import clean
+from hatefilter.text.normalise import to_series as to_series
+from hatefilter.text.prepared import Prepared as Prepared
 from hatefilter.text.undisguising import Undisguiser
 from hatefilter.text.vocabulary import Vocabulary
 
-_MAY_HOLD_LINK = r"[/／]|www\."
+_MAY_HOLD_ODD_LINK = r"(?:[/／]|www\.)[^ ]*{0}|{0}[^ ]*[/／]".format(
+    r"(?:[^\x20-\x7e\s…]|&#|[<|~`])"
+)
 
 
 class Wordings(NamedTuple):
     """All texts as written, and then such other readings of them as differ."""
 
     texts: pl.Series
+    lowered: pl.Series
     owners: NDArray[np.int64]  # the text that each is a reading of
 
     @classmethod
     def as_written(cls, texts: Sequence[str]) -> "Wordings":
-        return cls(to_series(texts), np.arange(len(texts)))
+        written = to_series(texts)
+        return cls(written, written.str.to_lowercase(), np.arange(len(texts)))
 
 
 class Reworder:
@@ -32,18 +38,20 @@ class Reworder:
         self._undisguiser = Undisguiser(vocabulary, sought)
 
     def plain(self, texts: Sequence[str]) -> list[str]:
-        return self._undisguiser.plain(to_series(texts)).to_list()
+        return self._undisguiser.plain(texts).to_list()
 
     def wordings(self, texts: Sequence[str]) -> Wordings:
-        written, rows = Wordings.as_written(texts)
-        plain = self._undisguiser.plain(written)
-        differs = plain != written.str.to_lowercase()
+        written, lowered, rows = Wordings.as_written(texts)
+        plain = self._undisguiser.plain(texts)
+        differs = plain != lowered
         # The plain reading has lost its links, and these can be disguised too.
-        linking = written.str.contains(_MAY_HOLD_LINK)
+        linking = written.str.contains(_MAY_HOLD_ODD_LINK)
         shown = clean(written.filter(linking))
         is_new = shown != written.filter(linking)
+        plain, shown = plain.filter(differs), shown.filter(is_new)
         return Wordings(
-            pl.concat([written, plain.filter(differs), shown.filter(is_new)], rechunk=True),
+            pl.concat([written, plain, shown], rechunk=True),
+            pl.concat([lowered, plain, shown.str.to_lowercase()], rechunk=True),
             np.concatenate(
                 [rows, rows[differs.to_numpy()], rows[linking.to_numpy()][is_new.to_numpy()]]
             ),

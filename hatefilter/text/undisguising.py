@@ -1,7 +1,8 @@
 """Undo disguises for a search after given words, which the model need not know."""
 
 import string
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 
 import numpy as np
 import polars as pl
@@ -9,7 +10,7 @@ from numpy.typing import NDArray
 
 from hatefilter.text.colours import SIGN
 from hatefilter.text.emoji_letters import HOLDS_EMOJI_LETTER
-from hatefilter.text.normalise import normalise
+from hatefilter.text.prepared import normalised
 from hatefilter.text.vocabulary import Vocabulary
 from hatefilter.text.words import WordResolver
 
@@ -24,7 +25,9 @@ _ODD = "|".join(
     )
 )
 _MAY_BE_SEVERAL_WORDS = "[a-z]{10}|[^a-z]"
-_SHORTEST_PART = 3
+_NAME_OR_QUANTITY = r"^@\w*_\w*$|^@[a-z]{3,}\d{2,}$|^\$\d[\d.,]*[a-z]$"
+_SHORTEST_PART = 4
+_CACHED_CHUNKS, _LONGEST_CACHED = 1 << 15, 64
 # A slip in a shorter word too often gives another real one: "ode" is no "doe".
 _SHORTEST_MISSPELT = 5
 
@@ -39,11 +42,12 @@ class Undisguiser:
         words = sorted(set(sought))
         known = [*vocabulary.words, *(word for word in words if word not in vocabulary.ids)]
         self._resolver = WordResolver(Vocabulary(known, vocabulary.pieces))
+        self._cached = lru_cache(_CACHED_CHUNKS)(self._resolver.undisguise)
         chunk, listed = pl.first(), _listed(words)
         self._is_unknown = ~chunk.is_in(_listed(known))
         parts = _listed(word for word in words if len(word) >= _SHORTEST_PART)
         self._is_suspect = pl.any_horizontal(
-            chunk.str.contains(_ODD),
+            chunk.str.contains(_ODD) & ~chunk.str.contains(_NAME_OR_QUANTITY),
             chunk.str.slice(1).is_in(listed),
             chunk.str.head(-1).is_in(listed),
             chunk.is_in(_listed(slip for word in words for slip in _slips(word))),
@@ -51,20 +55,23 @@ class Undisguiser:
             & chunk.str.replace("@", "a", literal=True).str.contains_any(parts),
         )
 
-    def plain(self, texts: pl.Series) -> pl.Series:
+    def plain(self, written: Sequence[str]) -> pl.Series:
         """In lower case and without markup or links, with single spaces between the words."""
-        texts = normalise(texts)
+        texts = normalised(written)
         split = texts.str.split(" ")
         chunks = split.explode()
         places = self._suspect_places(chunks)
         suspects = chunks.gather(places).to_list()
-        repairs = {chunk: self._resolver.undisguise(chunk) for chunk in set(suspects)}
+        repairs = {chunk: self._repaired(chunk) for chunk in set(suspects)}
         if changed := [at for at, chunk in enumerate(suspects) if repairs[chunk] != chunk]:
             chunks = chunks.scatter(places[changed], [repairs[suspects[at]] for at in changed])
             owners = np.repeat(np.arange(len(texts)), split.list.len().to_numpy())
             rows = np.unique(owners[places[changed]])
             texts = texts.clone().scatter(rows, _joined(chunks, owners, rows))
         return texts.str.replace_all("  +", " ").str.strip_chars(" ")
+
+    def _repaired(self, chunk: str) -> str:
+        return (self._cached if len(chunk) <= _LONGEST_CACHED else self._resolver.undisguise)(chunk)
 
     def _suspect_places(self, chunks: pl.Series) -> NDArray[np.uint32]:
         frame = pl.DataFrame(

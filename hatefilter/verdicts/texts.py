@@ -1,7 +1,7 @@
 """A batch's texts end to end, and the way from them back to their records."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import TypeAlias
+from collections.abc import Iterable, Iterator, Sequence
+from copy import copy
 
 import numpy as np
 from msgspec.structs import replace
@@ -10,8 +10,6 @@ from hatefilter.records.batch import Record
 from hatefilter.records.text import text_of
 from hatefilter.scoring.explain import Span
 from hatefilter.verdicts.steps import UNSCORED, Steps
-
-Texts: TypeAlias = Sequence[tuple[str, str]]
 
 
 def bare_records(texts: Iterable[str | None]) -> list[Record]:
@@ -23,27 +21,24 @@ def bare_records(texts: Iterable[str | None]) -> list[Record]:
 
 
 class BatchTexts:
-    def __init__(self, by_record: list[Texts]) -> None:
-        self.by_record = by_record
-        self.all = [text for texts in by_record for _, text in texts]
-        self._counts = np.fromiter(map(len, by_record), np.int64, len(by_record))
+    def __init__(self, records: Sequence[Record]) -> None:
+        self._by_record = [record.texts or () for record in records]
+        self.all = [text for texts in self._by_record for _, text in texts]
+        self._counts = np.fromiter(map(len, self._by_record), np.int64, len(records))
         self._ends = np.cumsum(self._counts)
         self._firsts = self._ends - self._counts
 
-    @classmethod
-    def of(cls, records: Sequence[Record]) -> "BatchTexts":
-        return cls([record.texts or () for record in records])
+    def reworded(self, texts: list[str]) -> "BatchTexts":
+        """With these in the place of `all`."""
+        other = copy(self)
+        other.all = texts
+        return other
 
-    def with_changed(self, changes: Mapping[int, str]) -> "BatchTexts":
-        """`changes` go by the places in `all`."""
-        if not changes:
-            return self
-        by_record = list(self.by_record)
-        for row in set(self.rows_of(list(changes))):
-            by_record[row] = [
-                (field, changes.get(at, text)) for at, (field, text) in self.of_record(row)
-            ]
-        return BatchTexts(by_record)
+    @property
+    def by_record(self) -> list[list[tuple[str, str]]]:
+        """Each record's fields and texts."""
+        texts = iter(self.all)
+        return [[(field, next(texts)) for field, _ in each] for each in self._by_record]
 
     def highest(self, text_steps: Steps) -> Steps:
         """For each record, the highest among its texts."""
@@ -53,7 +48,8 @@ class BatchTexts:
 
     def of_record(self, row: int) -> Iterator[tuple[int, tuple[str, str]]]:
         """Each text's place in `all`, with its field and itself."""
-        return enumerate(self.by_record[row], self._firsts[row])
+        fields = enumerate(self._by_record[row], self._firsts[row])
+        return ((at, (field, self.all[at])) for at, (field, _) in fields)
 
     def rows_of(self, places: Sequence[int]) -> list[int]:
         """The records of the texts at these places in `all`."""
@@ -61,5 +57,5 @@ class BatchTexts:
 
     def in_field(self, row: int, field: str, spans: list[Span]) -> list[Span]:
         """Where a record has several texts, its spans name theirs."""
-        has_several = len(self.by_record[row]) > 1
+        has_several = self._counts[row] > 1
         return [replace(span, field=field) for span in spans] if has_several else spans

@@ -42,8 +42,8 @@ class FieldRules:
 
     def _values(self, fields: Mapping[str, Any]) -> list[str]:
         """Each of a list's counts, as with roles or badges."""
-        if isinstance(value := fields.get(self._path), str):
-            return [value]
+        if isinstance(value := fields.get(self._path), str | int):
+            return [str(value)]
         return [
             str(each)
             for _, value in follow(fields, self._path)

@@ -22,20 +22,19 @@ class TextRules:
 
     def __init__(self, rules: Sequence[Rule], reworder: Reworder) -> None:
         self._reworder = reworder
-        self._blocks = Search([rule for rule in rules if rule.blocks])
-        self._allows = Search([rule for rule in rules if not rule.blocks])
+        self._search = Search(rules)
 
     def apply(self, texts: Sequence[str]) -> TextFindings:
-        wordings = self._reworder.wordings(texts)
+        hits = list(self._search.hits(self._reworder.wordings(texts)))
         rows: dict[str, set[int]] = {}
         allowed: dict[int, list[Match]] = {}
-        for hit, row, match in locate(list(self._allows.hits(wordings)), texts, self._reworder):
+        for hit, row, match in locate(_of_kind(hits, blocks=False), texts, self._reworder):
             if match.is_whole:
                 allowed.setdefault(row, []).append(match)
                 for rule in hit.rules:
                     rows.setdefault(rule.name, set()).add(row)
         remainders = {row: _blanked(texts[row], matches) for row, matches in allowed.items()}
-        blocking = self._unexcused(list(self._blocks.hits(wordings)), allowed, remainders)
+        blocking = self._unexcused(_of_kind(hits, blocks=True), allowed, remainders)
         for hit in blocking:
             for rule in hit.rules:
                 rows.setdefault(rule.name, set()).update(hit.rows.tolist())
@@ -67,7 +66,7 @@ class TextRules:
         pieces += [(~row, remainders[row]) for row in doubtful]
         owners = np.array([owner for owner, _ in pieces])
         excused = {}
-        for hit in self._blocks.hits(self._reworder.wordings([text for _, text in pieces])):
+        for hit in self._search.hits(self._reworder.wordings([text for _, text in pieces])):
             matched = owners[hit.rows]
             excused[hit.term] = np.setdiff1d(matched[matched >= 0], ~matched[matched < 0])
         return [
@@ -79,6 +78,14 @@ class TextRules:
             else hit
             for hit in hits
         ]
+
+
+def _of_kind(hits: Iterable[Hit], blocks: bool) -> list[Hit]:
+    return [
+        hit._replace(rules=rules)
+        for hit in hits
+        if (rules := [rule for rule in hit.rules if rule.blocks == blocks])
+    ]
 
 
 def _merged(matches: Iterable[Match]) -> list[tuple[int, int]]:

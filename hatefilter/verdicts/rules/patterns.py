@@ -1,6 +1,5 @@
 """Regular expressions, on polars' engine, whose time is linear in the text."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
@@ -10,26 +9,29 @@ import polars as pl
 from numpy.typing import NDArray
 
 from hatefilter.scoring.explain import Place
-from hatefilter.scoring.wording import Wordings
+from hatefilter.scoring.wording import Wordings, to_series
+from hatefilter.verdicts.rules.literals import clues, spelt_words, without_word_edges
+from hatefilter.verdicts.rules.phrases import places_holding
 
 _MARK = "\ufdd1"  # a noncharacter
-_ESCAPE = re.compile(r"\\(?:b\{[a-z-]+\}|[pPxuU]\{[^}]*\}|x..|.)", re.DOTALL)
-_WORD_EDGE = re.compile(r"\\[bB<>]")
-_NO_LITERAL = re.compile(r"\[[^\]]*\]|\(\?[^:)>]*[:)>]")
-_LITERAL_WORD = re.compile(r"([^\W\d_]{2,})([?*]?)")
+_FEW_TEXTS = 1024
 
 
 @dataclass(frozen=True)
 class Pattern:
     source: str
 
-    def matches(self, texts: pl.Series) -> NDArray[np.bool_]:
-        return texts.str.contains(f"(?i){self.source}").to_numpy()
+    def among(self, texts: pl.Series, places: NDArray[np.int64]) -> NDArray[np.int64]:
+        """Those of the places whose texts it matches."""
+        return places[texts.gather(places).str.contains(f"(?i){self.source}").to_numpy()]
+
+    def without_word_edges(self) -> "Pattern":
+        return Pattern(without_word_edges(self.source))
 
     def places(self, texts: Sequence[str]) -> list[list[Place]]:
         marked = (
-            Wordings.as_written(texts)
-            .texts.str.replace_all(_MARK, "\ufffd", literal=True)
+            to_series(texts)
+            .str.replace_all(_MARK, "\ufffd", literal=True)
             .str.replace_all(f"(?i){self.source}", f"{_MARK}${{0}}{_MARK}")
         )
         edges = (list(accumulate(map(len, text.split(_MARK)))) for text in marked.to_list())
@@ -39,10 +41,7 @@ class Pattern:
         ]
 
     def words(self) -> Iterator[str]:
-        """Those that it spells out. `nitros?` has two."""
-        literal = _NO_LITERAL.sub(" ", _ESCAPE.sub(" ", self.source)).lower()
-        for word, last_is_optional in _LITERAL_WORD.findall(literal):
-            yield from (word, word[:-1]) if last_is_optional else (word,)
+        return iter(spelt_words(self.source))
 
     def fault(self) -> str | None:
         """Why it cannot serve as a rule's."""
@@ -50,44 +49,36 @@ class Pattern:
             return "holds a backspace. Put it in 'single quotes', where \\b means a word's edge"
         if refusal := _refusal(f"(?i){self.source}"):
             return f"is not valid: {refusal}"
-        if self.matches(pl.Series(["", _MARK])).all():
+        if len(self.among(pl.Series(["", _MARK]), np.arange(2))) == 2:
             return "matches every text. Make some part of it required"
         return None
 
 
 class PatternSet:
-    """One pass for all patterns finds the few texts that each must then be tried on."""
+    """One pass for all the patterns' clues finds the few texts that each must be tried on.
+
+    Joined into one expression, they would overflow the engine's automaton and run 100 times slower.
+    """
 
     def __init__(self, patterns: Sequence[Pattern]) -> None:
-        self._sieves = list(_sieves(patterns)) if patterns else []
+        self._clues = {pattern: clues(pattern.source) for pattern in patterns}
+        self._all_clues = sorted(
+            {clue for needs in self._clues.values() for choices in needs for clue in choices}
+        )
 
     def search(self, wordings: Wordings) -> Iterator[tuple[Pattern, NDArray[np.int64]]]:
         """Each pattern that matches, with the places of those wordings."""
-        for sieve, patterns in self._sieves:
-            places = np.flatnonzero(wordings.texts.str.contains(sieve).to_numpy())
-            texts = wordings.texts.gather(places)
-            for pattern in patterns if len(places) else ():
-                if (matches := pattern.matches(texts)).any():
-                    yield pattern, places[matches]
-
-
-def _sieves(patterns: Sequence[Pattern]) -> Iterator[tuple[str, Sequence[Pattern]]]:
-    """Several, where the engine finds one too large or a group's name repeated."""
-    # The line end closes a comment in a pattern that has turned on (?x).
-    sieve = "|".join(f"(?i:{_without_word_edges(each.source)}(?x)\n)" for each in patterns)
-    if not _refusal(sieve):
-        yield sieve, patterns
-    elif len(patterns) == 1:
-        yield "", patterns
-    else:
-        half = len(patterns) // 2
-        yield from _sieves(patterns[:half])
-        yield from _sieves(patterns[half:])
-
-
-def _without_word_edges(source: str) -> str:
-    """They put the engine on its slow path for any text that is not ASCII."""
-    return _ESCAPE.sub(lambda escape: "(?:)" if _WORD_EDGE.match(escape[0]) else escape[0], source)
+        holding = places_holding(wordings.lowered, self._all_clues)
+        for pattern, needs in self._clues.items():
+            places = np.arange(len(wordings.texts))
+            for choices in needs:
+                found = [holding[clue] for clue in choices if clue in holding]
+                places = places[np.isin(places, np.concatenate(found))] if found else places[:0]
+            # A word's edge puts the engine on its slow path for any text that is not ASCII.
+            if len(places) > _FEW_TEXTS and (rough := pattern.without_word_edges()) != pattern:
+                places = rough.among(wordings.texts, places)
+            if len(places) and len(places := pattern.among(wordings.texts, places)):
+                yield pattern, places
 
 
 def _refusal(expression: str) -> str | None:

@@ -15,7 +15,9 @@ from hatefilter.scoring.wording import Wordings
 # Thai, kana and Chinese characters are written without spaces, so each counts as a word.
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
 _STANDS_ALONE = rf"[^\w\s]|[_{_UNSPACED}]"
+_NO_WORD = rf"[[^\w ]_{_UNSPACED}]+"
 _LETTER = rf"[^\W_{_UNSPACED}]"
+_INSIDE_A_WORD = re.compile(_LETTER * 2)
 _PIECE = re.compile(rf"({_LETTER}+)|\S")
 
 
@@ -24,19 +26,30 @@ class Phrase:
     source: str
 
     def places(self, texts: Sequence[str]) -> list[list[Place]]:
-        return [[found.span() for found in self._literal.finditer(text)] for text in texts]
+        return [list(self._places(text)) for text in texts]
 
     def words(self) -> Iterator[str]:
         return filter(None, _PIECE.findall(self.source.lower()))
 
+    def _places(self, text: str) -> Iterator[Place]:
+        at = 0
+        while found := self._literal.search(text, at):
+            start, end = found.span()
+            is_whole = not any(
+                edge and _INSIDE_A_WORD.match(text, edge - 1) for edge in (start, end)
+            )
+            if is_whole:
+                yield start, end
+            at = end if is_whole else start + 1
+
     @cached_property
     def _literal(self) -> re.Pattern[str]:
         """It has no choices to go back on, so Python's engine is linear here too."""
-        pieces = (
-            f"(?<!{_LETTER}){piece[0]}(?!{_LETTER})" if piece[1] else re.escape(piece[0])
-            for piece in _PIECE.finditer(self.source)
-        )
-        return re.compile(r"\s*+".join(pieces), re.IGNORECASE)
+        parts, last = [], None
+        for piece in _PIECE.finditer(self.source):
+            parts += [r"\s++" if last and piece[1] else r"\s*+", re.escape(piece[0])]
+            last = piece[1]
+        return re.compile("".join(parts[1:]), re.IGNORECASE)
 
 
 class PhraseSet:
@@ -46,21 +59,42 @@ class PhraseSet:
         for key, phrase in zip(keys.str.to_lowercase(), phrases, strict=True):
             self._by_key.setdefault(key, []).append(phrase)
         self._keys = list(self._by_key)
-        self._longest_words = sorted({max(key.split(" "), key=len) for key in self._keys})
+        words = pl.Series(self._keys, dtype=pl.String).str.replace_all(_NO_WORD, " ")
+        longest = [max(each.split(" "), key=len) for each in words]
+        self._words = sorted({f" {word} " for word in longest if word})
+        self._signs = sorted(
+            {key.split(" ")[1] for key, word in zip(self._keys, longest, strict=True) if not word}
+        )
 
     def search(self, wordings: Wordings) -> Iterator[tuple[Phrase, NDArray[np.int64]]]:
         """Each phrase that occurs, with the places of those wordings."""
-        if not self._keys:
-            return
-        lowered = wordings.texts.str.to_lowercase()
-        places = np.flatnonzero(lowered.str.contains_any(self._longest_words).to_numpy())
+        places = self._holding_a_part(wordings.lowered)
         if not len(places):
             return
-        keys = _spaced(lowered.gather(places)).str.extract_many(self._keys, overlapping=True)
-        found = pl.DataFrame({"key": keys, "place": places}).explode("key").drop_nulls()
-        for key, each in found.group_by("key").agg("place").iter_rows():
+        spaced = _spaced(wordings.lowered.gather(places))
+        for key, each in places_holding(spaced, self._keys).items():
             for phrase in self._by_key[key]:
-                yield phrase, np.array(each, np.int64)
+                yield phrase, places[each]
+
+    def _holding_a_part(self, texts: pl.Series) -> NDArray[np.int64]:
+        """Spacing is slow, so it is kept for the texts with some phrase's longest word."""
+        holds = np.zeros(len(texts), bool)
+        if self._words:
+            words = " " + texts.str.replace_all(_NO_WORD, " ") + " "
+            holds |= words.str.contains_any(self._words).to_numpy()
+        if self._signs:
+            holds |= texts.str.contains_any(self._signs).to_numpy()
+        return np.flatnonzero(holds)
+
+
+def places_holding(texts: pl.Series, strings: list[str]) -> dict[str, NDArray[np.int64]]:
+    """For each string that occurs, the places of the texts that hold it, by Aho-Corasick."""
+    if not strings:
+        return {}
+    held = texts.str.extract_many(strings, overlapping=True)
+    found = pl.DataFrame({"held": held, "place": np.arange(len(texts))}).explode("held")
+    grouped = found.drop_nulls().group_by("held").agg("place")
+    return {string: np.array(places, np.int64) for string, places in grouped.iter_rows()}
 
 
 def _spaced(texts: pl.Series) -> pl.Series:

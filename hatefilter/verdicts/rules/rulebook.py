@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from hatefilter.records.batch import Record
 from hatefilter.scoring.engine import Engine
 from hatefilter.scoring.explain import Span
-from hatefilter.scoring.wording import Reworder
+from hatefilter.scoring.wording import Prepared, Reworder
 from hatefilter.verdicts.rules.on_fields import FieldRules
 from hatefilter.verdicts.rules.on_text import TextFindings, TextRules
 from hatefilter.verdicts.rules.rule import Rule
@@ -47,9 +47,12 @@ class Rulebook:
 
     def apply(self, records: Sequence[Record], fields_of: FieldsOf | None = None) -> Rulings:
         """Without `fields_of`, the rules that name a field match nothing."""
-        texts, findings = BatchTexts.of(records), TextFindings({}, {}, [])
+        texts, findings = BatchTexts(records), TextFindings({}, {}, [])
+        to_score = texts
         if self._on_text and texts.all:
-            findings = self._on_text.apply(texts.all)
+            prepared = Prepared(texts.all)
+            findings = self._on_text.apply(prepared)
+            to_score = texts.reworded(prepared.with_changed(findings.remainders))
         rows = {name: texts.rows_of(list(places)) for name, places in findings.rows.items()}
         if self._on_fields and fields_of:
             fields = list(map(fields_of, records))
@@ -60,7 +63,7 @@ class Rulebook:
         hits = {name: np.zeros(len(records), bool) for name in self._names if rows.get(name)}
         for name, mask in hits.items():
             mask[rows[name]] = True
-        return Rulings(hits, texts, texts.with_changed(findings.remainders), findings)
+        return Rulings(hits, texts, to_score, findings)
 
     def spans(self, rulings: Rulings, names: Mapping[int, str]) -> dict[int, list[Span]]:
         """For each row, what the block rule of that name matches. A field rule has no spans."""

@@ -1,0 +1,98 @@
+"""The plain text within a regular expression, which must be valid."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+_ESCAPE = r"\\(?:b\{[a-z-]+\}|[pPxuU]\{[^}]*\}|[pP].|x..|u.{4}|U.{8}|.)"
+_TOKEN = re.compile(rf"{_ESCAPE}|\[\^?\]?|\(\?[^:)>]*[:)>]|(?:[?*+]|\{{[^}}]*\}})\??|.", re.DOTALL)
+_IN_CLASS = re.compile(r"\\.|\[\^?\]?|.", re.DOTALL)
+_FREE_SPACING = re.compile(r"\(\?[a-zA-Z-]*x[a-zA-Z-]*[:)]")
+_AT_LEAST_ONCE = re.compile(r"\+|\{\s*[1-9]")
+_WORD_EDGE = re.compile(r"\\[bB<>]")
+_WORD = re.compile(r"[^\W\d_]{2,}")
+_TELLING = 3  # shorter clues are in most texts
+_ANY = ("",)  # every text holds the empty string
+
+
+@dataclass
+class _Group:
+    ended: list[str] = field(default_factory=list)  # the clues of its earlier branches
+    needs: list[tuple[str, ...]] = field(default_factory=list)  # this branch needs one from each
+    run: str = ""
+
+    def end_run(self) -> None:
+        self.needs.append((self.run,))
+        self.run = ""
+
+    def end_branch(self) -> tuple[str, ...]:
+        self.end_run()
+        self.ended += max(self.needs, key=lambda choices: min(map(len, choices)))
+        self.needs = []
+        return tuple(self.ended)
+
+
+def clues(pattern: str) -> list[tuple[str, ...]]:
+    """Sets of lower-case strings. Every match holds one from each set."""
+    if _FREE_SPACING.search(pattern):
+        return []
+    groups = [_Group()]
+    for token, repeat in _items(pattern):
+        group, is_needed = groups[-1], not repeat or _AT_LEAST_ONCE.match(repeat)
+        if letter := _literal(token):
+            group.run += letter if is_needed else ""
+            if repeat:
+                group.end_run()
+        elif token == "|":
+            group.end_branch()
+        elif token == ")":
+            choices = groups.pop().end_branch()
+            groups[-1].needs.append(choices if is_needed else _ANY)
+        else:
+            group.end_run()
+            if token.startswith("(") and not token.endswith(")"):
+                groups.append(_Group())
+    whole = groups[0]
+    needs = [whole.end_branch()] if whole.ended else [*whole.needs, (whole.run,)]
+    needs = [choices for choices in needs if all(choices)]
+    return [choices for choices in needs if min(map(len, choices)) >= _TELLING] or needs
+
+
+def spelt_words(pattern: str) -> set[str]:
+    """`nitros?` spells two."""
+    letters = [(_literal(token) or " ", repeat) for token, repeat in _items(pattern)]
+    with_optional = "".join(letter for letter, _ in letters)
+    without = "".join(
+        letter * (not repeat.startswith(("?", "*")) or letter == " ") for letter, repeat in letters
+    )
+    return set(_WORD.findall(f"{with_optional} {without}"))
+
+
+def without_word_edges(pattern: str) -> str:
+    """It matches all that the pattern does, and perhaps more."""
+    return re.sub(_ESCAPE, lambda each: "(?:)" if _WORD_EDGE.match(each[0]) else each[0], pattern)
+
+
+def _items(pattern: str) -> Iterator[tuple[str, str]]:
+    """Each token, with the sign that repeats it. A class is one token; several signs count as *."""
+    last, repeat, at = "(?)", "", 0
+    while token := _TOKEN.match(pattern, at):
+        at, depth = token.end(), int(token[0].startswith("["))
+        while depth and (inner := _IN_CLASS.match(pattern, at)):
+            at, depth = inner.end(), depth + inner[0].startswith("[") - (inner[0] == "]")
+        if token[0].startswith(("?", "*", "+", "{")):
+            repeat = "*" if repeat else token[0]
+        else:
+            yield last, repeat
+            last, repeat = token[0], ""
+    yield last, repeat
+
+
+def _literal(token: str) -> str | None:
+    """Its one character, if that stands for itself and has one lower case."""
+    if len(token) == 2 and token[0] == "\\" and not token[1].isalnum() and token[1] not in "<>":
+        return token[1]
+    if len(token) > 1 or token in "()[|.^$":
+        return None
+    lower = token.lower()
+    return lower if len(lower) == 1 and lower == token.casefold() != "σ" else None
