@@ -45,14 +45,15 @@ class Undisguiser:
         self._cached = lru_cache(_CACHED_CHUNKS)(self._resolver.undisguise)
         chunk, listed = pl.first(), _listed(words)
         self._is_unknown = ~chunk.is_in(_listed(known))
+        lettered = chunk.str.replace("@", "a", literal=True)  # or else it is a handle
         parts = _listed(word for word in words if len(word) >= _SHORTEST_PART)
         self._is_suspect = pl.any_horizontal(
             chunk.str.contains(_ODD) & ~chunk.str.contains(_NAME_OR_QUANTITY),
+            lettered.is_in(listed),
             chunk.str.slice(1).is_in(listed),
             chunk.str.head(-1).is_in(listed),
             chunk.is_in(_listed(slip for word in words for slip in _slips(word))),
-            chunk.str.contains(_MAY_BE_SEVERAL_WORDS)
-            & chunk.str.replace("@", "a", literal=True).str.contains_any(parts),
+            chunk.str.contains(_MAY_BE_SEVERAL_WORDS) & lettered.str.contains_any(parts),
         )
 
     def plain(self, written: Sequence[str]) -> pl.Series:

@@ -65,6 +65,7 @@ class PhraseSet:
         self._signs = sorted(
             {key.split(" ")[1] for key, word in zip(self._keys, longest, strict=True) if not word}
         )
+        self._parts = [*(word.strip() for word in self._words), *self._signs]
 
     def search(self, wordings: Wordings) -> Iterator[tuple[Phrase, NDArray[np.int64]]]:
         """Each phrase that occurs, with the places of those wordings."""
@@ -78,13 +79,13 @@ class PhraseSet:
 
     def _holding_a_part(self, texts: pl.Series) -> NDArray[np.int64]:
         """Spacing is slow, so it is kept for the texts with some phrase's longest word."""
-        holds = np.zeros(len(texts), bool)
-        if self._words:
-            words = " " + texts.str.replace_all(_NO_WORD, " ") + " "
-            holds |= words.str.contains_any(self._words).to_numpy()
-        if self._signs:
-            holds |= texts.str.contains_any(self._signs).to_numpy()
-        return np.flatnonzero(holds)
+        places = np.flatnonzero(_holds(texts, self._parts))
+        if not len(places):
+            return places
+        some = texts.gather(places)
+        words = " " + some.str.replace_all(_NO_WORD, " ") + " "
+        holds = _holds(words, self._words) | _holds(some, self._signs)
+        return places[holds]
 
 
 def places_holding(texts: pl.Series, strings: list[str]) -> dict[str, NDArray[np.int64]]:
@@ -95,6 +96,10 @@ def places_holding(texts: pl.Series, strings: list[str]) -> dict[str, NDArray[np
     found = pl.DataFrame({"held": held, "place": np.arange(len(texts))}).explode("held")
     grouped = found.drop_nulls().group_by("held").agg("place")
     return {string: np.array(places, np.int64) for string, places in grouped.iter_rows()}
+
+
+def _holds(texts: pl.Series, strings: list[str]) -> NDArray[np.bool_]:
+    return texts.str.contains_any(strings).to_numpy() if strings else np.zeros(len(texts), bool)
 
 
 def _spaced(texts: pl.Series) -> pl.Series:
