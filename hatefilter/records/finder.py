@@ -61,15 +61,26 @@ def unfold(layer: Layer, are_records: Callable[[Held, list[Layer]], bool]) -> Un
                 texts += ((below(held.path, path), text) for path, text in member.texts)
                 is_named |= member.is_named and isinstance(member.value, dict)
                 has_body |= member.has_body
-    if not texts and layer.number:
-        texts.append(layer.number)
-    return Unfolded(without_copies(texts) if texts or is_named else None, has_body, records)
+    return Unfolded(_settled(texts, is_named, layer), has_body, records)
+
+
+def own_texts(layer: Layer, fields: Sequence[str]) -> Texts:
+    """For a layer that holds no collection."""
+    if fields:
+        return named_texts(layer.value, fields)
+    return _settled(layer.texts, layer.is_named, layer)
+
+
+def _settled(texts: list[tuple[str, str]], is_named: bool, layer: Layer) -> Texts:
+    if texts:
+        return without_copies(texts) if len(texts) > 1 else texts
+    if layer.number:
+        return [layer.number]
+    return [] if is_named else None
 
 
 def without_copies(texts: list[tuple[str, str]]) -> list[tuple[str, str]]:
     """Platforms give one text in several forms. It is scored once, under the first name."""
-    if len(texts) < 2:
-        return texts
     fields: dict[str, str] = {}
     for field, text in texts:
         fields.setdefault(text, field)

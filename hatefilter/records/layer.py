@@ -4,13 +4,14 @@ from typing import Any, NamedTuple
 
 from hatefilter.records import names
 from hatefilter.records.borrowed import own_elements, without_fallback
-from hatefilter.records.prose import is_prose
+from hatefilter.records.prose import is_prose, may_hold_prose
 from hatefilter.records.shapes import RECORD, Field, Reading
 from hatefilter.records.text import is_segmented, text_of
 
 # What a value lies within, as bits.
 PART, THREAD, CONTEXT = 1, 2, 4
 _LONGEST_PATH = 300
+_WITHOUT_TEXT = frozenset({int, float, bool, type(None)})
 _KEYED_BY_ANY_NAME = names.REPLIES | {"messages", "posts"}
 
 
@@ -61,7 +62,7 @@ class Layer:
         for field, inner in zip(shape.fields, value.values(), strict=True):
             kind = type(inner)
             if kind is str:
-                if field.takes(inner):
+                if (field.is_worded or may_hold_prose(inner)) and field.takes(inner):
                     self._add(inner, field, below(path, field.key), within)
             elif field.is_left_out:
                 pass
@@ -69,7 +70,7 @@ class Layer:
                 self._value(
                     own_elements(inner, field, value), field, below(path, field.key), within
                 )
-            elif field.is_named or kind is list or isinstance(inner, dict):
+            elif field.is_named or kind not in _WITHOUT_TEXT:
                 self._value(inner, field, below(path, field.key), within)
 
     def _value(self, value: Any, field: Field, path: str, within: int) -> None:
@@ -122,7 +123,8 @@ class Layer:
             self.is_sure |= field.reading is Reading.ALWAYS and field.name != "message"
         if text := text_of(value):
             self.texts.append((path, text))
-            self.has_body |= not field.is_heading and (field.is_named or is_prose(text))
+            if not (self.has_body or field.is_heading):
+                self.has_body = field.is_named or is_prose(text)
 
 
 def below(path: str, inner: str) -> str:

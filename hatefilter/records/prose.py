@@ -36,6 +36,14 @@ def is_prose(value: str) -> bool:
     )
 
 
+def prose_among(values: list[str]) -> set[str]:
+    """Quick where there is none, as in a column of ids."""
+    joined = "\0".join(values)
+    if len(joined.split(maxsplit=1)) < 2 or not may_hold_prose(joined):
+        return set()
+    return set(filter(is_prose, set(values)))
+
+
 def is_code(value: str) -> bool:
     """An id, a number, a date, a link or a truth value."""
     has_digit = any(map(value.__contains__, "0123456789"))

@@ -38,12 +38,11 @@ def row_finder(table: Table, spellings: Spellings) -> RowTexts | None:
     other_cells = itemgetter(*others, others[0]) if others else None  # a tuple, even of one
 
     def texts_of(cells: list[str]) -> Texts:
-        texts = [
-            (key, spelling)
-            for key, at, takes in columns
-            if (text := text_of(cells[at])) and (not takes or takes(text))
-            for spelling in spellings(text)
-        ]
+        texts = []
+        for key, at, takes in columns:
+            if (text := text_of(cells[at])) and (not takes or takes(text)):
+                for spelling in spellings(text):
+                    texts.append((key, spelling))
         if other_cells and may_hold_prose("\0".join(other_cells(cells))):
             for at in others:
                 if is_prose(cells[at]):

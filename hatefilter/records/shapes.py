@@ -41,6 +41,7 @@ class Field(msgspec.Struct, frozen=True):
     reading: Reading
     takes: Callable[[str], bool]
     inner: "Scope"
+    is_worded: bool = False  # even a string that is no prose may count
     is_named: bool = False  # as a comment's text; a title or a summary is not
     is_left_out: bool = False  # with all that lies below it
     is_context: bool = False
@@ -122,6 +123,7 @@ class Rules:
             own,
             TESTS[own],
             _scope(deeper, reading),
+            is_worded=own in (Reading.ALWAYS, Reading.UNLESS_CODE),
             is_named=is_always or (reading is Reading.UNLESS_CODE and names.rank(key) is not None),
             is_left_out="leave_out" in kinds,
             is_context="context" in kinds,

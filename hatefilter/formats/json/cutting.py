@@ -21,18 +21,21 @@ class Piece(msgspec.Struct, gc=False):
     is_object: bool = True
 
 
-def pieces_of(value: Any, raw: bytes, line: int, place: Place, splitter: Splitter) -> list[Piece]:
-    """A parent comes before its replies, and keeps an empty array or object in their place."""
-    if not isinstance(value, dict):
-        cutter = _Cutter(raw, line, splitter)
-        cutter.element(value)
-        return cutter.pieces
-    layer = Layer(value)
-    found = splitter.split(layer, place)
-    if not found.records:
+def cut(
+    value: Any, layer: Layer | None, raw: bytes, line: int, place: Place, splitter: Splitter
+) -> list[Piece]:
+    """A parent comes before its replies, and keeps an empty array or object in their place.
+
+    `layer` is that of `value`, if it is an object.
+    """
+    found = splitter.split(layer, place) if layer else None
+    if found and not found.records:
         return [Piece(line, raw, found.texts)]
     cutter = _Cutter(raw, line, splitter)
-    cutter.record(layer, found, place)
+    if layer and found:
+        cutter.record(layer, found, place)
+    else:
+        cutter.element(value)
     return cutter.pieces
 
 

@@ -2,10 +2,12 @@
 
 from typing import Any
 
-from hatefilter.formats.json.cutting import pieces_of
+from hatefilter.formats.json.cutting import cut
 from hatefilter.formats.json.raw import MalformedError, members, on_one_line, parse_fully, spans
 from hatefilter.formats.options import ReadOptions
 from hatefilter.records.batch import Collector
+from hatefilter.records.finder import own_texts
+from hatefilter.records.layer import Layer
 from hatefilter.records.paths import follow, without_brackets
 from hatefilter.records.replies import Place, Splitter
 
@@ -40,7 +42,11 @@ class Unpacker:
             if isinstance(value, dict):
                 self.collector.add(line, on_one_line(raw), None)
                 return
-        for piece in pieces_of(value, raw, line, place, self.splitter):
+        layer = Layer(value) if isinstance(value, dict) else None
+        if layer and not layer.held:
+            self.collector.add(line, on_one_line(raw), own_texts(layer, self.fields))
+            return
+        for piece in cut(value, layer, raw, line, place, self.splitter):
             if piece.is_object:
                 self.collector.add(piece.line, on_one_line(piece.raw), piece.texts)
             else:

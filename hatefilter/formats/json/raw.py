@@ -16,6 +16,9 @@ from hatefilter.streams.encoding import decode
 _decode_quickly = msgspec.json.Decoder().decode
 _LAYOUT = re.compile(rb"[\r\n][ \t\r\n]*")
 _LINE_FEED = ord("\n")  # `in` finds a number among bytes several times as fast as a b"\n"
+_BACKSLASH, _COLON = b"\\:"
+_has_escaped_colon = re.compile(rb"\\u003[aA]").search
+_WORTH_AN_ARRAY = 8192
 _LONGEST_INTEGER = 100
 # It takes what msgspec refuses: NaN, lone surrogates, raw control characters, huge numbers.
 _tolerant = partial(
@@ -74,10 +77,10 @@ def is_value(raw: bytes) -> bool:
 
 def may_repeat_keys(raw: bytes, parsed: object) -> bool:
     """Each member that the parser dropped took a colon with it."""
-    if b"\\u003a" in raw or b"\\u003A" in raw:
+    if _BACKSLASH in raw and _has_escaped_colon(raw):
         return True
     try:
-        return msgspec.json.encode(parsed).count(b":") != raw.count(b":")
+        return _colons(msgspec.json.encode(parsed)) != _colons(raw)
     except UnicodeEncodeError:
         return True
 
@@ -133,6 +136,14 @@ def without_members(raw: bytes, choose: Callable[[list[str]], Collection[str]]) 
 
 def on_one_line(raw: bytes) -> bytes:
     return _LAYOUT.sub(b"", raw) if _LINE_FEED in raw else raw
+
+
+def _colons(raw: bytes) -> int:
+    if len(raw) < _WORTH_AN_ARRAY:
+        return raw.count(_COLON)
+    import numpy as np
+
+    return int(np.count_nonzero(np.frombuffer(raw, np.uint8) == _COLON))
 
 
 def _check_depth(value: object) -> None:

@@ -1,0 +1,114 @@
+"""The keys that some JSON lines have, as a typed decoder for lines with one text and no replies."""
+
+from functools import lru_cache
+from typing import Annotated, Any, NamedTuple
+
+import msgspec
+
+from hatefilter.records import names
+from hatefilter.records.prose import NO_PROSE, is_prose
+from hatefilter.records.shapes import OUTERMOST, Field, Reading
+
+_CACHED_DECODERS = 16
+_NO_STRING: Any = int | float | bool | None
+_SCALAR: Any = str | _NO_STRING
+_FLAT: Any = _SCALAR | list[_SCALAR] | dict[str, _SCALAR]
+_SHALLOW: Any = _SCALAR | list[_FLAT] | dict[str, _FLAT]
+_NO_RECORDS: Any = _SCALAR | list[_SCALAR] | dict[str, _SCALAR | list[_SCALAR]]
+_LABEL: Any = Annotated[str, msgspec.Meta(pattern=NO_PROSE)] | _NO_STRING
+_BLANK: Any = Annotated[str, msgspec.Meta(max_length=0)] | bool | None | tuple[()]
+
+
+class Schema(NamedTuple):
+    text_key: str = ""
+    required: frozenset[str] = frozenset()  # the keys that every line had
+    kinds: frozenset[tuple[str, type]] = frozenset()  # each key, with each type that it held
+    inner: frozenset[tuple[str, str]] = frozenset()  # each key, with each key of its object
+
+    def widened(self, record: dict[str, Any]) -> "Schema":
+        fields = OUTERMOST.shape(tuple(record)).fields
+        inner = {
+            (key, inner_key)
+            for field, (key, value) in zip(fields, record.items(), strict=True)
+            if type(value) is dict and not field.is_left_out
+            for inner_key in value
+            if not is_prose(inner_key)
+        }
+        return Schema(
+            self.text_key,
+            frozenset(record).intersection(self.required or record),
+            self.kinds | {(key, type(value)) for key, value in record.items()},
+            self.inner | inner,
+        )
+
+    @property
+    def size(self) -> int:
+        return len(dict(self.kinds)) + len(self.inner)
+
+
+class Decoding(NamedTuple):
+    decoder: msgspec.json.Decoder[Any]  # it gives objects with a `text`
+    # Their attributes that may yet hold prose: a whole column is tested faster than each value.
+    unchecked: list[str]
+
+
+@lru_cache(_CACHED_DECODERS)  # the files of one folder mostly share a shape
+def decoding_of(schema: Schema, is_asked_for: bool) -> Decoding | None:
+    """`is_asked_for`: the user named the text, so that prose elsewhere does not count."""
+    keys = sorted(dict(schema.kinds))
+    # More keys bring more of the platforms' rules, so any line's rules lie between these.
+    fewest, most = OUTERMOST.rules(schema.required), OUTERMOST.rules(keys)
+    readings = {rules.field(schema.text_key).reading for rules in (fewest, most)}
+    if not is_asked_for and (most.fallbacks or readings != {Reading.ALWAYS}):
+        return None
+    fields: list[Any] = [("text", str, msgspec.field(name=schema.text_key))]
+    unchecked = []
+    for key in (key for key in keys if key != schema.text_key):
+        attribute, surely, possibly = f"other_{len(fields)}", fewest.field(key), most.field(key)
+        held = {kind for each, kind in schema.kinds if each == key} - {type(None)}
+        if is_asked_for:
+            kind = _NO_RECORDS
+        elif (kind := _settled_by_name(surely, possibly)) is not None:
+            pass
+        elif held == {str}:
+            kind = str | None
+            unchecked.append(attribute)
+        else:
+            inner_keys = sorted(inner for each, inner in schema.inner if each == key)
+            kind = _LABEL | list[_LABEL] | _object_without_text(surely, possibly, inner_keys)
+        fields.append((attribute, kind, _field(key, is_required=key in schema.required)))
+    return Decoding(msgspec.json.Decoder(_object(fields)), unchecked)
+
+
+def _settled_by_name(surely: Field, possibly: Field) -> Any:
+    """The values that add no text and hold no record; None if that is all but prose."""
+    if surely.is_left_out:
+        return _SHALLOW
+    if surely.is_context:
+        return _SCALAR
+    if possibly.name in names.TEXT_NAMES:  # a number would be read as its digits
+        return _BLANK
+    if possibly.inner.outer is not Reading.IF_PROSE or possibly.joins:
+        return _BLANK | int | float
+    return None
+
+
+def _object_without_text(surely: Field, possibly: Field, keys: list[str]) -> Any:
+    fewest, most = surely.inner.rules(()), possibly.inner.rules(keys)
+    kinds = (_settled_by_name(fewest.field(key), most.field(key)) for key in keys)
+    return _object(
+        [
+            # An object in here could make this one a collection keyed by id.
+            (f"other_{at}", _SCALAR if kind is _SHALLOW else kind or _LABEL | list[_LABEL], field)
+            for at, (kind, field) in enumerate(zip(kinds, map(_field, keys), strict=True))
+        ]
+    )
+
+
+def _field(key: str, is_required: bool = False) -> Any:
+    """A missing key stays missing when the object is encoded again."""
+    return msgspec.field(name=key, default=msgspec.NODEFAULT if is_required else msgspec.UNSET)
+
+
+def _object(fields: list[Any]) -> Any:
+    return msgspec.defstruct("Object", fields, forbid_unknown_fields=True, kw_only=True, gc=False)
