@@ -82,7 +82,7 @@ def _layers(record: dict[str, Any]) -> Iterator[tuple[dict[str, Any], _Places]]:
         if places.wrappers and any(type(record.get(key)) is str for key in names.TEXT_NAMES):
             return
         for wrapper in places.wrappers:
-            if type(inner := _at(record, wrapper)) is dict:
+            if isinstance(inner := _at(record, wrapper), dict):
                 record = inner
                 break
         else:
@@ -124,7 +124,7 @@ def _named(record: dict[str, Any], field: str) -> str | None:
 
 def _at(value: Any, place: Keys) -> Any:
     for key in place:
-        if type(value) is not dict:
+        if not isinstance(value, dict):
             return None
         value = value.get(key)
     return value

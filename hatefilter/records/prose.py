@@ -11,7 +11,7 @@ _DATE_WORD = (
     r"|jan|feb|mar|apr|may|jun|jul|aug|sept?|oct|nov|dec"
     r"|(?:mon|tues|wednes|thurs|fri|satur|sun|yester|to)day|mon|tue|wed|thu|fri|sat|sun"
     r"|(?:second|minute|hour|day|week|month|year)s?|ago|about|an?|at|of|edited"
-    r"|st|nd|rd|th|[ap]m|[tz]|utc|gmt|[a-z][sd]t|ces?t"
+    r"|st|nd|rd|th|[ap]\.?m|[tz]|utc|gmt|[a-z][sd]t|ces?t"
 )
 _DATE = rf"(?i:(?:[\d\s.,:/()+-]++|(?:{_DATE_WORD})(?![a-z]))++)"
 # A pattern that some strings match, but no prose. It is quick on the usual ids and labels.

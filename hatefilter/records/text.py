@@ -3,6 +3,7 @@
 import json
 import math
 import re
+import string
 from collections.abc import Iterable
 from typing import Any
 
@@ -12,6 +13,8 @@ from hatefilter.records.repeats import object_of
 _NO_TEXT = frozenset({"", "[deleted]", "[removed]", "[ Removed by Reddit ]"})
 _PLAIN_TAGS = r"""(?:(?:<|&lt;)/?(?:p|div)(?: class="md")?(?:>|&gt;)|\s)*+"""
 _is_stub_in_html = re.compile(rf"{_PLAIN_TAGS}\[(?:deleted|removed)\]{_PLAIN_TAGS}").fullmatch
+_opens_as_utf8 = re.compile(r"[\0-\x7f]*+[\xc2-\xf4][\x80-\xbf]").match
+_PLAIN_OPENINGS = frozenset(string.ascii_letters + string.digits + '@#>"')
 _OF_A_COMMENT = frozenset({"id", "author", "user"})
 
 
@@ -20,6 +23,8 @@ def text_of(value: object) -> str | None:
     if isinstance(value, str):
         if value.strip() in _NO_TEXT:
             return None
+        if not value.isascii() and _opens_as_utf8(value):
+            value = _decoded_again(value)
         if value[0] not in "{<&":
             return value
         if _is_stub_in_html(value):
@@ -34,7 +39,12 @@ def text_of(value: object) -> str | None:
 
 def texts_of(values: Iterable[str]) -> list[str | None]:
     """As `text_of` for each, without a call for the usual comment."""
-    return [value if value[:1].isalnum() else text_of(value) for value in values]
+    return [
+        value
+        if value[:1] in _PLAIN_OPENINGS and (value.isascii() or not _opens_as_utf8(value))
+        else text_of(value)
+        for value in values
+    ]
 
 
 def is_segmented(value: list[Any]) -> bool:
@@ -43,6 +53,14 @@ def is_segmented(value: list[Any]) -> bool:
         isinstance(piece, str) or (type(piece) is dict and _OF_A_COMMENT.isdisjoint(piece))
         for piece in value
     ) and any(map(_segment_text, value))
+
+
+def _decoded_again(value: str) -> str:
+    """Facebook and Instagram write each byte of UTF-8 as a character of its own."""
+    try:
+        return value.encode("latin-1").decode()
+    except UnicodeError:
+        return value
 
 
 def _has_objects(pieces: list[Any]) -> bool:

@@ -1,12 +1,14 @@
 """Finding records and their text in JSON."""
 
 import json
+from unittest.mock import Mock
 
 import pytest
 from helpers import jsonl, read, texts
 
 from hatefilter.errors import InputError
 from hatefilter.records import limits
+from hatefilter.records.layer import Layer
 
 
 @pytest.fixture
@@ -34,6 +36,16 @@ def small_limit(monkeypatch):
             '{"text":"nice","note":"words hidden here"}',
         ),
         ({"context": "x", "time_text": "0:01", "num_comments": 3}, None),
+        ({"post": "t3_9xk2", "remark": "mine"}, "mine"),
+        ({"post": "t3_9xk2", "link": "https://example.com/a", "kind": "not hate"}, None),
+        ({"said": "three whole words"}, "three whole words"),
+        ({"error": "the rate limit was reached"}, None),
+        ({"text": "mine", "comment_topic": "label"}, "mine"),
+        ({"text_cleaned": "mine"}, "mine"),
+        ({"text": 12}, "12"),
+        ({"text": "caf\xc3\xa9", "body": "caf\xc3\xa9 \xe9"}, "café|caf\xc3\xa9 \xe9"),
+        ({"text": "mine", "poll": {"votes": {"an answer here": 3}}}, "mine|an answer here"),
+        ({"text": '{"text":"first one","text":"last"}'}, '{"text":"first one","text":"last"}'),
         ({"kind": "like", "comments": [], "items": [{"sku": 1}]}, None),
     ],
 )
@@ -81,6 +93,19 @@ DOCUMENTS = {
         {"data": {"children": [{"data": comment} for comment in comments("a", "b", "c")]}},
         None,
     ),
+    "keyed by id": (
+        {"comments": dict(zip(["-Na", "-Nb", "c3"], comments("a", "b", "c"), strict=True))},
+        None,
+    ),
+    "named and keyed": (
+        {"kept": {"v1": {"c1": comments("a")[0]}}, "all": dict(enumerate(comments("a", "b", "c")))},
+        "all",
+    ),
+    "keyed by thread": (
+        {"t1": {"c1": comments("a")[0]}, "t2": dict(enumerate(comments("b", "c")))},
+        None,
+    ),
+    "titled": ({"title": "A walk by the harbour", "comments": comments("a", "b", "c")}, None),
     "content page": (
         {"content": comments("a", "b", "c"), "includes": {"tweets": comments("no")}},
         None,
@@ -107,6 +132,76 @@ def test_replies_follow_their_parent_and_leave_it():
     deleted_parent = {"id": 9, "replies": [{"body": "e"}]}
     assert texts(jsonl(thread, deleted_parent)) == ["a", "b", "c", "d", None, "e"]
     assert read(jsonl(thread))[0][0].data == b'{"body": "a", "children": [], "n": 1}'
+
+
+@pytest.mark.parametrize(
+    ("inner", "found"),
+    [
+        ({"answers": [{"id": 2, "text": "b"}]}, ["a", "b"]),
+        ({"answers": [{"text": "b"}]}, ["a", "b"]),
+        ({"more": {"edges": [{"node": {"id": 2, "text": "b"}}]}}, ["a", "b"]),
+        ({"answers": [{"user": "u", "said": "all my words"}]}, ["a", "all my words"]),
+        ({"answers": {"c2": {"text": "b"}}}, ["a", "b"]),
+        ({"replies": {"ann": {"text": "b"}, "bo": {"text": "c"}}}, ["a", "b", "c"]),
+        ({"photo": {"comments": [{"user": "u", "text": "b"}]}}, ["a", "b"]),
+        ({"post": {"body": "theirs", "comments": [{"text": "b"}]}}, ["a", "b"]),
+        ({"poll": {"answers": [{"id": 2, "text": "b"}]}}, ["a|b"]),
+        ({"embeds": [{"author": "site", "text": "b"}]}, ["a|b"]),
+        ({"cards": [{"style": "wide", "text": "b"}]}, ["a|b"]),
+    ],
+)
+def test_replies_are_told_from_the_authors_own_parts(inner, found):
+    assert texts(jsonl({"id": 1, "text": "a", **inner})) == found
+
+
+def test_a_member_keeps_its_key_beside_any_of_its_own():
+    records, _ = read('{"text":"a","replies":{"r1":{"text":"b"},"r2":{"_key":0,"text":"c"}}}\n')
+    assert [record.data for record in records] == [
+        b'{"text":"a","replies":{}}',
+        b'{"_key":"r1","text":"b"}',
+        b'{"__key":"r2","_key":0,"text":"c"}',
+    ]
+
+
+@pytest.mark.parametrize("fields", [(), ("text",)])
+@pytest.mark.parametrize("key", ['"text"', '"te\\u0078t" '])
+@pytest.mark.parametrize("last", ["b", "\\u003a"])
+def test_every_value_of_a_repeated_key_counts(last, key, fields):
+    content = f'{{"text":"x"}}\n{{{key}:"a","text":"{last}"}}\n' * 2
+    assert texts(content, text_fields=fields) == ["x", "a|" + json.loads(f'"{last}"')] * 2
+
+
+def test_a_repeated_array_of_records_is_read_each_time():
+    content = '{"all": [{"text": "a"}], "all": [{"text": "b"}]}'
+    assert texts(content) == texts(content, records_path="all") == ["a", "b"]
+
+
+def test_nuls_between_records_cost_only_a_record_that_they_cut():
+    records, rejects = read(
+        jsonl("a") + b'{"text":"cu\0\0{"text":"b"}\0 {"text":"c"}\0\0\n\0\n{"text":"d\0{"}\n',
+        format="jsonl",
+    )
+    assert [record.texts[0][1] for record in records] == ["a", "b", "c", "d\0{"]
+    assert [reject.raw for reject in rejects] == ['{"text":"cu']
+
+
+@pytest.mark.parametrize("name", ["replies", "answers"])
+def test_the_deepest_thread_is_parsed_and_walked_once(name, monkeypatch):
+    levels = limits.NESTING // 2
+    thread = f'{{"text":"a","{name}":[' * (levels - 1) + '{"text":"a"}' + "]}" * (levels - 1)
+    layers = Mock(wraps=Layer)
+    monkeypatch.setattr("hatefilter.records.finder.Layer", layers)
+    records, _ = read(f"{thread}\n", format="jsonl")
+    assert (len(records), layers.call_count) == (levels, levels - 1)
+    assert sum(len(record.data) for record in records) == len(thread)
+
+
+def test_long_keys_are_not_copied_for_each_text_below_them():
+    record = {"text": "a"}
+    for _ in range(100):
+        record = {"k" * 10_000: record}
+    ((name, _),) = read(jsonl(record))[0][0].texts
+    assert len(name) <= 300
 
 
 def test_an_envelopes_status_message_does_not_hide_its_comments():

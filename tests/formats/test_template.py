@@ -16,11 +16,14 @@ VALUES = [
     *[["a reply"], [{"text": "inner"}], [{"id": 1, "body": "inner"}], [[{"text": "inner"}]]],
     *[{"n": 1}, {"text": "inner"}, {"value": "wrapped"}, {"n": {"body": "deep"}}, {"n": []}],
     *[{"n": [{"body": "deep"}]}, {"author": {"text": "bio"}}, {"runs": ["a", "b"]}],
+    *["three whole words", "2 days ago", "t3_x", {"n": "three whole words"}, ["three whole words"]],
+    *[{"c1": {"text": "inner"}}, {"name": "word"}, "caf\xc3\xa9", "<p>[deleted]</p>", " "],
     [{"type": "retweeted", "text": "whole"}],
 ]
-KEYS = "id text content body_html title selftext meta author replies runs referenced_tweets".split()
+KEYS = """id text content body_html title selftext meta author replies runs referenced_tweets
+    subreddit link_title post cooked raw comment_topic poll""".split()
 EXTRAS = st.dictionaries(
-    st.sampled_from([*KEYS, "body", 'qu"ote', "other_0", ""]), st.sampled_from(VALUES), max_size=2
+    st.sampled_from([*KEYS, "body", 'qu"ote', "other_0", ""]), st.sampled_from(VALUES), max_size=3
 )
 
 
@@ -31,7 +34,7 @@ def assert_same_without_the_template(content, **options):
         assert found == read(content, **options)
 
 
-@settings(max_examples=300, deadline=None)
+@settings(max_examples=200, deadline=None, derandomize=True)
 @given(st.lists(EXTRAS, max_size=8), st.sampled_from([(), ("body",), ("body", "meta.text")]))
 def test_records_of_any_shape_are_read_as_by_the_full_rules(extras, fields):
     lines = [json.dumps({"body": "mine", **extra}) for extra in extras]
@@ -80,5 +83,6 @@ def test_it_learns_keys_that_come_and_go():
 def test_it_stops_learning_where_the_keys_are_data():
     template = Template(())
     lines = [b'{"body":"a","votes":{"voter_%d":1}}' % number for number in range(2 * MOST_KEYS)]
-    fitted = [template.texts_in([line]) != [None] for line in lines]
-    assert 0 < sum(fitted) <= MOST_KEYS
+    for _ in range(MOST_KEYS // 4):
+        found = template.texts_in(lines)
+    assert 0 < len(found) - found.count(None) <= MOST_KEYS

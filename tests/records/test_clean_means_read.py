@@ -1,0 +1,156 @@
+"""A hateful sentence anywhere in a record flags it, but not one that is someone else's."""
+
+import csv
+import io
+import json
+import random
+
+import pytest
+from helpers import FINE, HATE, jsonl, load, read, texts, write
+
+from hatefilter.records.shapes import OUTERMOST, Reading
+
+KEYS = """
+    text body content message comment post title name id url date created_at type label kind lang
+    replies children comments answers items data edges node meta extra options embeds poll media
+    attachments blocks runs fragments value html raw note summary reply remark comment_id user_id
+    body_html fullText Q1 -Nx1 17 c2 ключ a.b _key
+""".split()
+SCALARS = [FINE, "lol", "", "[deleted]", "t3_9xk2", "2026-01-05", "https://example.com/a", 7, None]
+HIDDEN = object()
+
+
+class Members(list):
+    """An object as its (key, value) pairs, among which a key may come twice."""
+
+
+def generated(chance, depth):
+    kind = chance.choice([Members, Members, list, None] if depth else [None])
+    if kind is None:
+        return chance.choice(SCALARS)
+    values = [generated(chance, depth - 1) for _ in range(chance.randrange(4))]
+    return values if kind is list else Members((chance.choice(KEYS), each) for each in values)
+
+
+def containers(value):
+    if isinstance(value, list):
+        yield value
+        for each in value:
+            yield from containers(each[1] if type(value) is Members else each)
+
+
+def is_left_out(value, scope=OUTERMOST):
+    """Whether the table of platforms names a key on the way to the hidden sentence."""
+    if type(value) is not Members:
+        return type(value) is list and any(is_left_out(each, scope) for each in value)
+    fields = scope.shape(tuple(key for key, _ in value)).fields
+    return any(
+        field.reading is Reading.NEVER or is_left_out(inner, field.inner)
+        for field, (_, inner) in zip(fields, value, strict=True)
+        if HATE in as_json(inner)
+    )
+
+
+def as_json(value):
+    if type(value) is Members:
+        return "{" + ", ".join(f"{json.dumps(key)}: {as_json(each)}" for key, each in value) + "}"
+    if type(value) is list:
+        return "[" + ", ".join(map(as_json, value)) + "]"
+    return json.dumps(HATE if value is HIDDEN else value)
+
+
+def hiding_records(seed, count):
+    chance = random.Random(seed)
+    while count:
+        record = Members([("id", count), (chance.choice(["text", "message", "said"]), FINE)])
+        record += [(chance.choice(KEYS), generated(chance, 4)) for _ in range(chance.randrange(3))]
+        place = chance.choice(list(containers(record)))
+        hidden = (chance.choice(KEYS), HIDDEN) if type(place) is Members else HIDDEN
+        place.insert(chance.randint(0, len(place)), hidden)
+        if not is_left_out(record):
+            count -= 1
+            yield as_json(record)
+
+
+@pytest.mark.parametrize("wrap", ["%s\n" * 2, "[%s,\n%s]", '{"page": [%s, %s]}'])
+def test_whatever_comes_out_with_the_sentence_was_scored_on_it(wrap):
+    for record in hiding_records(wrap, 400):
+        records, rejects = read(wrap % (record, record))
+        holders = [each for each in records if HATE.encode() in each.data]
+        assert all(any(HATE in text for _, text in each.texts or ()) for each in holders), record
+        assert len(holders) + sum(HATE in each.raw for each in rejects) == 2, record
+        assert all(isinstance(json.loads(each.data), dict) for each in records), record
+
+
+def test_no_record_with_the_sentence_is_clean(command):
+    source = write("in.jsonl", "\n".join([*hiding_records("scan", 300), "malformed"]))
+    command("scan", source, "-o", "out.jsonl", "--rejects", "rejects.jsonl", expect=3)
+    holders = [line for line in source.with_stem("out").read_text().splitlines() if HATE in line]
+    assert all(json.loads(line)["hate_flag"] for line in holders)
+    assert len(holders) + source.with_stem("rejects").read_text().count(HATE) == 300
+
+
+def as_csv(*records):
+    table = io.StringIO()
+    writer = csv.DictWriter(table, records[0])
+    writer.writeheader()
+    writer.writerows(records)
+    return table.getvalue()
+
+
+@pytest.mark.parametrize("column", ["id", "name", "url", "date", "label", "meta.note", "Q 1"])
+def test_prose_counts_in_any_column_of_a_table(column):
+    usual = {"text": FINE, column: "x1"}
+    found = texts(as_csv(*[usual] * 300, usual | {column: HATE}))
+    assert found == [FINE] * 300 + [f"{FINE}|{HATE}"]
+
+
+def flattened(record, prefix=""):
+    for key, value in record.items():
+        if isinstance(value, dict):
+            yield from flattened(value, f"{prefix}{key}.")
+        else:
+            yield prefix + key, json.dumps(value) if isinstance(value, list) else value
+
+
+@pytest.mark.parametrize(
+    "others",
+    [
+        {"parent": {"body": HATE}, "parent_text": HATE, "in_reply_to": {"text": HATE}},
+        {"post": {"title": HATE, "body": HATE}, "post_title": HATE, "video_title": HATE},
+        {"author": {"name": HATE, "bio": HATE}, "username": HATE, "authorDisplayName": HATE},
+        {"quoted_status": {"full_text": HATE}, "link_preview": {"description": HATE}},
+        {"subreddit": "x", "link_title": HATE, "author_flair_text": HATE},
+        {"referenced_tweets": [{"type": "replied_to", "text": HATE}]},
+        {"account": {"note": HATE}, "spoiler_text": "", "card": {"title": HATE}},
+        {"attachments": [{"from_url": "https://example.com", "fallback": HATE, "text": HATE}]},
+        {"hate_reason": HATE, "hate_source": HATE, "hate_spans": [{"text": HATE}]},
+        {
+            "created": "Monday, June 10th, 2024 at 9 p.m.",
+            "when": "about an hour ago",
+            "tag": "not hate",
+        },
+    ],
+    ids=lambda others: next(iter(others)),
+)
+def test_what_the_author_did_not_write_is_left_out(others):
+    record = {"body": FINE, **others}
+    assert texts(jsonl(record, record)) == [FINE] * 2
+    assert texts(as_csv(dict(flattened(record)))) == [FINE]
+
+
+def test_a_links_preview_is_left_out_but_a_bots_embed_is_not():
+    link = "https://example.com/news"
+    embeds = [{"url": link}, {"type": "article"}, {"type": "rich", "url": link}, {"url": "other"}]
+    messages = [{"content": link, "embeds": [each | {"description": HATE}]} for each in embeds]
+    assert [HATE in found for found in texts(jsonl(*messages))] == [False, False, True, True]
+
+
+def test_the_summary_names_what_was_scored_and_the_option_narrows_it(command):
+    source = write("in.jsonl", jsonl({"id": "a1", "text": FINE, "extra": {"said": HATE}}))
+    for options, flag, fields in [
+        ([], True, ["extra.said", "text"]),
+        (["--text-field", "text"], False, ["text"]),
+    ]:
+        assert command("scan", source, "--summary", "summary.json", *options).flags == [flag]
+        assert load("summary.json")["inputs"][0]["text_fields"] == fields
