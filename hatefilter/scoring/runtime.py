@@ -87,17 +87,25 @@ def _on_cuda(graph: bytes) -> onnxruntime.InferenceSession:
             "CUDA is not available: this onnxruntime is the CPU build. Use --device cpu, or run: "
             f"{SWAP_COMMAND}"
         )
-    remedy = "Check the driver (nvidia-smi) and the CUDA and cuDNN libraries, or use --device cpu."
+    printed = io.StringIO()
     try:
-        with redirect_stdout(io.StringIO()):  # onnxruntime prints its complaints on stdout
+        with redirect_stdout(printed):  # onnxruntime prints its complaints on stdout
             onnxruntime.preload_dlls()
             session = _open(graph, CUDA, {"use_tf32": "0"})  # TF32 would break parity with the CPU
             session.run(None, {"ids": np.ones((1, 1), np.int32)})
     except Exception as error:
-        raise DeviceError(f"CUDA failed to start ({_first_line(error)}). {remedy}") from error
+        raise _cuda_failure(_first_line(error), printed.getvalue()) from error
     if CUDA not in session.get_providers():  # it falls back with no more than a warning
-        raise DeviceError(f"CUDA failed to start. {remedy}")
+        raise _cuda_failure("", printed.getvalue())
     return session
+
+
+def _cuda_failure(error: str, printed: str) -> DeviceError:
+    cause = "; ".join(filter(None, [error, _first_line(printed)]))
+    return DeviceError(
+        f"CUDA failed to start{f' ({cause})' if cause else ''}. Check the driver (nvidia-smi), "
+        "cuDNN, and that there is CUDA 13 and a Turing or later card; or use --device cpu."
+    )
 
 
 def _open(graph: bytes, provider: str, settings: dict[str, str]) -> onnxruntime.InferenceSession:
@@ -109,5 +117,5 @@ def _open(graph: bytes, provider: str, settings: dict[str, str]) -> onnxruntime.
     return onnxruntime.InferenceSession(graph, options, [provider], [settings], enable_fallback=0)
 
 
-def _first_line(error: Exception) -> str:
+def _first_line(error: Exception | str) -> str:
     return str(error).strip().partition("\n")[0][:200]

@@ -10,8 +10,7 @@ from numpy.typing import NDArray
 
 from hatefilter.text.sequences import Sequences
 
-SLOTS = 1 << 20
-MOST_IDS = 1 << 22
+_IDS_PER_SLOT = 3
 # A known word has one id, or two with a mark. Such chunks outlast a full cache.
 _IDS_OF_A_COMMON_CHUNK = 2
 _ENTRY = np.dtype([("hash", np.uint64), ("start", np.uint32), ("length", np.uint32)])
@@ -26,10 +25,11 @@ class ChunkCache:
     replaces any other, which is resolved again when it next comes.
     """
 
-    def __init__(self, resolve: Resolve) -> None:
+    def __init__(self, resolve: Resolve, slots: int = 1 << 20) -> None:
+        """`slots` is a power of two. Each takes 16 bytes, and at most 12 more for ids."""
         self._resolve = resolve
         self._seed = secrets.randbits(64)
-        self._table = _Table()
+        self._table = _Table(slots)
 
     def look_up(self, chunks: pl.Series) -> Sequences:
         table = self._table
@@ -49,19 +49,19 @@ class ChunkCache:
 class _Table:
     """Its ids are only ever added to, so an entry stays true after it has lost its slot."""
 
-    def __init__(self) -> None:
-        self.ids = np.zeros(0, np.int32)
+    def __init__(self, slots: int) -> None:
+        self.ids = np.empty(slots * _IDS_PER_SLOT, np.int32)
         self._used = 0
-        self._entries = np.zeros(SLOTS, _ENTRY)
+        self._entries = np.zeros(slots, _ENTRY)
         self._lock = threading.Lock()
 
     @property
     def is_full(self) -> bool:
-        return self._used > MOST_IDS
+        return self._used > len(self._entries) * _IDS_PER_SLOT
 
     def get(self, hashes: NDArray[np.uint64]) -> NDArray[np.void]:
         """Whatever lies in their slots."""
-        slots = _slots(hashes)
+        slots = self._slots(hashes)
         with self._lock:
             return self._entries.take(slots)
 
@@ -71,25 +71,24 @@ class _Table:
         with self._lock:
             start, end = self._used, self._used + len(packed.ids)
             if end > len(self.ids):
-                grown = np.empty(2 * end, np.int32)
+                grown = np.empty(end, np.int32)
                 grown[:start] = self.ids[:start]
                 self.ids = grown
             self.ids[start:end], self._used = packed.ids, end
             entries["start"] = packed.starts + start
-            self._entries.put(_slots(hashes), entries)
+            self._entries.put(self._slots(hashes), entries)
         return entries
 
     def common_part(self) -> "_Table":
         with self._lock:
             lengths = self._entries["length"]
             kept = self._entries[(lengths > 0) & (lengths <= _IDS_OF_A_COMMON_CHUNK)]
-        table = _Table()
+        table = _Table(len(self._entries))
         table.put(kept["hash"], _sequences(self.ids, kept).packed())
         return table
 
-
-def _slots(hashes: NDArray[np.uint64]) -> NDArray[np.int64]:
-    return hashes.view(np.int64) & (SLOTS - 1)
+    def _slots(self, hashes: NDArray[np.uint64]) -> NDArray[np.int64]:
+        return hashes.view(np.int64) & (len(self._entries) - 1)
 
 
 def _sequences(ids: NDArray[np.int32], entries: NDArray[np.void]) -> Sequences:

@@ -6,6 +6,8 @@ The same signs also mask letters, join names and do sums, so the vocabulary deci
 import re
 from collections.abc import Callable
 
+from hatefilter.text.seams import SEAM
+
 _SIGN = r"""[*_~|^=\\"\[\](){}<>]"""
 _MARK = rf"(?:>!|!<|{_SIGN})"
 _MARKS = re.compile(f"{_MARK}+")
@@ -20,18 +22,27 @@ _LONGEST = 200
 
 MAY_BE_MARKED = re.compile(rf"[^\W_](?:{_MARK}){{1,12}}[^\W_]|[&^]")
 
-# For polars. These pairs mask no letters, so they go whatever the word.
-MAY_HOLD_SURE_PAIR = r"~~|\|\||__|>!|\^\(|`"
-SURE_PAIRS = (
-    r"~~([^\s~]*)~~",
-    r"\|\|([^\s|]*)\|\|",
-    r"__([^\s_]*)__",
-    r">!([^<>]*)!<",
-    r"\^\(([^()]*)\)",
-    r"`+([^`\s]+)`+|``+",
-)
+MAY_HOLD_SURE_PAIR = r"~~|\|\||__|>!|\^\(|`"  # for polars
+# Unicode's white space: `\s` would take four control characters too.
+_SPACE = r"\t-\r \x85\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000"
+_SURE_PAIRS = {
+    "~~": re.compile(f"~~([^{_SPACE}~]*+)~~"),
+    "||": re.compile(rf"\|\|([^{_SPACE}|]*+)\|\|"),
+    "__": re.compile(f"__([^{_SPACE}_]*+)__"),
+    ">!": re.compile(">!([^<>]*)!<"),
+    "^(": re.compile(r"\^\(([^()]*+)\)"),
+    "`": re.compile(f"`++([^`{_SPACE}]++)`+|``+"),
+}
 
 Repair = Callable[[str], str | None]
+
+
+def without_sure_pairs(text: str) -> str:
+    """These pairs mask no letters, so they go whatever the word."""
+    for opening, pair in _SURE_PAIRS.items():
+        if opening in text:
+            text = pair.sub(rf"{SEAM}\1{SEAM}", text)
+    return text
 
 
 def without_marks(chunk: str, repair: Repair) -> str:

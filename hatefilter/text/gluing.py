@@ -9,11 +9,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from itertools import accumulate
 
-import numpy as np
-from numpy.typing import NDArray
-
 from hatefilter.text.segmenting import Segmenter
-from hatefilter.text.sequences import Rows
 from hatefilter.text.spelling import Speller
 
 _SHORTEST_CORE, _LONG_CORE = 4, 9
@@ -59,16 +55,14 @@ class Ungluer:
         words = self._sure_words.segment(letters)
         return words if words and self._is_phrase(words, letters) else None
 
-    def may_part(self, runs: Sequence[str], rows: Rows, lengths: NDArray[np.int64]) -> list[int]:
-        """Of these rows of plain letters, all that `part` would part, and a few more."""
-        sizes = lengths[rows]
-        short = rows[(sizes >= _SHORTEST_RUN) & (sizes < _SENTENCE)].tolist()
-        partings = self._sure_words.segment_all([runs[row] for row in short])
-        return rows[sizes >= _SENTENCE].tolist() + [
-            row
-            for row, words in zip(short, partings, strict=True)
-            if words and self._is_phrase(words, runs[row])
-        ]
+    def part_all(self, runs: Sequence[str]) -> dict[str, list[str]]:
+        """As `part`, for runs of plain letters. Those that stay whole are left out."""
+        long_enough = [run for run in runs if len(run) >= _SHORTEST_RUN]
+        short = [run for run in long_enough if len(run) < _SENTENCE]
+        partings = zip(short, self._sure_words.segment_all(short), strict=True)
+        return {run: words for run, words in partings if words and self._is_phrase(words, run)} | {
+            run: words for run in long_enough if len(run) >= _SENTENCE and (words := self.part(run))
+        }
 
     def _is_phrase(self, words: list[str], letters: str) -> bool:
         """Parts of a real word meet as letters do inside other words; words of a phrase seldom."""

@@ -34,7 +34,7 @@ _ANY_LINK = re.compile(
 )
 _FIELD = re.compile("[^/?&=#]+")
 
-MAY_HOLD_MASKED_LINK = r"\]\("
+IN_MASKED_LINK = "]("
 _MASKED = re.compile(
     r"\[([^\[\]]*)\]\(\s?<?((?:https?://|www\.|mailto:|[/#]|[\w-]+\.[a-z]{2,})"
     r"""(?:[^\s()\[\]]|\([^\s()]*\))*+)(?:\s+(?:"([^"\[\]]*)"|'([^'\[\]]*)'))?\s?\)""",

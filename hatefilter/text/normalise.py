@@ -1,4 +1,8 @@
-"""Whole-comment clean-up, vectorised; Python sees only the few rows that need it."""
+"""Whole-comment clean-up, vectorised; Python sees only the few rows that need it.
+
+polars keeps 32 compiled patterns for each thread. If a scan uses more, it compiles them all again
+for every batch, so plain strings are searched as literals and rare steps wait behind a test.
+"""
 
 import re
 from collections.abc import Callable, Sequence
@@ -20,8 +24,10 @@ from hatefilter.text.seams import SEAM, without_idle_seams
 
 _INVISIBLE = r"[\p{Cf}\p{Default_Ignorable_Code_Point}\x{1F3FB}-\x{1F3FF}\x00-\x08\x0e-\x1f\x7f]"
 _NOT_PLAIN_ASCII = r"[^\t-\r -_a-~]"
-_OTHER_SPACE = r"[\x{85}\x{1680}\x{2028}\x{2029}\x{2800}]"
+_PLAIN_FORMS = {**STYLED, **dict.fromkeys("\x85\u1680\u2028\u2029\u2800", " ")}
 _LINE_BREAKS = ["\n", "\r", "\t", "\v", "\f"]
+# Typographic marks and pictures are most of what English has beyond ASCII, and NFKC keeps them.
+_MAY_BE_FOLDED = r"[^\x00-\x7f‘’“”–—\x{1F300}-\x{1FAFF}]"
 # Anonymised corpora each have their own markers, from which a model would learn the corpus.
 _MARKERS = {
     **dict.fromkeys(("[linebreak]", "[name]", "[religion]", "[url]", "[user]"), " "),
@@ -44,6 +50,7 @@ _SPELLED_OUT = [
 ]
 
 _SPACED = {**_MARKERS, **dict.fromkeys(_LINE_BREAKS, " ")}
+_MAY_BE_SPACED = r"[\[<\t-\r]"
 
 # One pass finds the rows that any step of `clean` could change.
 _MAY_BE_DISGUISED = "|".join(
@@ -51,7 +58,7 @@ _MAY_BE_DISGUISED = "|".join(
         _NOT_PLAIN_ASCII,
         markup.MAY_HOLD_HTML_OR_COMMENT,
         markup.MAY_HOLD_BBCODE,
-        links.MAY_HOLD_MASKED_LINK,
+        re.escape(links.IN_MASKED_LINK),
         links.ENCODED_LETTER,
         emphasis.MAY_HOLD_SURE_PAIR,
         colours.MAY_HOLD_ESCAPED_CODE,
@@ -69,6 +76,8 @@ _MAY_HOLD_RARE_DISGUISE = "|".join(
 _QUOTED_OR_HANDLE = r'"[^"]*"|@\w+|\brt\b'
 _OUTER_QUOTE = r'\B"|"\B'  # one between letters is left to the word resolver
 _TWO_WORDS = r"[a-z0-9][^ ]* .*[a-z0-9]"
+
+_Change = Callable[[pl.Series], pl.Series]
 
 
 def to_series(texts: Sequence[str]) -> pl.Series:
@@ -89,10 +98,11 @@ def clean(texts: pl.Series, version: int = NORMALISER_VERSION) -> pl.Series:
 
 def normalise(texts: pl.Series, version: int = NORMALISER_VERSION) -> pl.Series:
     """Return clean lower-case text, without links or markers, split by plain spaces alone."""
-    texts = clean(texts, version).str.to_lowercase().str.replace_many(_SPACED)
+    texts = clean(texts, version).str.to_lowercase()
+    texts = _rewrite(texts, _MAY_BE_SPACED, lambda rows: rows.str.replace_many(_SPACED))
     if version > 1:
         texts = _rewrite(texts, r"/|www\.", _without_links)
-        texts = _rewrite(texts, '"', _without_idle_quotes)
+        texts = _rewrite(texts, '"', _without_idle_quotes, literal=True)
     else:
         texts = texts.str.replace_all(links.LINK, " ")
     join = partial(_join_spelled_out, _SPELLED_OUT if version > 1 else _SPELLED_OUT_1)
@@ -100,30 +110,28 @@ def normalise(texts: pl.Series, version: int = NORMALISER_VERSION) -> pl.Series:
 
 
 def _as_shown(texts: pl.Series) -> pl.Series:
-    texts = _rewrite(texts, links.ENCODED_LETTER, _each(links.reveal_encoded))
+    texts = _rewrite(texts, "%", _each(links.reveal_encoded), literal=True)
     texts = texts.str.replace_all(markup.MARKUP_AFTER_LINK, "$1 $2")
     texts = _rewrite(texts, markup.MAY_HOLD_HTML_OR_COMMENT, _each(markup.strip_html_keeping_prose))
-    texts = _rewrite(texts, links.MAY_HOLD_MASKED_LINK, _each(links.unmask))
+    texts = _rewrite(texts, links.IN_MASKED_LINK, _each(links.unmask), literal=True)
     texts = _rewrite(texts, _MAY_HOLD_RARE_DISGUISE, _undo_rare_disguises)
-    texts = _rewrite(texts, emphasis.MAY_HOLD_SURE_PAIR, _without_sure_pairs)
-    texts = _rewrite(texts, SEAM, _each(without_idle_seams))
+    texts = _rewrite(texts, emphasis.MAY_HOLD_SURE_PAIR, _each(emphasis.without_sure_pairs))
+    texts = _rewrite(texts, SEAM, _each(without_idle_seams), literal=True)
     return _rewrite(texts, _NOT_PLAIN_ASCII, _fold_unicode)
 
 
 def _undo_rare_disguises(texts: pl.Series) -> pl.Series:
-    texts = texts.str.replace_all(colours.COLOUR_CODE, "")
-    texts = texts.str.replace_all(colours.BEFORE_CODE_LETTER, colours.SIGN)
-    texts = texts.str.replace_all(colours.LONE_CODE, "")
+    texts = _rewrite(texts, colours.MAY_HOLD_CODE, _without_colours)
     texts = _rewrite(texts, markup.MAY_HOLD_BBCODE, _each(markup.without_bbcode))
-    texts = _rewrite(texts, direction.OVERRIDE, _each(direction.in_both_orders))
+    texts = _rewrite(texts, direction.OVERRIDE, _each(direction.in_both_orders), literal=True)
     texts = _rewrite(texts, emoji_letters.MAY_HOLD_INDICATORS, _each(emoji_letters.read_indicators))
     return texts.str.replace_many(emoji_letters.ENCLOSED)
 
 
-def _without_sure_pairs(texts: pl.Series) -> pl.Series:
-    for pair in emphasis.SURE_PAIRS:
-        texts = texts.str.replace_all(pair, f"{SEAM}${{1}}{SEAM}")
-    return texts
+def _without_colours(texts: pl.Series) -> pl.Series:
+    texts = texts.str.replace_all(colours.COLOUR_CODE, "")
+    texts = texts.str.replace_all(colours.BEFORE_CODE_LETTER, colours.SIGN)
+    return texts.str.replace_all(colours.LONE_CODE, "")
 
 
 def _without_links(texts: pl.Series) -> pl.Series:
@@ -140,19 +148,25 @@ def _without_idle_quotes(texts: pl.Series) -> pl.Series:
     return texts.zip_with(own_words & paired, texts.str.replace_all(_OUTER_QUOTE, ""))
 
 
-def _rewrite(texts: pl.Series, pattern: str, change: Callable[[pl.Series], pl.Series]) -> pl.Series:
-    rows = texts.str.contains(pattern).arg_true()
-    return texts.clone().scatter(rows, change(texts.gather(rows))) if len(rows) else texts
+def _rewrite(texts: pl.Series, pattern: str, change: _Change, literal: bool = False) -> pl.Series:
+    """Change only the texts that hold the pattern."""
+    holding = texts.str.contains(pattern, literal=literal)
+    if not holding.any():
+        return texts
+    if holding.all(ignore_nulls=False):
+        return change(texts)
+    rows = holding.arg_true()
+    return texts.clone().scatter(rows, change(texts.gather(rows)))
 
 
-def _each(change: Callable[[str], str]) -> Callable[[pl.Series], pl.Series]:
+def _each(change: Callable[[str], str]) -> _Change:
     return lambda texts: to_series([change(text) for text in texts.to_list()])
 
 
 def _fold_unicode(texts: pl.Series) -> pl.Series:
-    texts = texts.str.replace_all(_INVISIBLE, "").str.normalize("NFKC")
-    texts = texts.str.replace_many(STYLED).str.replace_all(_OTHER_SPACE, " ")
-    return _rewrite(texts, MIXES_ALPHABETS, _each(latinise))
+    texts = texts.str.replace_all(_INVISIBLE, "")
+    texts = _rewrite(texts, _MAY_BE_FOLDED, lambda rows: rows.str.normalize("NFKC"))
+    return _rewrite(texts.str.replace_many(_PLAIN_FORMS), MIXES_ALPHABETS, _each(latinise))
 
 
 def _join_spelled_out(patterns: list[re.Pattern[str]], text: str) -> str:

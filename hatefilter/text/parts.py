@@ -20,7 +20,7 @@ _HANDLE = re.compile(
 
 # For polars, which has no look-around for numbers and handles, and its own idea of a letter.
 HARD_TO_SPLIT = r"[^ -~]|[0-9][.,:][0-9]|@|u/"
-EASY_PART = f"{_ECHO}|{_WORD}|{_MARK_RUN}"
+EASY_PART = f"{_ECHO}|{_WORD.replace(_LETTER, '[a-zA-Z0-9$]')}|{_MARK_RUN}"
 RUN_OF_MARKS = f"^{_MARK_RUN}"
 
 

@@ -37,16 +37,16 @@ class Pieces:
     def of_all(self, letters: Letters) -> Sequences:
         """As `of`, for words that are short enough to be split."""
         # For each place, the longest piece that begins there.
-        ids, sizes = np.zeros((2, len(letters.codes)), np.int32)
+        ids, ends = np.zeros(len(letters.codes), np.int32), np.zeros(len(letters.codes), np.intp)
         inner = np.delete(np.arange(len(ids)), letters.starts)
         for trie, places in zip(self._tries, (letters.starts, inner), strict=True):
-            for size, found, numbers in trie.matches(letters, places):
-                ids[found], sizes[found] = numbers, size
+            for found, found_ends, numbers in trie.matches(letters, places):
+                ids[found], ends[found] = numbers, found_ends
         reached, places = np.zeros(len(ids), bool), letters.starts
         while len(places):
             reached[places] = True
-            steps = sizes[places]
-            places = (places + steps)[steps > 0]
+            places = ends[places]
+            places = places[places > 0]
         whole = reached[letters.ends]
         reached[letters.ends] = False
         ids[letters.starts[~whole]] = self._other

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 SEAM = "\ufdd0"  # a noncharacter, which Unicode keeps for internal use
 
-_IDLE = re.compile(rf"(?<![^\W_]){SEAM}++|{SEAM}++(?![^\W_])")
+_IDLE = re.compile(rf"{SEAM}(?!(?<=[^\W_]{SEAM})[^\W_])")
 _WORD = re.compile(rf"(?:[^\W_]|[{SEAM}@$]|(?<=\w)'(?=\w))+")
 
 

@@ -1,17 +1,19 @@
 """Part run-together words in the likeliest way, by Zipf's law."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
 from hatefilter.text.letters import Letters, Trie
+from hatefilter.text.sequences import Rows
 
 LONGEST_WORD = 24
 _HEAD = 3
 _COMMA = ord(",")
+_Costs = NDArray[np.float64]
 
 
 class Segmenter:
@@ -44,30 +46,31 @@ class Segmenter:
 
     def segment_all(self, runs: Sequence[str]) -> list[list[str]]:
         """As `segment`, for runs of plain letters; one that cannot be parted gets no words."""
-        letters = Letters(runs)
-        # For each place and size, the cost of the word that ends there. Long words come first.
-        sizes = np.arange(LONGEST_WORD, 0, -1)
-        costs = np.full((len(letters.codes), LONGEST_WORD), np.inf)
-        for size, places, numbers in self._trie.matches(letters, np.flatnonzero(letters.codes)):
-            if len(places):
-                costs[places + size, -size] = self._cost_by_number[numbers]
-        best, last_size = np.zeros(len(costs)), np.zeros(len(costs), np.intp)
-        for done in range(1, letters.lengths.max(initial=0) + 1):
-            ends, fitting = letters.starts[letters.lengths >= done] + done, sizes[-done:]
-            totals = best[ends[:, None] - fitting] + costs[ends, -done:]
-            chosen = totals.argmin(axis=1)
-            best[ends], last_size[ends] = totals[np.arange(len(ends)), chosen], fitting[chosen]
-        parted = best[letters.ends] < np.inf
-        cuts, places = np.zeros(len(costs), bool), letters.ends[parted]
-        while len(places):
-            places = places - last_size[places]
+        letters = Letters.of(runs)
+        best, starts = np.full(len(letters.codes), np.inf), np.full(len(letters.codes), -1)
+        best[letters.starts] = 0
+        for start, end, cost in self._words_by_offset(letters):
+            total = best[start] + cost
+            better = (total < best[end]).nonzero()
+            best[end[better]], starts[end[better]] = total[better], start[better]
+        cuts, places = np.zeros(len(best), bool), starts[letters.ends]
+        while len(places := places[places >= 0]):
             cuts[places] = True
-            places = places[last_size[places] > 0]
+            places = starts[places]
         # A comma goes before each word, which leaves none in a run that has no words.
-        marked = np.insert(
-            np.frombuffer(letters.text.encode(), np.uint8), cuts.nonzero()[0], _COMMA
-        )
+        marked = np.insert(letters.text, cuts.nonzero()[0], _COMMA)
         return [run.split(",")[1:] for run in marked.tobytes().decode().split()]
+
+    def _words_by_offset(self, letters: Letters) -> Iterator[tuple[Rows, Rows, _Costs]]:
+        """The starts, ends and costs of the words at each run's first letter, second, and so on."""
+        matches = list(self._trie.matches(letters, np.flatnonzero(letters.codes)))
+        if not matches:
+            return
+        starts, ends, numbers = map(np.concatenate, zip(*matches, strict=True))
+        offsets = letters.offsets[starts].astype(np.uint16)
+        order, bounds = offsets.argsort(kind="stable"), np.bincount(offsets).cumsum()[:-1]
+        columns = (starts, ends, self._cost_by_number[numbers])
+        yield from zip(*(np.split(each[order], bounds) for each in columns), strict=True)
 
     @cached_property
     def _longest(self) -> dict[str, int]:
@@ -78,5 +81,5 @@ class Segmenter:
         return Trie({word: number for number, word in enumerate(self._costs)}, LONGEST_WORD)
 
     @cached_property
-    def _cost_by_number(self) -> NDArray[np.float64]:
+    def _cost_by_number(self) -> _Costs:
         return np.fromiter(self._costs.values(), np.float64)

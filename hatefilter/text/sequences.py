@@ -30,15 +30,15 @@ class Sequences:
         lengths = np.fromiter(map(len, lists), np.int64, len(lists))
         return cls.end_to_end(np.fromiter(chain.from_iterable(lists), np.int32), lengths)
 
-    @classmethod
-    def merged(cls, *shares: tuple[Rows, "Sequences"]) -> "Sequences":
-        """Each share comes with its rows in the whole, and each row lies in one share."""
-        starts, lengths = np.zeros((2, sum(len(rows) for rows, _ in shares)), np.int64)
-        offset = 0
+    def replaced(self, *shares: tuple[Rows, "Sequences"]) -> "Sequences":
+        """With each share in the place of its rows."""
+        starts, lengths = self.starts.copy(), self.lengths.copy()
+        offset = len(self.ids)
         for rows, share in shares:
             starts[rows], lengths[rows] = share.starts + offset, share.lengths
             offset += len(share.ids)
-        return cls(np.concatenate([share.ids for _, share in shares]), starts, lengths)
+        ids = np.concatenate([self.ids, *(share.ids for _, share in shares)])
+        return Sequences(ids, starts, lengths)
 
     def to_lists(self) -> list[list[int]]:
         ids = self.ids.tolist()

@@ -2,8 +2,10 @@
 
 from collections.abc import Sequence
 from functools import cache
+from itertools import chain
 
 import numpy as np
+import polars as pl
 
 from hatefilter.text import NORMALISER_VERSION, Cleaning
 from hatefilter.text.bulk import BulkResolver
@@ -15,6 +17,9 @@ from hatefilter.text.vocabulary import OTHER, Vocabulary
 from hatefilter.text.words import WordResolver
 
 __all__ = ["Sequences", "Tokenizer"]
+
+# Less text is resolved in the time that the cache takes to answer.
+FEWEST_CACHED_BYTES = 1000
 
 
 class Tokenizer:
@@ -45,9 +50,17 @@ class Tokenizer:
         if not len(texts):
             return Sequences(np.zeros(0, np.int32), np.zeros(0, np.int64), np.zeros(0, np.int64))
         cleaned = normalise(to_series(texts), self._version)
-        split = (words_only(cleaned) if self._cleaning == "paper" else cleaned).str.split(" ")
-        found = self._cache.look_up(split.explode()).joined(split.list.len().to_numpy())
+        found = self._ids(words_only(cleaned) if self._cleaning == "paper" else cleaned)
         # A text without tokens, such as a bare link, points at an <other> added at the end.
         starts = np.where(found.lengths > 0, found.starts, len(found.ids))
         ids = np.append(found.ids, np.int32(self.vocabulary.ids[OTHER]))
         return Sequences(ids, starts, np.maximum(found.lengths, 1))
+
+    def _ids(self, cleaned: pl.Series) -> Sequences:
+        if cleaned.estimated_size() < FEWEST_CACHED_BYTES:
+            ids = self._resolver.ids
+            return Sequences.of_lists(
+                [list(chain.from_iterable(map(ids, text.split(" ")))) for text in cleaned.to_list()]
+            )
+        chunks = cleaned.str.split(" ")
+        return self._cache.look_up(chunks.explode()).joined(chunks.list.len().to_numpy())

@@ -83,15 +83,15 @@ class WordResolver:
         if self.ungluer is None:
             return chunk
         if SEAM in chunk:
-            chunk = close_or_part(chunk, self._repair)
+            chunk = close_or_part(chunk, self.repair)
         if SIGN in chunk:
-            chunk = without_codes(chunk, self._repair)
+            chunk = without_codes(chunk, self.repair)
         if not chunk.isascii() and HOLDS_EMOJI_LETTER.search(chunk):
             guess = guess_letters(chunk)
             if guess.rstrip(MARKS) in self.known:
                 return guess
         if MAY_BE_MARKED.search(chunk):
-            return without_marks(without_handles(chunk), self._repair)
+            return without_marks(without_handles(chunk), self.repair)
         return chunk
 
     def _read(self, word: str) -> list[str]:
@@ -105,14 +105,14 @@ class WordResolver:
         if word.startswith("#"):
             return self._read_hashtag(word[1:])
         word = strip_accents(word)
-        if known := self._repair(word):
+        if known := self.repair(word):
             return [known]
         if word.startswith("@"):
             return []
         if "'" in word and self.ungluer and (words := self.ungluer.part(word)):
             return words
         if word.endswith("'s"):
-            return [*self._read_bare(word[:-2]), *filter(None, [self._repair("'s")])]
+            return [*self._read_bare(word[:-2]), *filter(None, [self.repair("'s")])]
         if _SYMBOLS.search(word):
             return [each for part in _SYMBOLS.split(word) for each in self._read_bare(part)]
         return [word]
@@ -120,7 +120,7 @@ class WordResolver:
     def _read_bare(self, word: str) -> list[str]:
         if not word:
             return []
-        if known := self._repair(word):
+        if known := self.repair(word):
             return [known]
         if ungluer := self.ungluer:
             if core := ungluer.without_stray_letter(word):
@@ -128,12 +128,12 @@ class WordResolver:
             return ungluer.part(word) or [word]
         return [word]
 
-    def _repair(self, word: str) -> str | None:
+    def repair(self, word: str) -> str | None:
         return word if word in self.known else self.speller.repair(word)
 
     def _read_hashtag(self, tag: str) -> list[str]:
         # A tag is known to be run together, so it needs less proof than other words do.
-        if known := self._repair(tag):
+        if known := self.repair(tag):
             return [known]
         words = self.speller.segmenter.segment(tag) if len(tag) <= _LONGEST_HASHTAG else None
         return words if words and is_likely_tag(words) else self._read(tag)

@@ -8,6 +8,7 @@ import pytest
 from hatefilter.scoring.bundle import Bundle
 from hatefilter.text import bulk
 from hatefilter.text.normalise import to_series
+from hatefilter.text.tokenizer import Tokenizer
 from hatefilter.text.vocabulary import Vocabulary
 from hatefilter.text.words import WordResolver
 
@@ -64,3 +65,12 @@ def test_chunks_that_are_all_of_one_kind(shape):
     chunks = [shape.format(word) for word in BUNDLED.words[:2000] if word.isalpha()]
     together = bulk.BulkResolver(resolver).ids(to_series(chunks)).to_lists()
     assert together == list(map(resolver.ids, chunks))
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_batch_equals_its_texts_one_by_one(version):
+    chunks = odd_chunks(1200)
+    texts = ["", "\n", *(" ".join(chunks[at : at + 12]) for at in range(0, len(chunks), 12))]
+    tokenizer = Tokenizer(BUNDLED, version=version)
+    alone = [tokenizer.encode([text]).to_lists()[0] for text in texts]
+    assert tokenizer.encode(texts).to_lists() == alone

@@ -13,9 +13,9 @@ from hatefilter.text.sequences import Sequences
 class Spelling:
     """Gives a chunk an id for each letter."""
 
-    def __init__(self):
+    def __init__(self, slots):
         self.resolved = []
-        self.cache = chunk_cache.ChunkCache(self.resolve)
+        self.cache = chunk_cache.ChunkCache(self.resolve, slots)
 
     def resolve(self, chunks):
         self.resolved += chunks.to_list()
@@ -26,29 +26,27 @@ class Spelling:
         assert found == [list(chunk.encode()) for chunk in chunks]
 
 
-@pytest.fixture
-def spelling(monkeypatch):
+@pytest.fixture(autouse=True)
+def fixed_hashes(monkeypatch):
     monkeypatch.setattr(chunk_cache.secrets, "randbits", lambda bits: 1)
-    return Spelling()
 
 
-def test_a_chunk_is_resolved_once(spelling):
+def test_a_chunk_is_resolved_once():
+    spelling = Spelling(1 << 16)
     for chunks in (["a", "", "long", "a"], ["long", "b", ""], []):
         spelling.check(chunks)
     assert sorted(spelling.resolved) == ["", "a", "b", "long"]
 
 
-def test_a_full_cache_keeps_the_chunks_of_few_ids(spelling, monkeypatch):
-    monkeypatch.setattr(chunk_cache, "MOST_IDS", 8)
-    for chunks in (["a", "long"], ["longer"], ["a", "long"]):
+def test_a_full_cache_keeps_the_chunks_of_few_ids():
+    spelling, flood = Spelling(1 << 12), "x" * 20_000
+    for chunks in (["a", "long"], [flood], ["a", "long"]):
         spelling.check(chunks)
-    assert sorted(spelling.resolved) == ["a", "long", "long", "longer"]
+    assert sorted(spelling.resolved) == ["a", "long", "long", flood]
 
 
-def test_threads_get_the_right_ids_while_chunks_replace_each_other(monkeypatch):
-    monkeypatch.setattr(chunk_cache, "SLOTS", 64)
-    monkeypatch.setattr(chunk_cache, "MOST_IDS", 2000)
+def test_threads_get_the_right_ids_while_chunks_replace_each_other():
     random = Random(0)
     batches = ["".join(random.choices("abg ", k=2000)).split(" ") for _ in range(60)]
     with ThreadPoolExecutor(4) as pool:
-        list(pool.map(Spelling().check, batches))
+        list(pool.map(Spelling(1024).check, batches))

@@ -120,7 +120,7 @@ def test_a_quiet_fall_back_from_cuda_is_noticed(monkeypatch, capfd):
         runtime.onnxruntime, "get_available_providers", lambda: [runtime.CUDA, runtime.CPU]
     )
     monkeypatch.setattr(runtime.onnxruntime, "preload_dlls", lambda: print("no libraries"))
-    with pytest.raises(HatefilterError, match="CUDA failed to start"):
+    with pytest.raises(HatefilterError, match=r"CUDA failed to start.*no libraries.*CUDA 13"):
         Scorer(device="cuda")
     assert Scorer(device="auto").device == "cpu"
     assert capfd.readouterr().out == ""
