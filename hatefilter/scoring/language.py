@@ -180,6 +180,8 @@ def _evidence(word: str, rank: int) -> int:
 
 def _prose(texts: Sequence[str]) -> list[str | None]:
     """Each text as the model should see it; None where too short or too disguised to judge."""
+    if not texts:
+        return []
     prose = normalise(to_series(texts)).str.replace_all(_NOT_PROSE, " ")
     words = prose.str.extract_all(_WORD)
     enough = words.list.n_unique() >= _FEWEST_WORDS

@@ -1,5 +1,6 @@
 """Texts to token ids, a whole batch at a time."""
 
+import threading
 from collections.abc import Sequence
 from functools import cache
 from itertools import chain
@@ -10,8 +11,8 @@ import polars as pl
 from hatefilter.text import NORMALISER_VERSION, Cleaning
 from hatefilter.text.bulk import BulkResolver
 from hatefilter.text.chunk_cache import ChunkCache
-from hatefilter.text.normalise import normalise, to_series
 from hatefilter.text.paper import words_only
+from hatefilter.text.prepared import normalised
 from hatefilter.text.sequences import Sequences
 from hatefilter.text.vocabulary import OTHER, Vocabulary
 from hatefilter.text.words import WordResolver
@@ -36,20 +37,29 @@ class Tokenizer:
         self._version = version
         self._resolver = WordResolver(vocabulary, version)
         self._cache = ChunkCache(BulkResolver(self._resolver).ids)
+        self._last = threading.local()
 
     def undisguise(self, texts: Sequence[str]) -> list[str]:
         """Normalised text with disguised words repaired, for a model with its own tokenizer."""
         undisguise = cache(self._resolver.undisguise)
         return [
             " ".join(" ".join(map(undisguise, text.split(" "))).split())
-            for text in normalise(to_series(texts), self._version)
+            for text in normalised(texts, self._version)
         ]
 
     def encode(self, texts: Sequence[str]) -> Sequences:
-        """Every text gets at least one token."""
+        """Every text gets at least one token. The arrays must not be changed."""
+        # Scores and languages are read from the same batch, one after the other.
+        last, listed = self._last, list(texts)
+        if getattr(last, "texts", None) != listed:
+            last.found, last.texts = self._encode(texts), listed
+        found: Sequences = last.found
+        return found
+
+    def _encode(self, texts: Sequence[str]) -> Sequences:
         if not len(texts):
             return Sequences(np.zeros(0, np.int32), np.zeros(0, np.int64), np.zeros(0, np.int64))
-        cleaned = normalise(to_series(texts), self._version)
+        cleaned = normalised(texts, self._version)
         found = self._ids(words_only(cleaned) if self._cleaning == "paper" else cleaned)
         # A text without tokens, such as a bare link, points at an <other> added at the end.
         starts = np.where(found.lengths > 0, found.starts, len(found.ids))
