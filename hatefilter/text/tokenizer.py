@@ -6,7 +6,6 @@ from functools import cache
 from itertools import chain
 
 import numpy as np
-import polars as pl
 
 from hatefilter.text import NORMALISER_VERSION, Cleaning
 from hatefilter.text.bulk import BulkResolver
@@ -48,25 +47,21 @@ class Tokenizer:
         ]
 
     def encode(self, texts: Sequence[str]) -> Sequences:
-        """Every text gets at least one token. The arrays must not be changed."""
+        """Every text gets at least one token."""
         # Scores and languages are read from the same batch, one after the other.
         last, listed = self._last, list(texts)
         if getattr(last, "texts", None) != listed:
-            last.found, last.texts = self._encode(texts), listed
+            last.found, last.texts = self._ids(texts), listed
         found: Sequences = last.found
-        return found
-
-    def _encode(self, texts: Sequence[str]) -> Sequences:
-        if not len(texts):
-            return Sequences(np.zeros(0, np.int32), np.zeros(0, np.int64), np.zeros(0, np.int64))
-        cleaned = normalised(texts, self._version)
-        found = self._ids(words_only(cleaned) if self._cleaning == "paper" else cleaned)
         # A text without tokens, such as a bare link, points at an <other> added at the end.
         starts = np.where(found.lengths > 0, found.starts, len(found.ids))
         ids = np.append(found.ids, np.int32(self.vocabulary.ids[OTHER]))
         return Sequences(ids, starts, np.maximum(found.lengths, 1))
 
-    def _ids(self, cleaned: pl.Series) -> Sequences:
+    def _ids(self, texts: Sequence[str]) -> Sequences:
+        cleaned = normalised(texts, self._version)
+        if self._cleaning == "paper":
+            cleaned = words_only(cleaned)
         if cleaned.estimated_size() < FEWEST_CACHED_BYTES:
             ids = self._resolver.ids
             return Sequences.of_lists(

@@ -98,3 +98,12 @@ def test_windows_cover_the_whole_text(length, starts):
     assert windows.starts.tolist() == [*starts, length]
     assert windows.lengths.tolist() == [min(4, length)] * len(starts) + [1]
     assert firsts.tolist() == [0, len(starts)]
+
+
+def test_changing_texts_or_their_ids_does_not_reach_the_next_call():
+    texts = ["nice day"]
+    TOKENIZER.encode(texts).ids[:] = 0
+    assert tokens("nice day") == "nice day"
+    texts[0] = "cat"
+    assert TOKENIZER.encode(texts).to_lists() == [[VOCABULARY.ids["cat"]]]
+    assert Tokenizer(VOCABULARY, "paper").encode([]).to_lists() == []
