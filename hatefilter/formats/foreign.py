@@ -1,25 +1,21 @@
-"""Refuse files that are neither JSON nor tables of text, saying what they are."""
+"""Refuse files that are in none of our formats, saying what they are."""
 
 import re
 
 from hatefilter.errors import InputError
 
-_AS_CSV = "Save the sheet as CSV UTF-8 and scan that"
+_AS_CSV = "Save the sheet as xlsx or CSV UTF-8 and scan that"
 _UNPACK = "Unpack it and scan the files inside"
 _CONVERT = "Convert it to JSONL or CSV first"
 # These may well hold comments.
 _DATA = (
+    (rb"PK\x03\x04", "an OpenDocument file, such as a spreadsheet (ods)", _AS_CSV),
     (
-        rb"PK\x03\x04.*(?:xl/|\[Content_Types\]\.xml)",
-        "an Excel workbook (xlsx) or other zip-based Office file",
+        rb"\xd0\xcf\x11\xe0",
+        "an old (xls) or password-protected workbook, or other Office file",
         _AS_CSV,
     ),
-    (rb"PK\x03\x04.*opendocument\.spreadsheet", "an OpenDocument spreadsheet (ods)", _AS_CSV),
-    (rb"\xd0\xcf\x11\xe0", "an old Excel workbook (xls) or other Office file", _AS_CSV),
-    (rb"PK\x03\x04|PK\x05\x06", "a zip archive", _UNPACK),
     (rb"7z\xbc\xaf|Rar!\x1a", "a 7z or rar archive", _UNPACK),
-    (rb".{257}ustar(?:\x0000|  \x00)", "a tar archive", _UNPACK),
-    (rb"PAR1[\x00-\x1f]", "a Parquet file", _CONVERT),
     (rb"ARROW1\x00|Obj\x01", "an Arrow or Avro file", _CONVERT),
     (rb"SQLite format 3\x00", "an SQLite database", "Export the comments table as CSV"),
     (
@@ -40,6 +36,10 @@ _UTF16_SAMPLE_BYTES, _UTF16_ZERO_SHARE = 64, 0.35
 _BINARY = "this is a binary file. Give JSONL, JSON or CSV; if it is text, name its --encoding."
 
 
+class ForeignError(InputError):
+    """The input may hold comments, in a format that is not read."""
+
+
 class NotADumpError(InputError):
     """The input is plainly something other than comments."""
 
@@ -47,7 +47,7 @@ class NotADumpError(InputError):
 def refuse_known_binary(head: bytes) -> None:
     for pattern, name, remedy in _DATA:
         if re.match(pattern, head, re.DOTALL):
-            raise InputError(f"this is {name}, which hatefilter does not read. {remedy}.")
+            raise ForeignError(f"this is {name}, which hatefilter does not read. {remedy}.")
     for pattern, name in _OTHER:
         if re.match(pattern, head, re.DOTALL):
             raise NotADumpError(f"this is {name}. Give JSONL, JSON or CSV.")
@@ -66,6 +66,6 @@ def refuse_markup_or_binary(head: bytes) -> None:
     if re.match(rb"<!doctype html|<html", sample, re.IGNORECASE):
         raise NotADumpError("this is an HTML page. Export the comments as JSON or CSV.")
     if re.match(rb"<\?xml|<!--|<[A-Za-z][\w:.-]*[\s>]", sample):
-        raise InputError(f"this is XML, which hatefilter does not read. {_CONVERT}.")
+        raise ForeignError(f"this is XML, but no export of WordPress or Disqus. {_CONVERT}.")
     if len(_CONTROL.findall(sample)) > _STRAY_CONTROLS + _BINARY_CONTROL_SHARE * len(sample):
         raise NotADumpError(_BINARY)

@@ -3,13 +3,13 @@
 import os
 import tempfile
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass, field
 from io import FileIO
 from typing import IO
 
 from hatefilter.errors import InputError
-from hatefilter.streams.blocks import Blocks
+from hatefilter.streams.blocks import BLOCK_BYTES, Blocks
 from hatefilter.streams.destination import writing
 
 ARCHIVE_MEMBERS = 250_000
@@ -72,6 +72,14 @@ class Origin:
     on_bytes: Callable[[int], None] = lambda count: None
     allowance: Allowance = field(default_factory=Allowance)
     archives_around: int = 0
+    neighbours: Callable[[str], bytes] = lambda name: b""  # in an archive
+
+    def start_of_neighbour(self, name: str) -> bytes:
+        """The first block of that file in the same folder; empty if it cannot be had."""
+        if self.path and os.path.isfile(path := os.path.join(os.path.dirname(self.path), name)):
+            with suppress(OSError), open(path, "rb") as file:
+                return file.read(BLOCK_BYTES)
+        return self.neighbours(name)
 
     def of_a_member(self) -> "Origin":
         if self.archives_around >= ARCHIVE_NESTING:
@@ -92,7 +100,7 @@ class Origin:
             spool = tempfile.TemporaryFile()  # noqa: SIM115
         with spool:
             with spooling():
-                spool.writelines(blocks)
+                spool.writelines(self.allowance.charged(blocks))
                 spool.seek(0)
             yield spool
 

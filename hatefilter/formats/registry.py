@@ -4,20 +4,40 @@ import re
 from dataclasses import replace
 from pathlib import PurePath
 
+from hatefilter.formats.archive.format import TAR, ZIP
+from hatefilter.formats.chat.irc import IRC
+from hatefilter.formats.chat.whatsapp import WHATSAPP
 from hatefilter.formats.csv.format import CSV
 from hatefilter.formats.format import Format, Head
 from hatefilter.formats.json.format import JSON, JSONL
 from hatefilter.formats.options import ReadOptions
+from hatefilter.formats.parquet.format import PARQUET
 from hatefilter.formats.plain import LINES
+from hatefilter.formats.x_archive import X_ARCHIVE
+from hatefilter.formats.xlsx.format import XLSX
+from hatefilter.formats.xml.exports import DISQUS, WORDPRESS
 from hatefilter.streams.compression import format_suffix
 
-# Sniffers are asked in this order, and CSV's takes any text.
+# Magic and sniffers are tried in this order. A workbook is a zip too, a chat's time stamp may open
+# like a JSON array, and CSV's sniffer takes any text.
 FORMATS = (
+    PARQUET,
+    XLSX,
+    ZIP,
+    TAR,
+    WORDPRESS,
+    DISQUS,
+    X_ARCHIVE,
+    WHATSAPP,
+    IRC,
     JSONL,
     JSON,
     CSV,
     LINES,
 )
+
+# Their sniffers also take what is no format of ours, by its suffix or for want of a better.
+CATCH_ALLS = (JSONL, JSON, CSV)
 
 BY_NAME = {each.name: each for each in FORMATS}
 INPUT_NAMES = tuple(name for each in FORMATS for name in (each.name, *each.presets))
@@ -26,8 +46,9 @@ DUMP_SUFFIXES = frozenset(suffix for each in FORMATS for suffix in each.suffixes
 
 
 def binary_format(content: bytes, options: ReadOptions) -> Format | None:
+    """Magic overrules `--from`, which may be meant for other inputs or an archive's members."""
     found = (each for each in FORMATS if each.magic and re.match(each.magic, content, re.DOTALL))
-    return next((each for each in found if options.format in (None, each.name)), None)
+    return next(found, BY_NAME[str(options.format)] if is_binary(options.format) else None)
 
 
 def text_format(head: Head) -> Format:
@@ -50,6 +71,12 @@ def format_implied_by(path: PurePath | None) -> str | None:
     """The output format that a file's name asks for."""
     suffix = format_suffix(path) if path else None
     return next((name for name in OUTPUT_NAMES if suffix in BY_NAME[name].suffixes), None)
+
+
+def format_for_output(path: PurePath | None) -> str | None:
+    """As `format_implied_by`, but `.json` gets the kind of JSON that can be streamed."""
+    is_json = path and format_suffix(path) in JSON.suffixes
+    return JSONL.name if is_json else format_implied_by(path)
 
 
 def without_preset(options: ReadOptions) -> ReadOptions:

@@ -14,8 +14,9 @@ from hatefilter.formats.foreign import (
 from hatefilter.formats.format import SAMPLE_BYTES, Head
 from hatefilter.formats.options import ReadOptions
 from hatefilter.formats.origin import Allowance, Origin
-from hatefilter.formats.registry import binary_format, text_format
+from hatefilter.formats.registry import CATCH_ALLS, binary_format, text_format
 from hatefilter.formats.whole_lines import has_a_line, line_end_of
+from hatefilter.formats.xml.elements import declared_encoding
 from hatefilter.records import limits
 from hatefilter.records.batch import Batch, Collector
 from hatefilter.streams.blocks import STDIN, Blocks, ByteRange, open_blocks, peek, tap
@@ -34,17 +35,20 @@ class Source:
         codec, blocks = decompress(blocks)
         if codec:
             origin = replace(origin, path=None)
+            if origin.archives_around:
+                blocks = origin.allowance.charged(blocks)
         content, is_whole, blocks = peek(blocks, SAMPLE_BYTES, has_a_line)
         head = Head(content, is_whole, options, format_suffix(PurePath(name)), origin=origin)
         encoding = None
         if (format_ := binary_format(content, options)) is None:
             refuse_known_binary(content)
-            encoding = encoding_of(content, options.encoding)
+            encoding = encoding_of(content, options.encoding or declared_encoding(content))
             if encoding in ("utf-16-le", "utf-16-be") and not options.encoding:
                 refuse_binary_like_utf16(content)
             head, blocks = _as_text(head, blocks, encoding)
             format_ = text_format(head)
-            if not options.format and not head.content.lstrip().startswith((b'{"', b"[{")):
+            is_json = head.content.lstrip().startswith((b'{"', b"[{"))
+            if not options.format and format_ in CATCH_ALLS and not is_json:
                 refuse_markup_or_binary(head.content)
         self._blocks = blocks
         self.format = format_.name

@@ -1,19 +1,19 @@
 """Turn the names on the command line into a list of inputs."""
 
+import errno
 import os
 import stat
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path, PurePath
 
-from hatefilter.errors import NoTextFieldError, UsageError
-from hatefilter.formats.foreign import NotADumpError
+from hatefilter.errors import UsageError
 from hatefilter.formats.options import ReadOptions
-from hatefilter.formats.registry import DUMP_SUFFIXES
+from hatefilter.formats.other_files import is_other_file, open_if_dump
 from hatefilter.formats.source import Source
 from hatefilter.scan.summary import InputReport
 from hatefilter.streams.blocks import STDIN
-from hatefilter.streams.compression import format_suffix
 
 _PARTIAL_SUFFIXES = (
     ".part",
@@ -27,12 +27,8 @@ _PARTIAL_SUFFIXES = (
     ".ytdl",
     "~",
 )
-_OTHER_SUFFIXES = frozenset(
-    """.md .rst .pdf .doc .docx .html .htm .css .js .py .sh .log .yml .yaml .toml .ini
-    .lock .md5 .sha256 .png .jpg .jpeg .gif .webp .svg .ico
-    .mp3 .mp4 .m4a .webm .mkv .mov .ogg .wav .vtt .srt""".split()
-)
-_OTHER_NAMES = frozenset({"readme", "license", "licence", "changelog", "thumbs"})
+_LOOP = "a loop of symbolic links"
+_NO_DUMP = "not a comment dump"
 
 
 @dataclass(frozen=True)
@@ -50,18 +46,16 @@ class Input:
         on_bytes: Callable[[int], None] = lambda count: None,
     ) -> Source | None:
         """None, with the reason in `report`, for the other things that a folder holds."""
-        reason = self.ignored_because
-        try:
-            if not reason:
-                source = Source.of_file(self.path, self.path, options, on_bytes)
-                report.format = source.format
-                return source
-        except (NotADumpError, NoTextFieldError):
-            if not self.from_folder or format_suffix(self.relative) in DUMP_SUFFIXES:
-                raise
-            reason = "not a comment dump"
-        report.status, report.error = "ignored", reason
-        return None
+        if self.ignored_because:
+            source = None
+        else:
+            open_source = partial(Source.of_file, self.path, self.path, options, on_bytes)
+            source = open_if_dump(self.relative, open_source) if self.from_folder else open_source()
+        if source:
+            report.format = source.format
+        else:
+            report.status, report.error = "ignored", self.ignored_because or _NO_DUMP
+        return source
 
 
 def list_inputs(names: Sequence[str], own_paths: Sequence[Path | int] = ()) -> list[Input]:
@@ -70,7 +64,8 @@ def list_inputs(names: Sequence[str], own_paths: Sequence[Path | int] = ()) -> l
     inputs: list[Input] = []
     for name in names:
         if name != STDIN and not os.path.exists(name):
-            raise UsageError(f"{name}: no such file or folder. Check the path.")
+            problem = _LOOP if _loops(name) else "no such file or folder"
+            raise UsageError(f"{name}: {problem}. Check the path.")
         if name != STDIN and os.path.isdir(name):
             inputs += _walk(name, PurePath(), own)
         else:
@@ -128,10 +123,18 @@ def _walk(folder: str, relative: PurePath, own: set[object]) -> Iterator[Input]:
         return
     for entry in entries:
         reason = _reason_to_ignore(entry, own)
-        if entry.is_dir() and not reason:
+        if not reason and entry.is_dir():
             yield from _walk(entry.path, relative / entry.name, own)
         else:
             yield Input(entry.path, relative / entry.name, True, reason)
+
+
+def _loops(path: str | os.DirEntry[str]) -> bool:
+    try:
+        os.stat(path)
+    except OSError as error:
+        return error.errno == errno.ELOOP
+    return False
 
 
 def _reason_to_ignore(entry: os.DirEntry[str], own: set[object]) -> str | None:
@@ -142,11 +145,10 @@ def _reason_to_ignore(entry: os.DirEntry[str], own: set[object]) -> str | None:
         return "hidden"
     if name.name.endswith(_PARTIAL_SUFFIXES):
         return "a partial download or temporary file"
+    if entry.is_symlink() and _loops(entry):
+        return _LOOP
     if entry.is_dir():
         return "a link to a folder" if entry.is_symlink() else None
     if not entry.is_file():
         return "not a regular file"
-    is_other = format_suffix(name) in _OTHER_SUFFIXES or (
-        name.stem in _OTHER_NAMES and name.suffix not in DUMP_SUFFIXES
-    )
-    return "not a comment dump" if is_other else None
+    return _NO_DUMP if is_other_file(name) else None

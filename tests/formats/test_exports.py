@@ -8,7 +8,6 @@ from helpers import load, scan
 
 EXPORTS = Path(__file__).parent.parent / "exports"
 EXPECTED = json.loads((EXPORTS / "expected.json").read_text())
-READABLE = [name for name, shape in EXPECTED.items() if shape["container"] != "xml"]
 # Where a record has several texts, or replies that follow it: each record's texts, by position.
 SEVERAL = {
     "reddit_RS_2015-01.zst": {
@@ -35,7 +34,7 @@ def at_path(record, path):
     return record
 
 
-@pytest.mark.parametrize("name", READABLE)
+@pytest.mark.parametrize("name", EXPECTED)
 def test_every_record_comes_out_with_the_score_of_its_text(name, scorer):
     shape = EXPECTED[name]
     run = scan(EXPORTS / name, "--to", "jsonl", "--summary", "summary.json")
@@ -58,9 +57,3 @@ def test_every_record_comes_out_with_the_score_of_its_text(name, scorer):
 )
 def test_stdin_is_told_by_content_too(name):
     assert scan(stdin=(EXPORTS / name).read_bytes()).out == scan(EXPORTS / name).out
-
-
-@pytest.mark.parametrize("name", sorted(set(EXPECTED) - set(READABLE)))
-def test_xml_is_refused_by_name(name):
-    run = scan(EXPORTS / name, expect=4)
-    assert "XML" in run.err and "Convert" in run.err and run.out == b""

@@ -12,13 +12,13 @@ class PackedReader(Reader):
         for text in b"".join(blocks).split(b"\\0")[1:]:
             collector.add(1, b'{"text":"%b"}' % text, [("text", text.decode())])
 
-registry.FORMATS += (Format("packed", PackedReader, magic=b"PAR1"),)
+registry.FORMATS += (Format("packed", PackedReader, magic=b"PACK"),)
 """
 )
 
 
 def test_a_binary_format_is_told_by_its_magic_and_comes_out_as_jsonl():
-    packed = write("in/a.bin", f"PAR1\0hello\0{HATE}")
+    packed = write("in/a.bin", f"PACK\0hello\0{HATE}")
     run = scan(packed, command=WITH_NEW_FORMAT)
     assert run.flags == [False, True]
     scan("in", "--output-dir", "out", command=WITH_NEW_FORMAT)

@@ -242,12 +242,12 @@ def zipped(member):
 @pytest.mark.parametrize(
     ("content", "name"),
     [
-        (zipped("a.csv"), "zip"),
+        (zipped("mimetype"), "OpenDocument"),
         (zipped("xl/workbook.xml"), "xlsx"),
         (b"PAR1\x15\x04", "Parquet"),
         (bytes(range(256)) * 9, "binary"),
     ],
-    ids=["zip", "xlsx", "parquet", "binary"],
+    ids=["ods", "xlsx", "parquet", "binary"],
 )
 def test_other_formats_are_refused_by_name(content, name):
     run = scan(write("comments.csv", content), expect=4)

@@ -1,0 +1,1 @@
+"""zip and tar archives, whose members are read as inputs of their own."""

@@ -1,0 +1,1 @@
+"""Chat logs: each message becomes a record with `time`, `author` and `text`."""

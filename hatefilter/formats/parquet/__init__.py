@@ -1,0 +1,1 @@
+"""Parquet. Only `format` may be imported without pyarrow."""

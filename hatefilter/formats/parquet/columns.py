@@ -1,0 +1,113 @@
+"""Arrow types for the results, and for columns that several inputs or JSON records fill."""
+
+import re
+from collections.abc import Iterable
+from typing import Any
+
+import polars as pl
+import pyarrow as pa
+
+from hatefilter.formats.flat import Cell, cell_text
+from hatefilter.formats.json.raw import to_json
+from hatefilter.formats.parquet.printing import as_text
+from hatefilter.records.results import Kind, ResultField
+from hatefilter.records.table import distinct
+
+_TYPES = {Kind.SCORE: pa.float64(), Kind.FLAG: pa.bool_(), Kind.TEXT: pa.string()}
+_INTEGER = re.compile(rb"-?\d+")
+_FRACTION = re.compile(rb"-?\d[\d.]*(?:[eE][+-]?\d\d?)?")
+_EXACT_IN_A_FLOAT = 15  # digits
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+class ColumnTypes:
+    """A column gets the type that holds all its values without loss, and else is text."""
+
+    def __init__(self) -> None:
+        self._types: dict[str, set[pa.DataType]] = {}
+        self._with_long_integers: set[str] = set()
+
+    def note_schema(self, schema: pa.Schema) -> None:
+        for name, kind in zip(distinct(schema.names), schema.types, strict=True):
+            self._types.setdefault(name, set()).add(kind)
+            if kind in (pa.int64(), pa.uint64()):
+                self._with_long_integers.add(name)
+
+    def columns_of(self, rows: list[dict[str, Cell]]) -> dict[str, pa.Array]:
+        """As text, so that every digit is still there should the column end up as text."""
+        columns = {}
+        for name in dict.fromkeys(name for row in rows for name in row):
+            cells = [row.get(name) for row in rows]
+            types = self._types.setdefault(name, set())
+            if pa.string() not in types:
+                types.update(self._type_of(name, cell) for cell in set(cells) - {None})
+            columns[name] = _texts([None if cell is None else cell_text(cell) for cell in cells])
+        return columns
+
+    def schema(self, in_order: Iterable[str]) -> pa.Schema:
+        names = dict.fromkeys([*in_order, *self._types])
+        return pa.schema([(_whole(name), self._common_type(name)) for name in names])
+
+    def _type_of(self, name: str, cell: Cell) -> pa.DataType:
+        if not isinstance(cell, bytes):
+            return pa.string()
+        if _INTEGER.fullmatch(cell):
+            if len(cell) > _EXACT_IN_A_FLOAT:
+                self._with_long_integers.add(name)
+            return pa.int64() if len(cell) <= 20 and abs(int(cell)) < 2**63 else pa.string()
+        if cell in (b"true", b"false"):
+            return pa.bool_()
+        return pa.float64() if _FRACTION.fullmatch(cell) else pa.string()
+
+    def _common_type(self, name: str) -> pa.DataType:
+        schemas = [pa.schema([("", kind)]) for kind in self._types.get(name) or [pa.string()]]
+        try:
+            kind = pa.unify_schemas(schemas, promote_options="permissive").types[0]
+        except pa.ArrowException:
+            return pa.string()
+        is_lossy = pa.types.is_floating(kind) and name in self._with_long_integers
+        return pa.string() if is_lossy else kind
+
+
+def conformed(columns: dict[str, pa.Array], schema: pa.Schema, length: int) -> list[pa.Array]:
+    def of_type(column: pa.Array | None, kind: pa.DataType) -> pa.Array:
+        if column is None:
+            return pa.nulls(length, kind)
+        return (as_text(column) if kind == pa.string() != column.type else column).cast(kind)
+
+    by_name = {_whole(name): column for name, column in columns.items()}
+    return [of_type(by_name.get(field.name), field.type) for field in schema]
+
+
+def result_type(field: ResultField) -> pa.DataType:
+    return _TYPES.get(field.kind, pa.list_(pa.string()))
+
+
+def result_column(field: ResultField, values: list[Any]) -> pa.Array:
+    """A list's structs become JSON, so that the schema does not depend on what was found."""
+    if field.kind is Kind.TEXT:
+        return _texts(values)
+    if field.kind is Kind.LIST:
+        return pa.array(
+            [items and list(map(_item_text, items)) for items in values], result_type(field)
+        )
+    # `pa.array` would import pandas, which takes longer than a small scan.
+    return pl.Series(
+        values, dtype=pl.Float64 if field.kind is Kind.SCORE else pl.Boolean
+    ).to_arrow()
+
+
+def _item_text(item: object) -> str:
+    return item if isinstance(item, str) else to_json(item).decode()
+
+
+def _texts(values: list[str | None]) -> pa.Array:
+    try:
+        return pa.array(values, pa.string())
+    except UnicodeEncodeError:
+        return pa.array([value and _whole(value) for value in values], pa.string())
+
+
+def _whole(text: str) -> str:
+    """UTF-8 cannot hold half an emoji."""
+    return _SURROGATE.sub("\ufffd", text)

@@ -1,0 +1,83 @@
+"""Arrow's values as JSON, a column at a time."""
+
+import base64
+import io
+
+import polars as pl
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from hatefilter.records.table import distinct
+from hatefilter.streams.encoding import decode
+
+_TEXT = pa.large_string()
+
+
+def json_lines(rows: pa.RecordBatch) -> bytes:
+    columns = list(map(_printable, rows.columns))
+    frame = pl.DataFrame(pa.Table.from_arrays(columns, distinct(rows.schema.names)))
+    frame.write_ndjson(lines := io.BytesIO())
+    return lines.getvalue()
+
+
+def as_text(column: pa.Array) -> pa.Array:
+    """Lists and structs become JSON."""
+    column = _printable(column)
+    if not pa.types.is_nested(column.type):
+        return column.cast(_TEXT)
+    lines = json_lines(pa.record_batch([column], ["_"])).splitlines()
+    texts = pa.array([line[len(b'{"_":') : -1].decode() for line in lines], _TEXT)
+    return pc.if_else(column.is_valid(), texts, None)
+
+
+def _printable(column: pa.Array) -> pa.Array:
+    """With only the types that JSON has."""
+    kind, types = column.type, pa.types
+    if types.is_integer(kind) or types.is_floating(kind) or kind in (pa.bool_(), pa.null()):
+        return column
+    if isinstance(kind, pa.UuidType):
+        return pa.array([value and str(value) for value in column.to_pylist()], _TEXT)
+    if isinstance(kind, pa.BaseExtensionType):
+        return _printable(column.storage)
+    if types.is_dictionary(kind):
+        return _printable(column.dictionary).take(column.indices)
+    if types.is_struct(kind):
+        names, inner = distinct(field.name for field in kind), map(_printable, column.flatten())
+        return pa.StructArray.from_arrays(list(inner), names, mask=column.is_null())
+    if types.is_nested(kind):
+        return _printable_lists(column)
+    if types.is_duration(kind):
+        return column.cast(pa.int64())
+    if types.is_timestamp(kind):
+        plain = column.cast(pa.timestamp(kind.unit)).cast(_TEXT)
+        zone = "Z" if kind.tz else ""
+        return pc.replace_substring_regex(
+            plain, r"^(\S+) ([\d:]+)(?:\.0+$|(\.\d+))?", rf"\1T\2\3{zone}"
+        )
+    if types.is_temporal(kind) or types.is_decimal(kind):
+        return column.cast(_TEXT)
+    raw = column.cast(pa.large_binary())
+    try:
+        return raw.cast(_TEXT)  # some writers leave text unmarked, and none is checked on reading
+    except pa.ArrowInvalid:
+        return pa.array([value and _text_or_base64(value) for value in raw.to_pylist()], _TEXT)
+
+
+def _printable_lists(column: pa.Array) -> pa.Array:
+    kind = column.type
+    is_map = pa.types.is_map(kind)
+    if is_map:
+        column = column.cast(pa.list_(pa.struct([kind.key_field, kind.item_field])))
+    lengths = pc.list_value_length(column).fill_null(0).cast(pa.int32())
+    offsets = pa.concat_arrays([pa.array([0], pa.int32()), pc.cumulative_sum(lengths)])
+    if not is_map:
+        return pa.ListArray.from_arrays(
+            offsets, _printable(column.flatten()), mask=column.is_null()
+        )
+    keys, items = column.flatten().flatten()
+    keys = as_text(keys).fill_null("")
+    return pa.MapArray.from_arrays(offsets, keys, _printable(items), mask=column.is_null())
+
+
+def _text_or_base64(value: bytes) -> str:
+    return base64.b64encode(value).decode() if b"\0" in value else decode(value)

@@ -1,0 +1,172 @@
+"""Write Parquet: straight through from Parquet, or by way of a spool where columns may vary."""
+
+import pickle
+import tempfile
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import groupby
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from hatefilter.errors import UsageError
+from hatefilter.formats.flat import FlatColumns
+from hatefilter.formats.options import WriteOptions
+from hatefilter.formats.origin import spooling
+from hatefilter.formats.parquet.columns import (
+    ColumnTypes,
+    conformed,
+    result_column,
+    result_type,
+)
+from hatefilter.formats.parquet.reader import ArrowRows
+from hatefilter.formats.selection import Selection
+from hatefilter.records.results import Results
+from hatefilter.records.table import Table, distinct
+from hatefilter.streams.destination import Write
+
+_GROUP_BYTES, _GROUP_ROWS = 8 * 1024 * 1024, 128 * 1024
+
+
+class ParquetWriter:
+    def __init__(self, write: Write, options: WriteOptions) -> None:
+        self._write, self._options = write, options
+        self._flat, self._selection = FlatColumns(options), Selection(options)
+        self._types = ColumnTypes()
+        self._name = ""
+        self._typed: ArrowRows | None = None
+        self._file: _RowGroups | None = None
+        with spooling():
+            self._spool = tempfile.TemporaryFile() if options.converts else None  # noqa: SIM115
+
+    def begin(self, name: str, table: Table | None) -> None:
+        self._name, self._typed = name, None
+        self._flat.begin(name, table)
+
+    def keep_types(self, typed_rows: object) -> None:
+        if not isinstance(typed_rows, ArrowRows):
+            return
+        rows = self._chosen_columns(typed_rows.rows)
+        self._typed = typed_rows._replace(rows=rows)
+        if self._spool:
+            self._types.note_schema(rows.schema)
+        elif not self._file:
+            self._file = _RowGroups(self._write, self._with_results(rows.schema))
+        elif not self._file.schema.equals(self._with_results(rows.schema)):
+            raise UsageError(
+                f"{self._name}: its columns differ from those of the inputs before it. "
+                "Add --to parquet to join them all the same, or use --output-dir."
+            )
+
+    def write(self, results: Results) -> None:
+        added = [result_column(field, results.values[field]) for field in self._options.fields]
+        if self._typed:
+            first_line, rows = self._typed
+            if len(results.records) < len(rows):
+                rows = _rows_at(rows, [record.line - first_line for record in results.records])
+            if self._file:
+                self._file.add([*rows.columns, *added])
+                return
+            own = dict(zip(distinct(rows.schema.names), rows.columns, strict=True))
+        else:
+            own = self._types.columns_of(self._flat.rows(results))
+        assert self._spool
+        with spooling():
+            pickle.dump((own, added), self._spool)
+
+    def finish(self) -> None:
+        self._flat.finish()
+        schema = self._types.schema(self._flat.labels)
+        file = self._file or _RowGroups(self._write, self._with_results(schema))
+        for own, added in self._spooled():
+            file.add([*conformed(own, schema, len(added[0])), *added])
+        file.close()
+
+    def _chosen_columns(self, rows: pa.RecordBatch) -> pa.RecordBatch:
+        """A dotted name in `--fields` takes that field out of its struct."""
+        if any("." in name for name in self._options.own_fields):
+            rows = _flattened(rows, [name.casefold() for name in self._options.own_fields])
+        table = Table(rows.schema.names, ",", 0, [])
+        chosen = self._selection.columns(self._name, table)
+        if chosen == list(range(rows.num_columns)):
+            return rows
+        return rows.select(chosen).replace_schema_metadata()  # pandas' would name lost columns
+
+    def _with_results(self, own: pa.Schema) -> pa.Schema:
+        added = [pa.field(field.name, result_type(field)) for field in self._options.fields]
+        return pa.schema([*own, *added], own.metadata)
+
+    def _spooled(self) -> Iterator[tuple[dict[str, pa.Array], list[pa.Array]]]:
+        if self._spool:
+            with spooling(), self._spool, suppress(EOFError):
+                self._spool.seek(0)
+                while True:
+                    yield pickle.load(self._spool)
+
+
+def _rows_at(rows: pa.RecordBatch, places: list[int]) -> pa.RecordBatch:
+    """In slices, since `take` does not know every type."""
+    runs = (list(run) for _, run in groupby(enumerate(places), lambda pair: pair[1] - pair[0]))
+    return pa.concat_batches([rows.slice(run[0][1], len(run)) for run in runs] or [rows[:0]])
+
+
+def _flattened(rows: pa.RecordBatch, paths: list[str]) -> pa.RecordBatch:
+    def leaves(name: str, column: pa.Array) -> Iterator[tuple[str, pa.Array]]:
+        is_entered = any(path.startswith(f"{name.casefold()}.") for path in paths)
+        if is_entered and pa.types.is_struct(column.type):
+            for field, inner in zip(column.type, column.flatten(), strict=True):
+                yield from leaves(f"{name}.{field.name}", inner)
+        else:
+            yield name, column
+
+    found = [
+        leaf for pair in zip(rows.schema.names, rows.columns, strict=True) for leaf in leaves(*pair)
+    ]
+    return pa.record_batch([column for _, column in found], [name for name, _ in found])
+
+
+class _RowGroups:
+    """Gathers batches into row groups. The footer goes out only on `close`.
+
+    pyarrow also writes one when its writer is collected, which would make a failed scan look whole.
+    """
+
+    def __init__(self, write: Write, schema: pa.Schema) -> None:
+        self.schema = schema
+        self._write = write
+        self._sink = _Sink()
+        self._writer = pq.ParquetWriter(self._sink, schema, write_page_checksum=True)
+        self._held: list[pa.RecordBatch] = []
+        self._bytes = self._rows = 0
+
+    def add(self, columns: list[pa.Array]) -> None:
+        rows = pa.RecordBatch.from_arrays(columns, schema=self.schema)
+        if len(rows):
+            self._held.append(rows)
+            self._bytes, self._rows = self._bytes + rows.nbytes, self._rows + len(rows)
+        if self._bytes >= _GROUP_BYTES or self._rows >= _GROUP_ROWS:
+            self._write_group()
+
+    def close(self) -> None:
+        self._write_group()
+        self._writer.close()
+        self._write(self._sink.taken())
+
+    def _write_group(self) -> None:
+        if self._held:
+            self._writer.write_table(pa.Table.from_batches(self._held))
+            self._held, self._bytes, self._rows = [], 0, 0
+            self._write(self._sink.taken())
+
+
+class _Sink:
+    closed = False
+
+    def __init__(self) -> None:
+        self._pieces: list[bytes] = []
+        self.write = self._pieces.append
+
+    def taken(self) -> bytes:
+        content = b"".join(self._pieces)
+        self._pieces.clear()
+        return content

@@ -1,0 +1,1 @@
+"""Excel workbooks. Only `format` may be imported without openpyxl."""

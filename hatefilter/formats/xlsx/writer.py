@@ -1,0 +1,175 @@
+"""Write a workbook. Text is always stored as text, so no comment can run as a formula."""
+
+import math
+import pickle
+import re
+import tempfile
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+from openpyxl import Workbook
+from openpyxl.cell import WriteOnlyCell
+
+from hatefilter.errors import OutputError
+from hatefilter.formats.flat import Cell, FlatColumns, cell_text
+from hatefilter.formats.options import WriteOptions
+from hatefilter.formats.origin import spooling
+from hatefilter.formats.values import as_text
+from hatefilter.formats.xlsx.escapes import escaped
+from hatefilter.formats.xlsx.reader import SheetRows
+from hatefilter.records.results import Kind, Results
+from hatefilter.records.table import Table
+from hatefilter.streams.blocks import BLOCK_BYTES
+from hatefilter.streams.destination import Write
+
+MOST_ROWS, MOST_CELL_CHARACTERS = 1_048_576, 32_767  # Excel's
+_OTHER_FORMATS = "Write CSV, JSONL or Parquet instead"
+_DEFAULT_TITLE, _LONGEST_TITLE = "Comments", 31
+_NOT_IN_A_TITLE = re.compile(r"[\\/*?:\[\]\x00-\x1f]")
+# Excel keeps 15 digits, so a longer id must stay text.
+_NUMBER = re.compile(rb"-?(?:\d{1,15}|\d+\.\d+(?:[eE][+-]?\d+)?|\d[eE][+-]?\d+)")
+_TRUTH = {b"true": True, b"false": False}
+
+
+@dataclass
+class _Sheet:
+    part: str | None  # the input's sheet that it stands for; None holds any other records
+    title: str
+    columns: FlatColumns
+    rows: int = 1  # the header's
+
+
+class XlsxWriter:
+    """A sheet's rows wait in a spool, since any record may bring a column for its header."""
+
+    def __init__(self, write: Write, options: WriteOptions) -> None:
+        self._write, self._options = write, options
+        self._book = Workbook(write_only=True)
+        self._sheet: _Sheet | None = None
+        self._begun: tuple[str, Table | None] | None = None
+        self._typed: SheetRows | None = None
+        with spooling():
+            self._spool = tempfile.TemporaryFile()  # noqa: SIM115
+
+    def begin(self, name: str, table: Table | None) -> None:
+        self._enter_part()
+        self._begun, self._typed = (name, table), None
+
+    def keep_types(self, typed_rows: object) -> None:
+        if isinstance(typed_rows, SheetRows):
+            self._typed = typed_rows
+
+    def write(self, results: Results) -> None:
+        self._enter_part()
+        sheet = self._sheet
+        assert sheet
+        sheet.rows += len(results.records)
+        if sheet.rows > MOST_ROWS:
+            raise OutputError(
+                f"{results.source}: the records pass Excel's limit of {MOST_ROWS:,} rows a sheet. "
+                f"{_OTHER_FORMATS}, or keep fewer with --only flagged."
+            )
+        added = (
+            [_result_value(field.kind, value) for value in results.values[field]]
+            for field in self._options.fields
+        )
+        rows = zip(self._own_values(sheet, results), zip(*added, strict=True), strict=True)
+        spooled = []
+        for record, (own, result) in zip(results.records, rows, strict=True):
+            where = f"{results.source}, line {record.line}"
+            own = {key: _storable(value, where) for key, value in own.items()}
+            spooled.append((own, [_storable(value, where) for value in result]))
+        with spooling():
+            pickle.dump(spooled, self._spool)
+
+    def finish(self) -> None:
+        self._enter_part()
+        self._end_sheet(self._sheet or _Sheet(None, _DEFAULT_TITLE, FlatColumns(self._options)))
+        with spooling(), self._spool:
+            self._book.save(self._spool)
+            self._spool.seek(0)
+            while block := self._spool.read(BLOCK_BYTES):
+                self._write(block)
+
+    def _enter_part(self) -> None:
+        """Only after `begin` is it known whether the part is a sheet."""
+        if self._begun:
+            (name, table), self._begun = self._begun, None
+            part, title = (name, self._typed.title) if self._typed else (None, _DEFAULT_TITLE)
+            if self._sheet is None or self._sheet.part != part:
+                if self._sheet:
+                    self._end_sheet(self._sheet)
+                self._sheet = _Sheet(part, title, FlatColumns(self._options))
+            self._sheet.columns.begin(name, table)
+
+    def _own_values(self, sheet: _Sheet, results: Results) -> Iterator[dict[str, Any]]:
+        if self._typed and (kept := sheet.columns.kept) is not None:
+            for record in results.records:
+                values = self._typed.values[record.line]
+                yield {key: values[at] for key, at in kept.items() if at < len(values)}
+        else:
+            for row in sheet.columns.rows(results):
+                yield {key: _value_of(cell) for key, cell in row.items()}
+
+    def _end_sheet(self, sheet: _Sheet) -> None:
+        sheet.columns.finish()
+        labels = sheet.columns.labels
+        header = [*labels.values(), *(field.name for field in self._options.fields)]
+        header = [_storable(label, "the header") for label in header]
+        target = self._book.create_sheet(self._free_title(sheet.title))
+        target.freeze_panes = "A2"
+        with spooling():
+            _append(target, header)
+            self._spool.seek(0)
+            with suppress(EOFError):
+                while True:
+                    for own, added in pickle.load(self._spool):
+                        _append(target, [*map(own.get, labels), *added])
+            target.close()
+            self._spool.seek(0)
+            self._spool.truncate()
+
+    def _free_title(self, wanted: str) -> str:
+        taken = {title.casefold() for title in self._book.sheetnames}
+        stem = _NOT_IN_A_TITLE.sub(" ", wanted) or _DEFAULT_TITLE
+        endings = ("", *(f" ({number})" for number in range(2, len(taken) + 2)))
+        titles = (stem[: _LONGEST_TITLE - len(ending)] + ending for ending in endings)
+        return next(title for title in titles if title.casefold() not in taken)
+
+
+def _append(sheet: Any, values: list[Any]) -> None:
+    def stored(value: Any) -> Any:
+        if not isinstance(value, str):
+            return value
+        cell = WriteOnlyCell(sheet, value)
+        cell.data_type = "s"  # openpyxl would take "=1+2" for a formula and "#N/A" for an error
+        return cell
+
+    sheet.append(list(map(stored, values)))
+
+
+def _storable(value: Any, where: str) -> Any:
+    if not isinstance(value, str):
+        return value
+    text = escaped(value)
+    # Excel counts an emoji as two.
+    if 2 * len(text) > MOST_CELL_CHARACTERS < len(text.encode("utf-16-le")) // 2:
+        raise OutputError(
+            f"{where}: a value passes Excel's limit of {MOST_CELL_CHARACTERS:,} characters a "
+            f"cell. {_OTHER_FORMATS}, or leave that field out with --fields."
+        )
+    return text or None
+
+
+def _value_of(cell: Cell) -> Any:
+    if not isinstance(cell, bytes):
+        return cell
+    if _NUMBER.fullmatch(cell) and math.isfinite(number := float(cell)):
+        return number
+    return _TRUTH.get(cell, cell_text(cell))
+
+
+def _result_value(kind: Kind, value: Any) -> Any:
+    return as_text(kind, value) if kind is Kind.LIST else value

@@ -1,0 +1,1 @@
+"""XML, read as a stream with entities and external references off."""

@@ -1,0 +1,120 @@
+"""The comments in WordPress's and Disqus's XML exports."""
+
+import re
+from collections.abc import Callable, Iterator
+from typing import Any
+from xml.etree.ElementTree import Element, tostring
+
+from hatefilter.errors import InputError
+from hatefilter.formats.format import SAMPLE_BYTES, Format, Head, Reader
+from hatefilter.formats.json.nesting import Place, Unpacker
+from hatefilter.formats.json.raw import to_json
+from hatefilter.formats.xml.elements import Found, elements, local_name
+from hatefilter.records import limits, names
+from hatefilter.records.batch import Collector
+from hatefilter.streams.blocks import Blocks
+from hatefilter.streams.encoding import decode
+
+_ROOT = re.compile(rb"(?:\s|<\?.*?\?>|<!--.*?-->|<!(?:[^>\[]|\[.*?\])*+>)*+<(?:\w+:)?(\w+)", re.S)
+_WORDPRESS_MARK = re.compile(rb"wordpress\.org/export/|<wp:")
+_OF_THE_POST = {"title": "post_title", "link": "post_link"}
+_RECORDS = ("comment", "post")
+# XML forbids control characters, but WordPress exports those that commenters typed. They pass the
+# parser as Unicode's noncharacters, which are set aside for such use.
+_CONTROL = re.compile("[\x01-\x08\x0b\x0c\x0e-\x1f]")
+_STAND_IN = re.compile("[\ufdd1-\ufdef]")
+_STAND_IN_OFFSET = 0xFDD0
+_OPEN_CHARACTER = re.compile(rb"[\xc0-\xff][\x80-\xbf]{0,2}\Z")
+
+
+class _WordPressReader(Reader):
+    def read(self, blocks: Blocks, collector: Collector) -> None:
+        post: dict[str, Any] = {}
+
+        def is_wanted(path: list[str]) -> bool:
+            return path[-1] == "comment" or (path[-2:-1] == ["item"] and path[-1] in _OF_THE_POST)
+
+        unpacker = Unpacker(self.head.options, collector)
+        for found in _elements_of(self.head, b"rss", blocks, is_wanted):
+            if name := _OF_THE_POST.get(found.element.tag):
+                post[name] = _value_of(found.element)
+            elif local_name(found.element.tag) == "comment":
+                _add(found, post, unpacker)
+
+
+class _DisqusReader(Reader):
+    def read(self, blocks: Blocks, collector: Collector) -> None:
+        unpacker = Unpacker(self.head.options, collector)
+        for found in _elements_of(self.head, b"disqus", blocks, lambda path: path[-1] == "post"):
+            _add(found, {}, unpacker)
+
+
+def _elements_of(
+    head: Head, root: bytes, blocks: Blocks, is_wanted: Callable[[list[str]], bool]
+) -> Iterator[Found]:
+    if _root_of(head) != root:
+        raise InputError(f"it is no XML with the root <{root.decode()}>. Leave out --from.")
+    return elements(_well_formed(blocks), is_wanted, "utf-8")
+
+
+def _add(found: Found, beside: dict[str, Any], unpacker: Unpacker) -> None:
+    if found.is_whole:
+        unpacker.add(to_json(_fields_of(found.element) | beside), found.line, Place.ELEMENT)
+    else:
+        start = tostring(found.element, "unicode")[: limits.KEPT_OF_OVERSIZED]
+        unpacker.collector.reject(found.line, limits.TOO_LARGE, start)
+
+
+def _fields_of(element: Element) -> dict[str, Any]:
+    """Attributes open with `@`, and the children that share a name make an array."""
+    found = {
+        f"@{name}": [_restored(value)]
+        for name, value in element.items()
+        if not name.startswith("xmlns")
+    }
+    for child in element:
+        found.setdefault(child.tag, []).append(_value_of(child))
+    if loose := "".join([element.text or "", *(child.tail or "" for child in element)]).strip():
+        found["#text"] = [_restored(loose)]
+    return {name: values if values[1:] else values[0] for name, values in found.items()}
+
+
+def _value_of(element: Element) -> Any:
+    if not len(element) and not element.attrib:
+        return _restored(element.text or "")
+    if names.rank(local_name(element.tag)) is None or local_name(element.tag) in _RECORDS:
+        return _fields_of(element)
+    # A comment's own HTML, where it was not wrapped in CDATA.
+    inner = (tostring(child, "unicode") for child in element)
+    return _restored("".join([element.text or "", *inner]))
+
+
+def _restored(text: str) -> str:
+    if text.isascii():
+        return text
+    return _STAND_IN.sub(lambda found: chr(ord(found[0]) - _STAND_IN_OFFSET), text)
+
+
+def _well_formed(blocks: Blocks) -> Blocks:
+    """Mends what real exports get wrong: space before the declaration, stray bytes, controls."""
+    held, has_begun = b"", False
+    for block in blocks:
+        block = held + block if has_begun else block.lstrip()
+        has_begun = has_begun or bool(block)
+        held = found[0] if (found := _OPEN_CHARACTER.search(block[-3:])) else b""
+        text = decode(block.removesuffix(held))
+        yield _CONTROL.sub(lambda found: chr(ord(found[0]) + _STAND_IN_OFFSET), text).encode()
+    yield held
+
+
+def _root_of(head: Head) -> bytes | None:
+    found = _ROOT.match(head.content[:SAMPLE_BYTES])
+    return found[1] if found else None
+
+
+def _is_wordpress(head: Head) -> bool:
+    return _root_of(head) == b"rss" and bool(_WORDPRESS_MARK.search(head.content))
+
+
+WORDPRESS = Format("wordpress", _WordPressReader, _is_wordpress, suffixes=(".xml", ".wxr"))
+DISQUS = Format("disqus", _DisqusReader, lambda head: _root_of(head) == b"disqus")

@@ -1,0 +1,208 @@
+"""zip and tar."""
+
+import gzip
+import io
+import json
+import resource
+import tarfile
+import zipfile
+from pathlib import Path
+
+import pytest
+from helpers import FINE, HATE, jsonl, load, parse_jsonl, read, scan, texts, write
+
+from hatefilter.errors import InputError
+from hatefilter.formats import origin
+
+
+def zipped(members, method=zipfile.ZIP_DEFLATED):
+    with zipfile.ZipFile(content := io.BytesIO(), "w", method) as archive:
+        for name, member in members.items():
+            archive.writestr(name, member)
+    return content.getvalue()
+
+
+def tarred(members, compression=""):
+    with tarfile.open(fileobj=(content := io.BytesIO()), mode=f"w:{compression}") as archive:
+        for name, member in members.items():
+            member = member.encode() if isinstance(member, str) else member
+            info = tarfile.TarInfo(name)
+            info.size = len(member)
+            archive.addfile(info, io.BytesIO(member))
+    return content.getvalue()
+
+
+def script(kind, record):
+    return f"window.YTD.{kind}.part0 = {json.dumps([record])}"
+
+
+# Of each, the last member alone holds comments.
+EXPORTS = {
+    "slack": {
+        "users.json": json.dumps([{"id": "U1", "profile": {"status_text": FINE}}]),
+        "channels.json": json.dumps([{"id": "C1", "purpose": {"value": FINE}}]),
+        "__MACOSX/general/._2025-03-14.json": b"\0\5\26\7",
+        "general/2025-03-14.json": json.dumps([{"type": "message", "ts": "1.2", "text": HATE}]),
+    },
+    "takeout": {
+        "Takeout/archive_browser.html": "<html></html>",
+        "Takeout/YouTube/history/watch-history.json": json.dumps([{"title": FINE}]),
+        "Takeout/YouTube/playlists/playlists.csv": f"Playlist Id,Playlist Title\nP1,{FINE}\n",
+        "Takeout/YouTube/comments/comments.csv": f"Comment ID,Comment Text\nU1,{HATE}\n",
+    },
+    "discord": {
+        "README.txt": FINE,
+        "account/avatar": b"\x89PNG\r\n",
+        "account/user.json": json.dumps({"id": "1", "notes": {"2": FINE}}),
+        "messages/index.json": json.dumps({"1": "Direct Message with someone"}),
+        "messages/c1/channel.json": json.dumps({"id": "1", "type": 1}),
+        "messages/c1/messages.csv": f"ID,Timestamp,Contents,Attachments\n1,2025-03-14,{HATE},\n",
+    },
+    "x": {
+        "assets/js/main.js": "var text = 1;",
+        "data/account.js": script("account", {"account": {"username": "wren"}}),
+        "data/like.js": script("like", {"like": {"fullText": HATE}}),
+        "data/tweets.js": script("tweets", {"tweet": {"id_str": "1", "full_text": HATE}}),
+    },
+}
+TWO = {"a.jsonl": jsonl(FINE), "b.jsonl": jsonl(HATE)}
+
+
+@pytest.mark.parametrize("platform", EXPORTS)
+def test_an_export_gives_its_comments_and_counts_the_rest(platform, command):
+    *others, member = members = EXPORTS[platform]
+    run = command("scan", write("a.zip", zipped(members)), "--source", "--summary", "s.json")
+    assert [(each["hate_source"], each["hate_flag"]) for each in run.records] == [
+        (f"a.zip/{member}:1", True)
+    ]
+    assert load("s.json")["passed_over"] == len(others)
+    assert platform != "x" or run.records[0]["author"] == "wren"
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        zipped(TWO, zipfile.ZIP_STORED),
+        zipped(TWO, zipfile.ZIP_BZIP2),
+        zipped(TWO, zipfile.ZIP_LZMA),
+        tarred(TWO),
+        tarred(TWO, "gz"),
+        zipped({"inner.tgz": tarred({"inner.zip": zipped(TWO)}, "gz")}),
+        zipped({f"{name}.gz": gzip.compress(member) for name, member in TWO.items()}),
+    ],
+    ids=["stored", "bzip2", "lzma", "tar", "tgz", "nested", "gzipped members"],
+)
+def test_any_packing_is_read_from_a_stream(content):
+    assert texts(content, block=100) == [FINE, HATE]
+
+
+def test_from_speaks_of_the_members():
+    assert texts(zipped({"chat.log": HATE, "a.png": "x"}), format="lines") == [HATE]
+    assert texts(zipped(TWO), format="zip") == [FINE, HATE]
+
+
+def test_records_before_a_members_first_comment_are_kept(monkeypatch):
+    monkeypatch.setattr("hatefilter.records.batch.BATCH_RECORDS", 2)
+    late = jsonl(*[{"id": 1}] * 5, HATE)
+    assert texts(zipped({"ids.jsonl": jsonl({"id": 1}), "late.jsonl": late})) == [None] * 5 + [HATE]
+
+
+def test_a_member_with_a_listed_name_is_read_if_it_has_comments():
+    assert texts(zipped({"users.json": jsonl(HATE)})) == [HATE]
+
+
+def test_members_of_several_shapes_share_one_csv(command):
+    source = write("a.zip", zipped({"a.csv": f"id,body\n1,{FINE}\n", "b.jsonl": jsonl(HATE)}))
+    rows = command("scan", source, "--to", "csv").rows()
+    assert [row[:3] for row in rows] == [["id", "body", "text"], ["1", FINE, ""], ["", "", HATE]]
+
+
+def test_nothing_is_unpacked_under_a_members_name(command, tmp_path):
+    names = ["../up.jsonl", str(tmp_path / "root.jsonl")]
+    write("in/a.tar", tarred(dict.fromkeys(names, jsonl(HATE))))
+    command("scan", "in", "--output-dir", "out")
+    assert [path.name for path in tmp_path.glob("[!.]*/[!.]*.jsonl")] == ["a.tar.jsonl"]
+    assert not list(tmp_path.glob("*.jsonl"))
+    assert len(parse_jsonl(Path("out/a.tar.jsonl").read_bytes())) == 2
+
+
+def test_a_bad_member_is_named_and_the_others_are_still_read(command):
+    source = write("a.zip", zipped({"cut.json": '[{"text": "so', "b.jsonl": jsonl(HATE)}))
+    run = command("scan", source, expect=4)
+    assert run.flags == [True] and "a.zip: cut.json: the JSON is cut off" in run.err
+
+
+def test_a_malformed_record_is_named_by_its_member(command):
+    run = command("scan", write("a.zip", zipped({"b.jsonl": jsonl(FINE) + b"{so\n"})), expect=3)
+    assert "a.zip/b.jsonl" in run.err
+
+
+def test_an_archive_without_comments_does_not_pass_for_clean(command):
+    run = command("scan", write("a.zip", zipped({"notes.txt": HATE})), expect=2)
+    assert "no member" in run.err
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        zipped(TWO)[:-30],
+        zipped(TWO, zipfile.ZIP_STORED).replace(b"vermin", b"kitten"),
+        tarred(TWO)[:1024],
+        tarred(TWO)[:1560],
+        tarred(TWO).replace(b"b.jsonl", b"c.jsonl"),
+        tarred(TWO, "gz")[:-4],
+    ],
+    ids=["cut zip", "checksum", "between members", "in a member", "header", "cut gzip"],
+)
+def test_damage_fails_and_publishes_nothing(content, command):
+    run = command("scan", write("a", content), "-o", "out.jsonl", expect=4)
+    assert "cut off" in run.err and not Path("out.jsonl").exists()
+
+
+@pytest.mark.parametrize("pack", [zipped, tarred])
+def test_each_limit_is_named(pack, monkeypatch):
+    nested = pack(TWO)
+    for _ in range(origin.ARCHIVE_NESTING):
+        nested = pack({"inner": nested})
+    with pytest.raises(InputError, match="limit of 3 levels"):
+        read(nested)
+    monkeypatch.setattr(origin, "ARCHIVE_MEMBERS", 3)
+    with pytest.raises(InputError, match="limit of 3 members"):
+        read(pack({"one": pack(TWO), "two": pack(TWO)}))
+
+
+def test_bombs_are_refused_under_a_cap_on_memory_and_time():
+    megabyte = bytes(1 << 20)
+    with (
+        zipfile.ZipFile("large.zip", "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
+        archive.open("a.jsonl", "w") as member,
+    ):
+        member.write(megabyte)
+    claim = bytearray(Path("large.zip").read_bytes())
+    at = claim.rindex(b"PK\x01\x02") + 24
+    claim[at : at + 4] = (4_000_000_000).to_bytes(4, "little")
+    write("large.zip", bytes(claim))
+
+    info = tarfile.TarInfo("a.jsonl")
+    info.size = 1 << 31
+    zeros = gzip.compress(megabyte) * 2048
+    write("large.tgz", gzip.compress(info.tobuf()) + zeros)
+    info.type = tarfile.XHDTYPE
+    write("header.tgz", gzip.compress(info.tobuf()) + zeros)
+
+    small = zipped({"a": ""})
+    entry, end = small[small.index(b"PK\x01\x02") : -22], bytearray(small[-22:])
+    end[12:16] = (len(entry) * 1_400_000).to_bytes(4, "little")
+    write("many.zip", small[: small.index(entry)] + entry * 1_400_000 + end)
+
+    def cap():
+        resource.setrlimit(resource.RLIMIT_CPU, (20, 20))
+        resource.setrlimit(resource.RLIMIT_DATA, (3 << 29, 3 << 29))
+
+    names = ["large.zip", "large.tgz", "header.tgz", "many.zip"]
+    scan(*names, "--jobs", 1, "--summary", "s.json", expect=4, preexec_fn=cap)
+    errors = [each["error"] for each in load("s.json")["inputs"]]
+    for error, words in zip(
+        errors, ["unpacks to", "unpacks to", "damaged", "members"], strict=True
+    ):
+        assert words in error

@@ -1,0 +1,139 @@
+"""Parquet, in and out."""
+
+import datetime as dt
+import decimal
+import io
+import uuid
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+from helpers import FINE, HATE, jsonl, read, texts, write
+
+from hatefilter.errors import InputError
+
+WHEN = dt.datetime(2025, 3, 14, 9, 30)
+# Each column's type, a value, and that value in JSON.
+COLUMNS = {
+    "id": (pa.uint64(), 2**63 + 1, 2**63 + 1),
+    "small": (pa.int8(), -3, -3),
+    "share": (pa.float32(), 0.5, 0.5),
+    "price": (pa.decimal256(50, 2), decimal.Decimal("1.50"), "1.50"),
+    "created_at": (pa.timestamp("ns", "+05:30"), WHEN, "2025-03-14T09:30:00Z"),
+    "edited_at": (pa.timestamp("ms"), WHEN.replace(microsecond=5000), "2025-03-14T09:30:00.005"),
+    "day": (pa.date32(), WHEN.date(), "2025-03-14"),
+    "kind": (pa.dictionary(pa.int32(), pa.string()), "reply", "reply"),
+    "view": (pa.string_view(), "x", "x"),
+    "key": (pa.uuid(), bytes(16), str(uuid.UUID(int=0))),
+    "icon": (pa.binary(), b"\0\xff", "AP8="),
+    "votes": (pa.list_(pa.int16()), [1, None], [1, None]),
+    "author": (pa.struct([("name", pa.string())]), {"name": "wren"}, {"name": "wren"}),
+    "counts": (pa.map_(pa.int8(), pa.binary()), [(1, b"a")], {"1": "a"}),
+}
+TYPED = pa.table(
+    {name: pa.array([None, value], kind) for name, (kind, value, _) in COLUMNS.items()}
+    | {"body": [FINE, HATE]}
+)
+
+
+def parquet(table, **options):
+    pq.write_table(pa.table(table), content := io.BytesIO(), **options)
+    return content.getvalue()
+
+
+def test_every_column_keeps_its_type(command):
+    source = write("a.parquet", parquet(TYPED, row_group_size=1))
+    command("scan", source, "-o", "b.parquet", "--target")
+    written = pq.read_table("b.parquet")
+    assert written.select(TYPED.column_names).equals(pq.read_table(source))
+    assert written["hate_flag"].to_pylist() == [False, True]
+    assert written.schema.types[-3:] == [pa.float64(), pa.bool_(), pa.list_(pa.string())]
+    command("scan", "b.parquet", "-o", "c.parquet")
+    assert pq.read_table("c.parquet").equals(written.drop_columns("hate_target"))
+
+
+def test_stdout_gets_json(command):
+    empty, filled = command("scan", write("a.parquet", parquet(TYPED))).records
+    assert [empty[name] for name in COLUMNS] == [None] * len(COLUMNS)
+    assert [filled[name] for name in COLUMNS] == [printed for *_, printed in COLUMNS.values()]
+
+
+def test_only_and_fields_choose_rows_and_columns(command):
+    write("in/a.parquet", parquet(TYPED))
+    command(
+        "scan", "in", "--output-dir", "out", "--only", "flagged", "--fields", "author.name,view"
+    )
+    (row,) = pq.read_table("out/a.parquet").drop_columns("hate_score").to_pylist()
+    assert list(row.items()) == [("author.name", "wren"), ("view", "x"), ("hate_flag", True)]
+
+
+def test_a_row_stays_whole_and_its_replies_count_for_it():
+    rows = {"text": [FINE, FINE], "replies": [[{"id": 1, "text": HATE}], []]}
+    assert texts(parquet(rows)) == [f"{FINE}|{HATE}", FINE]
+
+
+def test_text_that_is_unmarked_or_not_utf8_is_read():
+    assert texts(parquet({"text": [HATE.encode(), b"caf\xe9 time", b""]})) == [
+        HATE,
+        "café time",
+        "",
+    ]
+
+
+def test_json_columns_get_the_type_that_loses_nothing(command, monkeypatch):
+    monkeypatch.setattr("hatefilter.records.batch.BATCH_RECORDS", 1)
+    first = {"text": FINE, "id": 2**60, "share": 1, "mixed": 1, "long": 2**60 + 1, "tags": [1]}
+    second = {"text": "half \ud83d", "share": 0.5, "mixed": "a", "long": 0.5, "late": True}
+    command("scan", write("a.jsonl", jsonl(first, second)), "-o", "b.parquet")
+    assert pq.read_table("b.parquet").drop_columns(["hate_score", "hate_flag"]).to_pydict() == {
+        "text": [FINE, "half \ufffd"],
+        "id": [2**60, None],
+        "share": [1.0, 0.5],
+        "mixed": ["1", "a"],
+        "long": [str(2**60 + 1), "0.5"],
+        "tags": ["[1]", None],
+        "late": [None, True],
+    }
+
+
+def test_inputs_with_other_columns_join(command):
+    write("a.parquet", parquet(TYPED))
+    write("b.parquet", parquet({"body": [FINE], "small": [1000], "votes": ["none"]}))
+    write("c.csv", f"body,note\n{FINE},007\n")
+    command("scan", "a.parquet", "b.parquet", "c.csv", "-o", "d.parquet")
+    written = pq.read_table("d.parquet").to_pydict()
+    assert written["small"] == [None, -3, 1000, None]
+    assert written["votes"] == [None, "[1,null]", "none", None]
+    assert written["note"] == [None, None, None, "007"]
+
+
+def test_a_file_without_rows_keeps_its_columns(command):
+    command("scan", write("a.parquet", parquet(TYPED.slice(0, 0))), "-o", "b.parquet")
+    assert pq.read_schema("b.parquet").names == [*TYPED.column_names, "hate_score", "hate_flag"]
+
+
+@pytest.mark.parametrize(
+    "damage", [lambda whole: whole[:-9], lambda whole: whole.replace(b"vermin", b"kitten")]
+)
+def test_damage_fails_and_publishes_nothing(damage, command):
+    content = damage(parquet(TYPED, compression="none", write_page_checksum=True))
+    run = command("scan", write("a.parquet", content), "-o", "b.parquet", expect=4)
+    assert "a.parquet: the Parquet file is damaged" in run.err and not Path("b.parquet").exists()
+
+
+def test_one_long_text_in_every_row_is_refused_before_it_fills_memory(monkeypatch):
+    monkeypatch.setattr("hatefilter.formats.origin.FREE_BYTES", 0)
+    column = pa.DictionaryArray.from_arrays([0] * 100_000, ["so " * 1_000_000])
+    content = parquet({"text": column}, store_schema=False, dictionary_pagesize_limit=1 << 24)
+    with pytest.raises(InputError, match="unpacks to more than the limit"):
+        read(content, text_fields=("other",))
+
+
+@pytest.mark.parametrize(("suffix", "extra"), [("parquet", "parquet"), ("xlsx", "excel")])
+def test_a_missing_extra_prints_its_install_command(suffix, extra, command, monkeypatch):
+    source, written = write("a.jsonl", jsonl(FINE)), f"b.{suffix}"
+    command("scan", source, "-o", written)
+    monkeypatch.setattr("hatefilter.formats.extras.find_spec", lambda name: None)
+    assert f'pip install ".[{extra}]"' in command("scan", written, expect=4).err
+    assert f'pip install ".[{extra}]"' in command("scan", source, "-o", written, expect=2).err
