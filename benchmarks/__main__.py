@@ -83,5 +83,18 @@ def rules(
     print_rule_costs(Files(data, work), rounds)
 
 
+@app.command()
+def growth(
+    data: Data = DATA,
+    work: Work = WORK,
+    comments: Annotated[int, typer.Option(min=1, help="The usual size.")] = 100_000,
+    rounds: Annotated[int, typer.Option(min=1)] = 1,
+) -> None:
+    """Time and peak memory of each format, at the usual size and at ten times it."""
+    from benchmarks.growth import print_growth
+
+    print_growth(Files(data, work), comments, rounds)
+
+
 if __name__ == "__main__":  # Dask's worker processes import this module
     run_app(app, "python -m benchmarks")

@@ -33,7 +33,7 @@ class Files:
     @cached_property
     def comments(self) -> pl.DataFrame:
         """Everyday talk, which is large enough that no comment repeats."""
-        return _repeated(read_everyday(self.data, EverydaySettings([]))["text"], COMMENTS)
+        return repeated(read_everyday(self.data, EverydaySettings([]))["text"], COMMENTS)
 
     def path(self, name: str) -> Path:
         makers: dict[str, Callable[[], pl.DataFrame]] = {
@@ -42,7 +42,7 @@ class Files:
             "comments.jsonl.zst": lambda: self.comments,
             "slice.jsonl": lambda: self.comments.head(BERT_SLICE),
             "one.jsonl": lambda: self.comments.head(1),
-            "tenfold.jsonl": lambda: _repeated(self.comments["text"], 10 * COMMENTS),
+            "tenfold.jsonl": lambda: repeated(self.comments["text"], 10 * COMMENTS),
             "wide.jsonl": self._wide,
             "half-hate.jsonl": self._half_hate,
             "train.jsonl": lambda: (
@@ -97,13 +97,13 @@ class Files:
         )
 
     def _half_hate(self) -> pl.DataFrame:
-        hateful = _repeated(self.rows.filter(label=1)["text"], COMMENTS // 2)
+        hateful = repeated(self.rows.filter(label=1)["text"], COMMENTS // 2)
         return pl.concat([hateful, self.comments.head(COMMENTS // 2)]).sample(
             fraction=1.0, shuffle=True, seed=0
         )
 
 
-def _repeated(texts: pl.Series, count: int) -> pl.DataFrame:
+def repeated(texts: pl.Series, count: int) -> pl.DataFrame:
     """Shuffled; a repeat ends in the number of its round, so that no two comments are equal."""
     texts = texts.unique(maintain_order=True)
     rounds, rows = np.divmod(np.random.default_rng(0).permutation(count), len(texts))
