@@ -3,6 +3,7 @@
 import string
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
+from itertools import chain
 
 import numpy as np
 import polars as pl
@@ -43,18 +44,10 @@ class Undisguiser:
         known = [*vocabulary.words, *(word for word in words if word not in vocabulary.ids)]
         self._resolver = WordResolver(Vocabulary(known, vocabulary.pieces))
         self._cached = lru_cache(_CACHED_CHUNKS)(self._resolver.undisguise)
-        chunk, listed = pl.first(), _listed(words)
-        self._is_unknown = ~chunk.is_in(_listed(known))
-        lettered = chunk.str.replace("@", "a", literal=True)  # or else it is a handle
-        parts = _listed(word for word in words if len(word) >= _SHORTEST_PART)
-        self._is_suspect = pl.any_horizontal(
-            chunk.str.contains(_ODD) & ~chunk.str.contains(_NAME_OR_QUANTITY),
-            lettered.is_in(listed),
-            chunk.str.slice(1).is_in(listed),
-            chunk.str.head(-1).is_in(listed),
-            chunk.is_in(_listed(slip for word in words for slip in _slips(word))),
-            chunk.str.contains(_MAY_BE_SEVERAL_WORDS) & lettered.str.contains_any(parts),
-        )
+        self._is_unknown = ~pl.first().is_in(_listed(known))
+        # As hashes, since polars would build a set of these many words anew for each batch.
+        self._sought, self._slips = _hashes(words), _hashes(chain.from_iterable(map(_slips, words)))
+        self._parts = _listed(word for word in words if len(word) >= _SHORTEST_PART)
 
     def plain(self, written: Sequence[str]) -> pl.Series:
         """In lower case and without markup or links, with single spaces between the words."""
@@ -81,7 +74,23 @@ class Undisguiser:
                 "place": np.arange(len(chunks), dtype=np.uint32),
             }
         )
-        return frame.filter(self._is_unknown).filter(self._is_suspect)["place"].to_numpy()
+        unknown, places = frame.filter(self._is_unknown)
+        return places.to_numpy().compress(self._are_suspect(unknown))
+
+    def _are_suspect(self, words: pl.Series) -> NDArray[np.bool_]:
+        word = pl.first()
+        lettered = word.str.replace("@", "a", literal=True)  # or else it is a handle
+        is_odd = word.str.contains(_ODD) & ~word.str.contains(_NAME_OR_QUANTITY)
+        is_glued = word.str.contains(_MAY_BE_SEVERAL_WORDS) & lettered.str.contains_any(self._parts)
+        suspect, whole, *near = words.to_frame().select(
+            suspect=is_odd | is_glued,
+            whole=word.hash(),
+            lettered=lettered.hash(),
+            beheaded=word.str.slice(1).hash(),
+            curtailed=word.str.head(-1).hash(),
+        )
+        tests = [_among(whole, self._slips), *(_among(each, self._sought) for each in near)]
+        return np.asarray(np.any([suspect.to_numpy(), *tests], axis=0))
 
 
 def _slips(word: str) -> Iterator[str]:
@@ -99,3 +108,14 @@ def _joined(chunks: pl.Series, owners: NDArray[np.int64], rows: NDArray[np.int64
 
 def _listed(words: Iterable[str]) -> pl.Expr:
     return pl.lit(pl.Series(list(words), dtype=pl.String)).implode()
+
+
+def _hashes(words: Iterable[str]) -> NDArray[np.uint64]:
+    return pl.Series(words, dtype=pl.String).hash().sort().to_numpy()
+
+
+def _among(hashes: pl.Series, ordered: NDArray[np.uint64]) -> NDArray[np.bool_]:
+    sought = hashes.to_numpy()
+    if not len(ordered):
+        return np.zeros(len(sought), bool)
+    return np.asarray(ordered.take(ordered.searchsorted(sought), mode="clip") == sought)

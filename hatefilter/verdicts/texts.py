@@ -22,9 +22,13 @@ def bare_records(texts: Iterable[str | None]) -> list[Record]:
 
 class BatchTexts:
     def __init__(self, records: Sequence[Record]) -> None:
-        self._by_record = [record.texts or () for record in records]
-        self.all = [text for texts in self._by_record for _, text in texts]
-        self._counts = np.fromiter(map(len, self._by_record), np.int64, len(records))
+        self._records = records
+        try:  # where each record has one text, as in most exports, one pass will do
+            self.all = [text for record in records for ((_, text),) in (record.texts or (),)]
+            self._counts = np.ones(len(records), np.int64)
+        except ValueError:
+            self.all = [text for record in records for _, text in record.texts or ()]
+            self._counts = np.array([len(record.texts or ()) for record in records], np.int64)
         self._ends = np.cumsum(self._counts)
         self._firsts = self._ends - self._counts
 
@@ -38,7 +42,7 @@ class BatchTexts:
     def by_record(self) -> list[list[tuple[str, str]]]:
         """Each record's fields and texts."""
         texts = iter(self.all)
-        return [[(field, next(texts)) for field, _ in each] for each in self._by_record]
+        return [[(field, next(texts)) for field, _ in each.texts or ()] for each in self._records]
 
     def highest(self, text_steps: Steps) -> Steps:
         """For each record, the highest among its texts."""
@@ -48,7 +52,7 @@ class BatchTexts:
 
     def of_record(self, row: int) -> Iterator[tuple[int, tuple[str, str]]]:
         """Each text's place in `all`, with its field and itself."""
-        fields = enumerate(self._by_record[row], self._firsts[row])
+        fields = enumerate(self._records[row].texts or (), self._firsts[row])
         return ((at, (field, self.all[at])) for at, (field, _) in fields)
 
     def rows_of(self, places: Sequence[int]) -> list[int]:

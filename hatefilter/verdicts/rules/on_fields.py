@@ -1,23 +1,20 @@
 """The rules that name a field: its value equals one of their words, or matches their pattern."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 from hatefilter.records.paths import follow, without_brackets
-from hatefilter.scoring.wording import Reworder, Wordings
+from hatefilter.scoring.wording import Wordings
 from hatefilter.verdicts.rules.rule import Rule
 from hatefilter.verdicts.rules.search import Search
 
 
 class FieldRules:
-    """Rules of one kind on one field. Safe to share between threads.
+    """Rules of one kind on one field. Safe to share between threads."""
 
-    Allow rules read a value only as written, or "f3rn" could pass for the trusted "fern".
-    """
-
-    def __init__(self, rules: Sequence[Rule], reworder: Reworder) -> None:
+    def __init__(self, rules: Sequence[Rule], read: Callable[[Sequence[str]], Wordings]) -> None:
         self._path = without_brackets(rules[0].field or "")
-        self._read = reworder.wordings if rules[0].blocks else Wordings.as_written
+        self._read = read
         self._patterns = Search([rule for rule in rules if rule.pattern is not None])
         self._names: dict[str, list[str]] = {}
         for rule in rules:

@@ -23,7 +23,7 @@ class Pattern:
 
     def among(self, texts: pl.Series, places: NDArray[np.int64]) -> NDArray[np.int64]:
         """Those of the places whose texts it matches."""
-        return places[texts.gather(places).str.contains(f"(?i){self.source}").to_numpy()]
+        return places.compress(texts.gather(places).str.contains(f"(?i){self.source}").to_numpy())
 
     def without_word_edges(self) -> "Pattern":
         return Pattern(without_word_edges(self.source))

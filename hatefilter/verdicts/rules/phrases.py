@@ -94,7 +94,7 @@ def places_holding(texts: pl.Series, strings: list[str]) -> dict[str, NDArray[np
         return {}
     held = texts.str.extract_many(strings, overlapping=True)
     found = pl.DataFrame({"held": held, "place": np.arange(len(texts))}).explode("held")
-    grouped = found.drop_nulls().group_by("held").agg("place")
+    grouped = found.drop_nulls().group_by("held").agg(pl.col("place").unique())
     return {string: np.array(places, np.int64) for string, places in grouped.iter_rows()}
 
 

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from hatefilter.records.batch import Record
 from hatefilter.scoring.engine import Engine
 from hatefilter.scoring.explain import Span
-from hatefilter.scoring.wording import Prepared, Reworder
+from hatefilter.scoring.wording import Prepared, Reworder, Wordings
 from hatefilter.verdicts.rules.on_fields import FieldRules
 from hatefilter.verdicts.rules.on_text import TextFindings, TextRules
 from hatefilter.verdicts.rules.rule import Rule
@@ -33,17 +33,16 @@ class Rulebook:
 
     def __init__(self, rules: Sequence[Rule], engine: Engine) -> None:
         self._names = [rule.name for rule in rules]
-        self._on_text, self._on_fields = None, []
-        if not rules:
-            return
-        reworder = Reworder(engine.tokenizer.vocabulary, sought_words(rules))
-        if on_text := [rule for rule in rules if rule.field is None]:
-            self._on_text = TextRules(on_text, reworder)
-        groups: dict[tuple[str, bool], list[Rule]] = {}
+        groups: dict[tuple[str | None, bool], list[Rule]] = {}
         for rule in rules:
-            if rule.field is not None:
-                groups.setdefault((rule.field, rule.blocks), []).append(rule)
-        self._on_fields = [FieldRules(group, reworder) for group in groups.values()]
+            groups.setdefault((rule.field, bool(rule.field) and rule.blocks), []).append(rule)
+        on_text = groups.pop((None, False), None)
+        self._on_text = TextRules(on_text, _reworder(on_text, engine)) if on_text else None
+        # A field allows only as written, or "f3rn" could pass for the trusted "fern".
+        self._on_fields = [
+            FieldRules(group, _reworder(group, engine).wordings if blocks else Wordings.as_written)
+            for (_, blocks), group in groups.items()
+        ]
 
     def apply(self, records: Sequence[Record], fields_of: FieldsOf | None = None) -> Rulings:
         """Without `fields_of`, the rules that name a field match nothing."""
@@ -77,3 +76,7 @@ class Rulebook:
             ]
             for row, name in names.items()
         }
+
+
+def _reworder(rules: Sequence[Rule], engine: Engine) -> Reworder:
+    return Reworder(engine.tokenizer.vocabulary, sought_words(rules))

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import chain
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -47,7 +46,11 @@ class Search:
 
     def hits(self, wordings: Wordings) -> Iterator[Hit]:
         owners = wordings.owners
-        for term, places in chain(self._phrases.search(wordings), self._patterns.search(wordings)):
+        found: list[tuple[Term, Rows]] = [
+            *self._phrases.search(wordings),
+            *self._patterns.search(wordings),
+        ]
+        for term, places in found:
             rows = owners[places]
             yield Hit(term, self._rules[term], np.unique(rows), np.unique(rows[places != rows]))
 

@@ -108,6 +108,7 @@ def test_a_pattern_sees_through_disguises_of_words_that_the_model_lacks(ruled, w
         ("a _snarfle_ b", "words"),
         ("$n4rfl3", "words"),
         ("you @ss", "words"),
+        ("xsnarfle", "words"),
         ("CHEAP\n\nviewers", "words"),
         ("any C++ jobs?", "words"),
         ("just don't vote", "words"),

@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-from helpers import FINE, GERMAN, HATE, SAMPLES, THREAT, hatefilter, jsonl, load, write
+import pytest
+from helpers import FINE, GERMAN, HATE, SAMPLES, THREAT, hatefilter, jsonl, load, parse_jsonl, write
 
 RULES = SAMPLES / "rules.toml"
 SCAM, TITLE = "Get your fr33 nitro here", "We watched Kill All Humans last night"
@@ -95,3 +96,20 @@ def test_check_reads_a_comment_a_line_from_stdin():
     run = hatefilter("check", "first", "-", "last", "--json", stdin=f"{HATE}\r\n\n{FINE}")
     assert [record["text"] for record in run.records] == ["first", HATE, FINE, "last"]
     assert run.flags[1:3] == [True, False]
+
+
+def test_rules_reach_a_clusters_workers(command):
+    distributed = pytest.importorskip("distributed")
+    write("in/a.jsonl", jsonl(*RECORDS * 20))
+    options = ("--rules", RULES, "--output-dir", "out", "--summary", "s.json", "--split-mb", 0.004)
+    with distributed.LocalCluster(
+        n_workers=1,
+        processes=False,
+        protocol="tcp",
+        host="127.0.0.1",
+        dashboard_address="127.0.0.1:0",
+    ) as cluster:
+        command("scan", "in", *options, "--scheduler", cluster.scheduler_address)
+    records = parse_jsonl(Path("out/a.jsonl").read_bytes())
+    assert [record["hate_reason"] for record in records] == REASONS * 20
+    assert load("s.json")["rules"] == {name: 20 * count for name, count in HITS.items()}
