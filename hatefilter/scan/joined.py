@@ -1,17 +1,20 @@
 """One output for all inputs: stdout, or the file of `-o`."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 from hatefilter.errors import NoTextFieldError, UsageError
 from hatefilter.formats.format import Writer
 from hatefilter.formats.source import Source
-from hatefilter.scan.inputs import Input
+from hatefilter.scan.inputs import Input, identity
 from hatefilter.scan.loop import Finish
 from hatefilter.scan.observer import Observer
-from hatefilter.scan.scanner import Scanner
+from hatefilter.scan.scanner import Job, Scanner
 from hatefilter.scan.summary import InputReport, Summary
+from hatefilter.streams.blocks import STDIN
+from hatefilter.streams.delivery import delivery_to
 from hatefilter.streams.destination import Write, open_destination
 
 
@@ -20,28 +23,45 @@ class _Incomplete(Exception):  # noqa: N818
 
 
 class JoinedTarget:
-    inputs_ahead = 0
-
     def __init__(
-        self, write: Write, path: Path | None, several: bool, scanner: Scanner, observer: Observer
+        self,
+        write: Write,
+        path: Path | None,
+        several: bool,
+        scanner: Scanner,
+        observer: Observer,
+        on_progress: Callable[[], None] | None = None,
     ) -> None:
+        """`on_progress` is called while the results of an input that may never end go out."""
         self._write, self._path, self._several = write, path, several
         self._scanner, self._settings = scanner, scanner.settings
-        self._observer = observer
+        self._observer, self._on_progress = observer, on_progress
         self._first: Source | None = None
         self.writer: Writer | None = None
 
-    def start(self, item: Input, report: InputReport) -> Finish | None:
-        with self._needing_text(item, report):
-            source = item.open(self._settings.reading, report, self._observer.read_bytes)
-        return None if source is None else lambda: self._scan(item, source, report)
+    def inputs_ahead_of(self, item: Input) -> int:
+        return self._scanner.inputs_ahead_of(item.path)
 
-    def _scan(self, item: Input, source: Source, report: InputReport) -> None:
-        if source.is_empty:
+    def start(self, item: Input, report: InputReport) -> Finish | None:
+        open_source = partial(item.open, self._settings.reading, report, self._observer.read_bytes)
+        with self._needing_text(item, report):
+            source, job = open_source(), None
+            if source and self._scanner.gathers(item.path):
+                job = self._scanner.gather(source)
+                source = source if job else open_source()
+        if source is None:
+            return None
+        is_live = identity(0 if item.path == STDIN else item.path) is None
+        flows = is_live and self._settings.writes_at_once(source.format, self._several)
+        job = job or self._scanner.stream(source, self._on_progress if flows else None)
+        return partial(self._write_out, item, job, report)
+
+    def _write_out(self, item: Input, job: Job, report: InputReport) -> None:
+        if job.source.is_empty:
             return
         with self._needing_text(item, report):
-            has_text_field = self._scanner.scan(
-                source, self._writer_for(source), report, self._observer
+            has_text_field = self._scanner.write(
+                job, self._writer_for(job.source), report, self._observer
             )
             report.check_usable(has_text_field, self._settings.reading.text_fields)
 
@@ -78,12 +98,21 @@ def joined_target(
     summary: Summary,
     observer: Observer,
 ) -> Iterator[JoinedTarget]:
-    """If any input has failed by the end, no file is written."""
-    with suppress(_Incomplete), open_destination(path) as write:
-        target = JoinedTarget(write, path, len(inputs) > 1, scanner, observer)
-        yield target
-        if path and any(report.status == "failed" for report in summary.inputs):
-            summary.error = f"{path} was not written, because an input failed."
-            raise _Incomplete
-        if target.writer:
-            target.writer.finish()
+    """If any input has failed by the end, no file is written and no record counts as seen."""
+    memory = scanner.memory
+    with suppress(_Incomplete), ExitStack() as stack:
+        on_progress = None
+        if memory:
+            has_arrived = stack.enter_context(delivery_to(path))
+            on_progress = None if path else partial(memory.mark_if_due, has_arrived)
+        with open_destination(path) as write:
+            target = JoinedTarget(write, path, len(inputs) > 1, scanner, observer, on_progress)
+            yield target
+            has_failed = any(report.status == "failed" for report in summary.inputs)
+            if path and has_failed:
+                summary.error = f"{path} was not written, because an input failed."
+                raise _Incomplete
+            if target.writer:
+                target.writer.finish()
+        if memory and not has_failed:
+            memory.is_published = memory.store.has_uncommitted and has_arrived()

@@ -16,7 +16,8 @@ Finish = Callable[[], None]
 class Target(Protocol):
     """Where the results go. An InputError from either step fails that input alone."""
 
-    inputs_ahead: int  # how many may be started while an earlier one is unfinished
+    def inputs_ahead_of(self, item: Input) -> int:
+        """How many may still be unfinished when this one is started."""
 
     def start(self, item: Input, report: InputReport) -> Finish | None:
         """None if the input is skipped or ignored."""
@@ -35,12 +36,12 @@ def scan_inputs(
                 report.status = "done"
 
     for item in inputs:
+        finish_all_but(target.inputs_ahead_of(item))
         report = InputReport(path=item.path)
         summary.inputs.append(report)
         with _failing_alone(report, observer):
             if finish := target.start(item, report):
                 started.append((report, finish))
-        finish_all_but(target.inputs_ahead)
     finish_all_but(0)
 
 

@@ -1,46 +1,80 @@
 """Scan one open input into one writer."""
 
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import partial
-from itertools import compress
 
-import numpy as np
-
-from hatefilter.formats.fields import fields_of
-from hatefilter.formats.format import Writer
+from hatefilter.formats.format import Writer, begin_part
 from hatefilter.formats.source import Source
-from hatefilter.records.batch import Batch
-from hatefilter.records.results import Results
+from hatefilter.records.batch import Part
 from hatefilter.scan.census import LanguageCensus
+from hatefilter.scan.gathering import Gatherer, is_small, read_whole
+from hatefilter.scan.judging import BatchJudge, ScoredBatch, Task
 from hatefilter.scan.observer import Observer
+from hatefilter.scan.seen.memory import Memory, Sieve
 from hatefilter.scan.settings import ScanSettings
 from hatefilter.scan.slices import through_batches
-from hatefilter.scan.summary import Counts, InputReport
+from hatefilter.scan.summary import InputReport
 from hatefilter.verdicts.judge import Judge
 
 
-@dataclass(frozen=True)
-class _ScoredBatch:
-    batch: Batch
-    kept: Results
-    counts: Counts
-    fields: set[str]
+@dataclass
+class Job:
+    """An input on its way to a writer."""
+
+    source: Source
+    scored: Iterator[ScoredBatch]
+    sieve: Sieve | None
+    records_written: int = 0
 
 
 class Scanner:
-    def __init__(self, judge: Judge, settings: ScanSettings, threads: int) -> None:
-        self.judge, self.settings, self.threads = judge, settings, threads
+    def __init__(
+        self, judge: Judge, settings: ScanSettings, threads: int, memory: Memory | None = None
+    ) -> None:
+        self.judge, self.settings, self.threads, self.memory = judge, settings, threads, memory
         # Unless the options read every record's language, it fills in the reports at the end.
         self.census = LanguageCensus(judge.languages)
+        self._batches = BatchJudge(judge, settings.only, self.census)
+        self._gatherer = Gatherer(self._batches, threads)
 
     def scan(self, source: Source, writer: Writer, report: InputReport, observer: Observer) -> bool:
+        return self.write(self.stream(source), writer, report, observer)
+
+    def gathers(self, path: str) -> bool:
+        return not self.settings.scoring.recheck and is_small(path)
+
+    def inputs_ahead_of(self, path: str) -> int:
+        """How many jobs may still be unwritten when this input is opened."""
+        return self._gatherer.inputs_ahead if self.gathers(path) else 0
+
+    def gather(self, source: Source) -> Job | None:
+        """Read a small input now. None if it must be opened again, and streamed."""
+        if (batches := read_whole(source)) is None:
+            return None
+        whole, sieve = Part(source.name, source.table), self._sieve(source)
+        if sieve:
+            batches = [sieve.sift(batch) for batch in batches]
+        return Job(source, self._gatherer.add([Task(whole, batch) for batch in batches]), sieve)
+
+    def stream(self, source: Source, meanwhile: Callable[[], None] | None = None) -> Job:
+        """It is read as it is written. `meanwhile` is called between batches, and in lulls."""
+        self._gatherer.give_way()
+        whole, sieve = Part(source.name, source.table), self._sieve(source)
+        scored = through_batches(
+            sieve or source,
+            lambda batch: self._batches.alone(Task(whole, batch)),
+            self.threads,
+            self.settings.scoring.recheck,
+            meanwhile,
+        )
+        return Job(source, scored, sieve)
+
+    def write(self, job: Job, writer: Writer, report: InputReport, observer: Observer) -> bool:
         """Count into `report` as the records go out; return whether any had the text field."""
-        has_text_field, part = False, None
-        if not source.has_parts:
-            writer.begin(source.name, source.table)
-        for scored in through_batches(
-            source, partial(self._score, source), self.threads, self.settings.scoring.recheck
-        ):
+        has_text_field, part, sieve = False, None, job.sieve
+        if not job.source.has_parts:
+            writer.begin(job.source.name, job.source.table)
+        for scored in job.scored:
             batch = scored.batch
             report.add(scored.counts)
             report.note_fields(scored.fields)
@@ -50,34 +84,15 @@ class Scanner:
                 observer.rejected(batch.rejects)
             if batch.part and batch.part is not part:
                 part = batch.part
-                writer.begin(part.name, part.table)
-            if batch.records:
+                begin_part(writer, part)
+            if scored.kept.read:
                 writer.write(scored.kept)
+                job.records_written += len(scored.kept.records)
+            if sieve:
+                sieve.note_written(len(batch.records))
+        if sieve:
+            sieve.conclude()
         return has_text_field
 
-    def _score(self, source: Source, batch: Batch) -> _ScoredBatch:
-        name, records, origin = source.name, batch.records, batch.part or source
-        verdicts = self.judge.judge(records, origin.name, partial(fields_of, origin.table))
-        counts = Counts(
-            read=len(records) + len(batch.rejects),
-            scored=int((~verdicts.unscored).sum()),
-            flagged=int(verdicts.flagged.sum()),
-            unscored=int(verdicts.unscored.sum()),
-            malformed=len(batch.rejects),
-            passed_over=batch.passed_over,
-            other_language=int(verdicts.foreign.sum()),
-            rules=verdicts.rule_counts,
-        )
-        if not self.settings.scoring.reads_languages:
-            self.census.sample(name, records)
-        if self.settings.only:
-            kinds = {
-                "flagged": verdicts.flagged,
-                "unscored": verdicts.unscored,
-                "clean": verdicts.clean,
-            }
-            keep = np.any([kinds[kind] for kind in self.settings.only], axis=0)
-            records, verdicts = list(compress(records, keep)), verdicts.where(keep)
-        return _ScoredBatch(
-            batch, Results(name, records, verdicts.values), counts, batch.text_fields
-        )
+    def _sieve(self, source: Source) -> Sieve | None:
+        return Sieve(self.memory, source) if self.memory else None

@@ -5,7 +5,7 @@ from pathlib import PurePath
 
 from hatefilter.formats.format import Writer
 from hatefilter.formats.options import ReadOptions, WriteOptions
-from hatefilter.formats.registry import BY_NAME, written_as
+from hatefilter.formats.registry import BY_NAME, is_binary, written_as
 from hatefilter.streams.compression import format_suffix
 from hatefilter.streams.destination import Write
 from hatefilter.verdicts.fields import outdated_by_a_rescan, result_fields
@@ -21,9 +21,11 @@ class ScanSettings:
     raw_cells: bool = False
     bom: bool = False
     own_fields: tuple[str, ...] = ()
+    to_stdout: bool = False
+    seen: tuple[str, str | None] | None = None  # what tells the file from others, and the id field
 
     def output_format(self, input_format: str) -> str:
-        return self.to or written_as(input_format)
+        return self.to or written_as(input_format, self.to_stdout)
 
     def writer(
         self, write: Write, input_format: str, target: PurePath | None, several: bool = False
@@ -34,10 +36,20 @@ class ScanSettings:
         options = WriteOptions(
             result_fields(self.scoring),
             suffix=format_suffix(target) if target else "",
-            converts=input_format != written.name or (several and self.to is not None),
+            converts=self._converts(input_format, several),
             raw_cells=self.raw_cells,
             bom=self.bom,
             own_fields=self.own_fields,
             outdated=outdated_by_a_rescan(),
         )
         return written.writer(write, options)
+
+    def writes_at_once(self, input_format: str, several: bool) -> bool:
+        """Whether records can be read as they are written, and need not wait for the end."""
+        written = self.output_format(input_format)
+        return BY_NAME[written].splits_at_lines or not (
+            is_binary(written) or self._converts(input_format, several)
+        )
+
+    def _converts(self, input_format: str, several: bool) -> bool:
+        return input_format != self.output_format(input_format) or (several and self.to is not None)

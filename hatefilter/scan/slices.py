@@ -7,9 +7,8 @@ closed pipe unnoticed.
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from typing import TypeVar
+from typing import Protocol, TypeVar
 
-from hatefilter.formats.source import Source
 from hatefilter.records.batch import Batch
 from hatefilter.scan.pipeline import in_order
 
@@ -21,6 +20,10 @@ FIRST_CHARACTERS, MOST_CHARACTERS = 1024, 16_384
 MOST_RECORDS = 128
 # Slices differ widely in cost, so each thread needs several to go on with.
 SLICES_AHEAD_PER_THREAD = 4
+
+
+class Readable(Protocol):
+    def read(self, deliver: Callable[[Batch], None]) -> None: ...
 
 
 class Slicer:
@@ -49,11 +52,15 @@ class Slicer:
 
 
 def through_batches(
-    source: Source, work: Callable[[Batch], Done], threads: int, is_slow: bool
+    source: Readable,
+    work: Callable[[Batch], Done],
+    threads: int,
+    is_slow: bool,
+    meanwhile: Callable[[], None] | None = None,
 ) -> Iterator[Done]:
     """`work`'s results, in order."""
     if not is_slow:
-        return in_order(source.read, work, threads)
+        return in_order(source.read, work, threads, meanwhile=meanwhile)
     slicer = Slicer(threads)
 
     def read_slices(deliver: Callable[[Batch], None]) -> None:
@@ -69,4 +76,4 @@ def through_batches(
         slicer.note(part, time.monotonic() - started)
         return done
 
-    return in_order(read_slices, timed, threads, ahead=threads * SLICES_AHEAD_PER_THREAD)
+    return in_order(read_slices, timed, threads, threads * SLICES_AHEAD_PER_THREAD, meanwhile)

@@ -43,11 +43,11 @@ class InputReport(Counts, kw_only=True):
 
     def check_usable(self, has_text_field: bool, asked_for: tuple[str, ...]) -> None:
         """An input from which nothing could be scored must never pass for a clean one."""
-        if self.read and self.malformed == self.read:
+        if self.read and self.malformed == self.read + self.seen:
             raise InputError(
                 "every record is malformed. Check the file, or name its format with --from."
             )
-        if self.read and not has_text_field:
+        if (self.read or self.seen) and not has_text_field:
             what = f"the field {' or '.join(map(repr, asked_for))}" if asked_for else "a text field"
             raise NoTextFieldError(
                 f"no record has {what}. Name the field with --text-field and, in a JSON document, "
@@ -80,13 +80,21 @@ class Summary(Counts, kw_only=True):
         self.language, self.english_only = options.language, options.english_only
         self.rules = {rule.name: 0 for rule in options.rules}
 
-    def total_up(self) -> None:
+    def conclude(self, stopped_with: ExitCode | None, fail_on_flag: bool, seconds: float) -> None:
+        """`stopped_with` is None if the run came to its end."""
+        self.seconds = round(seconds, 3)
         for report in self.inputs:
             self.add(report)
-
-    def outcome(self, fail_on_flag: bool) -> ExitCode:
-        if any(report.status == "failed" for report in self.inputs):
-            return ExitCode.FAILED
-        if fail_on_flag and self.flagged:
-            return ExitCode.FLAGGED
-        return ExitCode.MALFORMED if self.malformed else ExitCode.DONE
+        unfinished = [report for report in self.inputs if report.status == "failed"]
+        if stopped_with:
+            self.exit_code = stopped_with
+        elif any(report.error for report in unfinished):  # a closed pipe does not hide these
+            self.exit_code = ExitCode.FAILED
+        elif stopped_with is None and fail_on_flag and self.flagged:
+            self.exit_code = ExitCode.FLAGGED
+        elif stopped_with is None and self.malformed:
+            self.exit_code = ExitCode.MALFORMED
+        for report in unfinished:
+            report.error = (
+                report.error or self.error or "stopped early, because the output was closed"
+            )

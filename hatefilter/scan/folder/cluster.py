@@ -13,8 +13,7 @@ from typing import Any
 
 import hatefilter
 from hatefilter.errors import HatefilterError, UsageError
-from hatefilter.scan.folder.pieces import Piece, PieceResult, scan_piece
-from hatefilter.scan.folder.runner import Pending
+from hatefilter.scan.folder.pieces import Pending, Piece, PieceResult, start_piece
 from hatefilter.scan.observer import Observer
 from hatefilter.scan.scanner import Scanner
 from hatefilter.scan.settings import ScanSettings
@@ -85,7 +84,7 @@ def scan_on_worker(piece: Piece, assignment: Assignment) -> PieceResult | Refusa
         scanner = Scanner(worker_judge(assignment), assignment.settings, threads=1)
     except HatefilterError as error:
         return Refusal(str(error))
-    result = scan_piece(piece, scanner, Observer())
+    result = start_piece(piece, scanner, Observer(), gathers=False)()
     scanner.census.fill_in([result.report])
     return result
 
@@ -95,7 +94,6 @@ class ClusterRunner:
         self, client: Any, assignment: Assignment, piece_bytes: int, observer: Observer
     ) -> None:
         self.piece_bytes: int | None = piece_bytes
-        self.files_ahead = FILES_AHEAD
         self._client = client
         self._executor = client.get_executor(pure=False)
         self._assignment = assignment
@@ -110,6 +108,9 @@ class ClusterRunner:
             if isinstance(answer, Refusal):
                 raise answer.error(f"worker {address}")
         self.device = ",".join(sorted(set(devices.values())))
+
+    def files_ahead_of(self, path: str) -> int:
+        return FILES_AHEAD
 
     def submit(self, piece: Piece) -> Pending:
         future = self._executor.submit(scan_on_worker, piece, self._assignment)

@@ -32,6 +32,7 @@ def settings_digest(model_id: str, settings: ScanSettings) -> str:
         "no_header": settings.reading.no_header,
         "bom": settings.bom,
         "fields": settings.own_fields,
+        "seen": settings.seen,
     }
     layout |= {name: value for name, value in further.items() if value}
     if msgspec.to_builtins(scoring).keys() - _PLACED_OPTIONS:

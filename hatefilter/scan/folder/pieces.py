@@ -2,17 +2,20 @@
 
 import os
 import secrets
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 
 from hatefilter.formats.source import Source
 from hatefilter.records.batch import Reject
 from hatefilter.scan.observer import Observer, reject_lines
-from hatefilter.scan.scanner import Scanner
+from hatefilter.scan.scanner import Job, Scanner
+from hatefilter.scan.seen.store import SeenError
 from hatefilter.scan.summary import InputReport
-from hatefilter.streams.blocks import BLOCK_BYTES, ByteRange, open_blocks
+from hatefilter.streams.blocks import BLOCK_BYTES, ByteRange
 from hatefilter.streams.destination import open_destination, writing
 
 
@@ -35,6 +38,10 @@ class PieceResult:
     report: InputReport
     has_text_field: bool = False
     lines: int = 0
+    records: int = 0  # in the output
+
+
+Pending = Callable[[], PieceResult]
 
 
 class _PieceObserver(Observer):
@@ -50,25 +57,43 @@ class _PieceObserver(Observer):
             file.write(reject_lines(rejects))
 
 
-def scan_piece(piece: Piece, scanner: Scanner, progress: Observer) -> PieceResult:
+def start_piece(piece: Piece, scanner: Scanner, progress: Observer, gathers: bool) -> Pending:
     """A failure comes back in the result's report."""
     attempt = piece.work / secrets.token_hex(8)
     result = PieceResult(attempt, attempt.with_suffix(".rejects"), InputReport(path=piece.name))
-    try:
+
+    def open_source() -> Source:
         reading = scanner.settings.reading
         if piece.byte_range:  # lines from the middle of a file may look like anything
             reading = replace(reading, format=piece.format)
-        blocks = open_blocks(piece.path, progress.read_bytes, piece.byte_range)
-        source = Source(piece.name, blocks, reading)
-        with open_destination(result.output, named_like=piece.target) as write:
-            writer = scanner.settings.writer(write, source.format, piece.target)
-            observer = _PieceObserver(result.rejects, progress)
-            result.has_text_field = scanner.scan(source, writer, result.report, observer)
-            writer.finish()
-        result.lines = source.reader.lines_read
+        return Source.of_file(
+            piece.name, piece.path, reading, progress.read_bytes, piece.byte_range
+        )
+
+    def finish(job: Job) -> PieceResult:
+        with _failing_alone(result.report):
+            with open_destination(result.output, named_like=piece.target) as write:
+                writer = scanner.settings.writer(write, job.source.format, piece.target)
+                observer = _PieceObserver(result.rejects, progress)
+                result.has_text_field = scanner.write(job, writer, result.report, observer)
+                writer.finish()
+            result.lines, result.records = job.source.reader.lines_read, job.records_written
+        return result
+
+    with _failing_alone(result.report):
+        gathered = scanner.gather(open_source()) if gathers else None
+        return partial(finish, gathered or scanner.stream(open_source()))
+    return lambda: result
+
+
+@contextmanager
+def _failing_alone(report: InputReport) -> Iterator[None]:
+    try:
+        yield
+    except SeenError:
+        raise
     except Exception as error:  # even an internal error costs only this file
-        result.report.fail(error)
-    return result
+        report.fail(error)
 
 
 def split_at_line_ends(path: str, piece_bytes: int) -> list[ByteRange]:

@@ -26,6 +26,7 @@ class Entry(msgspec.Struct, frozen=True):
     stamp: list[int] | None = None
     settings: str = ""  # a digest of the model and the settings
     output_bytes: int = 0
+    is_empty: bool = False  # of records; a header or a compressor's frame may remain
 
 
 def stamp_of(path: str) -> list[int] | None:

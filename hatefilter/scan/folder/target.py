@@ -1,30 +1,48 @@
 """An output for each input: plan it, have its pieces scanned, join them and publish."""
 
 import os
+from pathlib import Path
+
+from msgspec.structs import replace
 
 from hatefilter.errors import InputError, OutputError
 from hatefilter.scan.folder.joining import check_pieces, join_counts, join_outputs, join_rejects
 from hatefilter.scan.folder.pieces import PieceResult
 from hatefilter.scan.folder.planning import Planner
-from hatefilter.scan.folder.publishing import publish_output, publish_rejects, withdraw_rejects
+from hatefilter.scan.folder.publishing import (
+    publish_beside_earlier,
+    publish_output,
+    publish_rejects,
+    withdraw_rejects,
+)
 from hatefilter.scan.folder.runner import Runner
 from hatefilter.scan.folder.state import Entry, OutputFolder
 from hatefilter.scan.inputs import Input
 from hatefilter.scan.loop import Finish
 from hatefilter.scan.observer import Observer
+from hatefilter.scan.seen.memory import Memory
 from hatefilter.scan.summary import InputReport
+from hatefilter.streams.delivery import sync_name
 from hatefilter.streams.destination import writing
 
 
 class FolderTarget:
     def __init__(
-        self, folder: OutputFolder, planner: Planner, runner: Runner, observer: Observer
+        self,
+        folder: OutputFolder,
+        planner: Planner,
+        runner: Runner,
+        observer: Observer,
+        memory: Memory | None,
     ) -> None:
-        self.inputs_ahead = runner.files_ahead
         self._folder = folder
         self._planner = planner
         self._runner = runner
         self._observer = observer
+        self._memory = memory
+
+    def inputs_ahead_of(self, item: Input) -> int:
+        return self._runner.files_ahead_of(item.path)
 
     def start(self, item: Input, report: InputReport) -> Finish | None:
         if entry := self._planner.keep_current(item):
@@ -43,13 +61,25 @@ class FolderTarget:
             with writing(self._folder.root / entry.output):
                 self._keep_rejects(entry, results, report)
                 check_pieces(results, report, self._planner.settings.reading.text_fields)
-                report.output = str(publish_output(self._folder, entry, join_outputs(results)))
+                report.output = str(self._publish(entry, results))
         except OutputError as error:  # the other inputs have outputs of their own
             raise InputError(str(error)) from error
         finally:
+            if self._memory and not report.output:
+                self._memory.forget_unmarked()
             for result in results:
                 result.output.unlink(missing_ok=True)
                 result.rejects.unlink(missing_ok=True)
+
+    def _publish(self, entry: Entry, results: list[PieceResult]) -> Path:
+        whole = join_outputs(results)
+        if not self._memory:
+            return publish_output(self._folder, entry, whole)
+        entry = replace(entry, is_empty=not any(result.records for result in results))
+        target = publish_beside_earlier(self._folder, entry, whole)
+        sync_name(target)
+        self._memory.mark()
+        return target
 
     def _keep_rejects(self, entry: Entry, results: list[PieceResult], report: InputReport) -> None:
         if report.malformed:

@@ -1,0 +1,1 @@
+"""`--seen`: only records that no earlier run has published come out."""
