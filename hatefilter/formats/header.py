@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from hatefilter.errors import InputError, NoTextFieldError
 from hatefilter.formats import looks
+from hatefilter.formats.doubt import FirstRow
 from hatefilter.formats.options import ReadOptions
 from hatefilter.records import names
 from hatefilter.records.table import MOST_COLUMNS, TOO_WIDE, Table, numbered_name
@@ -104,7 +105,7 @@ def naming(cells: list[str], options: ReadOptions) -> Naming:
 
 def naming_of(cell: str) -> Naming:
     if (
-        len(cell.split()) > _MOST_NAME_WORDS
+        len(cell.split(None, _MOST_NAME_WORDS)) > _MOST_NAME_WORDS
         or (rank := names.rank(cell.rpartition(".")[2])) is None
     ):
         return Naming.NONE
@@ -116,41 +117,20 @@ def refuse_doubt(rows: list[Row], at: int, options: ReadOptions) -> None:
     header, *below = rows[at:]
     if naming(header.cells, options) is Naming.AS_ASKED:
         return
-    if _may_be_a_record(header.cells, [row.cells for row in below]):
+    first_row = FirstRow(header.cells, [row.cells for row in below])
+    if first_row.may_be_a_record():
         raise NoTextFieldError(
             f"line {header.last_line} does not look like a header. If the table has none, use "
             "--no-header; if it is one, name the text column with --text-field; for plain text "
             "with a comment a line, use --from lines."
         )
     for title in rows[:at]:
-        if any(map(looks.is_sentence, title.cells)):
+        if first_row.may_have_a_comment_in(title.cells):
             raise NoTextFieldError(
                 f"line {title.last_line}, above the header on line {header.last_line}, may be a "
                 "comment. If it is a title, name the text column with --text-field; to score "
                 "every row, use --no-header."
             )
-
-
-def _may_be_a_record(header: list[str], below: list[list[str]]) -> bool:
-    columns = [(name.strip(), looks.filled_cells(below, at)) for at, name in enumerate(header)]
-    texts = [name for name, cells in columns if looks.is_free_text(cells)]
-    if any(naming_of(name) is Naming.EXACT and _is_name(name) for name in texts):
-        return False
-    # A word above numbers marks a header, whose other cells may then be a form's questions.
-    if any(name[:1].isalpha() and looks.are_numbers(cells) for name, cells in columns):
-        return any(looks.is_sentence(name) and name[-1] not in "?:" for name, _ in columns)
-    if any(map(looks.is_sentence, header)) or not all(map(_is_name, texts)):
-        return True
-    named = max(map(naming_of, header))
-    if named is not Naming.EXACT and any(map(looks.is_number, header)):
-        return True
-    most_words = looks.PHRASE_WORDS - 1 if len(header) > 1 else 1
-    return not named and any(looks.word_count(name) > most_words for name in header)
-
-
-def _is_name(cell: str) -> bool:
-    """One word, or two such as `Comment Text`."""
-    return len(cell.split()) <= 1 + bool(naming_of(cell))
 
 
 def _filled(cells: list[str]) -> int:

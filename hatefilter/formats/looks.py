@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from itertools import islice
 
-_NUMBER_OR_DATE = re.compile(r"\s*[-+]?\d[\d.,:/TZ+ -]*(?:[AP]M|UTC|GMT)?\s*")
+_NUMBER_OR_DATE = re.compile(r"\s*[-+]?\d[\d.,:/TZ+ -]*+(?:[AP]M ?)?(?:(?:UTC|GMT)[-+\d:]*)?\s*")
 _WORD = re.compile(r"[^\W\d_]{2}\S*")
 # A heading has no subject and no finite verb; most sentences have one of these.
 _CLAUSE = re.compile(
@@ -29,6 +29,10 @@ def word_count(cell: str, most: int = _MOST_HEADING_WORDS + 1) -> int:
     return len(list(islice(_WORD.finditer(cell), most)))
 
 
+def is_phrase(cell: str) -> bool:
+    return word_count(cell, PHRASE_WORDS) == PHRASE_WORDS
+
+
 def is_sentence(cell: str) -> bool:
     words = word_count(cell)
     is_said = cell.rstrip(" \"'”)").endswith((".", "!", "?")) or _CLAUSE.search(cell) is not None
@@ -40,8 +44,7 @@ def filled_cells(rows: Sequence[list[str]], column: int) -> list[str]:
 
 
 def is_free_text(cells: Sequence[str]) -> bool:
-    phrases = sum(word_count(cell, PHRASE_WORDS) == PHRASE_WORDS for cell in cells)
-    return phrases > _FREE_TEXT_SHARE * len(cells)
+    return sum(map(is_phrase, cells)) > _FREE_TEXT_SHARE * len(cells)
 
 
 def are_numbers(cells: Sequence[str]) -> bool:

@@ -18,6 +18,7 @@ class Table:
     sample: list[list[str]]
     line_end: str = "\n"
     wants_bom: bool = False
+    is_spaced: bool = False  # a space follows each delimiter, and is no part of the cell
 
     @cached_property
     def keys(self) -> list[str]:

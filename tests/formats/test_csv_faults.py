@@ -1,9 +1,11 @@
 """Damaged and awkward tables: nothing passes unread, and a bad row costs only itself."""
 
 import csv
+import resource
+from random import Random
 
 import pytest
-from helpers import FINE, HATE, read, texts
+from helpers import FINE, HATE, jsonl, read, scan, texts, write
 
 from hatefilter.errors import InputError, NoTextFieldError
 from hatefilter.formats.csv import rows
@@ -128,6 +130,10 @@ def test_comments_that_are_column_names_stay_records():
         f"brick,go back home vermin\nfern,{FINE}\n",
         f"{HATE}\nid,text\n1,{FINE}\n",
         f"[09:00:01] <rook> listen, {HATE}\n[09:00:20] <wren> anyway, {FINE}\n",
+        f"ann,comment,vermin\nbo,comment,{FINE}\n",
+        f"user,{HATE[:-1]}\nuser,{FINE}\n",
+        f"throw the vermin out\nann,hello\nbo,{FINE}\n",
+        f"ann,reply,{HATE[:-1]}\nbo,story,{FINE}\n",
         f"7,comment,{HATE}\n8,comment,{FINE}\n",
     ],
 )
@@ -155,6 +161,13 @@ def test_no_header_on_a_lone_column_keeps_its_commas():
     ]
 
 
+def test_every_column_of_prose_is_scored():
+    assert texts(f"good,bad\n{FINE},{HATE}\n") == [f"{FINE}|{HATE}"]
+    assert texts(f"post_subreddit,ups,reply\nworldnews,3,{HATE}\n") == [HATE]
+    late = "id,text,note\n" + "1,hello,\n" * 300 + f"2,hello,{HATE}\n"
+    assert texts(late)[-1] == f"hello|{HATE}"
+
+
 def test_profiles_and_parents_are_not_scored():
     content = f"author_name,parent_text,author.bio,text\nAnn Marie Lee,{HATE},{HATE},{FINE}\n"
     assert texts(content) == [FINE]
@@ -165,9 +178,31 @@ def test_columns_of_one_name_up_to_the_limit():
     assert len(record.data) == MOST_COLUMNS
 
 
+def capped():
+    resource.setrlimit(resource.RLIMIT_DATA, (1500 * 2**20,) * 2)
+    resource.setrlimit(resource.RLIMIT_CPU, (20, 20))
+
+
+def test_too_many_columns_are_refused_under_a_cap_on_memory_and_time():
+    wide = write("wide.csv", "text" + ",a" * 1_000_000 + "\nhello\n")
+    keys = write("keys.jsonl", jsonl(*({"text": "hi", f"key{n}": n} for n in range(8000))))
+    run = scan(wide, keys, "--to", "csv", "--jobs", 1, expect=4, preexec_fn=capped)
+    assert run.err.count("limit of 5,000 columns") == 2 and not run.out
+
+
 def test_short_rows_under_a_wide_header_come_in_small_batches():
     batches = []
     content = ("text" + ",a" * 3999 + "\n" + "hi\n" * 600).encode()
     Source("input", iter([content]), ReadOptions()).read(batches.append)
     sizes = [len(batch.records) for batch in batches]
     assert sum(sizes) == 600 and max(sizes) * 4000 < 1.1 * CELLS_AT_ONCE
+
+
+def test_any_damage_leaves_every_word_in_one_row_or_reject():
+    random = Random(0)
+    pieces = ['"', '"', ",", ",", "\n", "\n", "\r\n", '\\"', '""', "\n7,", " ", *["word"] * 4]
+    for _ in range(100):
+        body = "".join(random.choices(pieces, k=random.randrange(40)))
+        first = random.choice(["1", "ann"])
+        found, rejects = outcome("id,text,note\n" + f"{first},fine,n\n" * 3 + body)
+        assert str([found, rejects]).count("word") == body.count("word"), body

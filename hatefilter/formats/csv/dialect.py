@@ -37,6 +37,10 @@ def detect_table(head: str, options: ReadOptions, wants_bom: bool = False) -> Ta
     if not readings:
         return None
     table = _without_header(readings) if options.no_header else _with_header(readings, options)
+    if len(table.header) > 1 and all(name.startswith(" ") for name in table.header[1:]):
+        rows = islice(_rows(head, table.delimiter, skipped, is_spaced=True), header.SAMPLE_ROWS)
+        sample = [row.cells for row in rows if row.last_line > table.lines_before_rows]
+        table = replace(table, sample=sample, is_spaced=True)
     first_end = re.search(r"\r\n|\n", head)
     return replace(
         table,
@@ -52,8 +56,9 @@ def spaces_after(rows: list[list[str]]) -> bool:
     return 2 * sum(spaced) > len(spaced)
 
 
-def _rows(text: str, delimiter: str, lines_before: int) -> Iterator[Row]:
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter)
+def _rows(text: str, delimiter: str, lines_before: int, is_spaced: bool = False) -> Iterator[Row]:
+    lines = io.StringIO(text, newline="")
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=is_spaced)
     for cells in reader:
         if not looks.is_blank(cells) and cells[0].strip(DELIMITERS + " ") + "".join(cells[1:]):
             yield Row(cells[: MOST_COLUMNS + 1], lines_before + reader.line_num)

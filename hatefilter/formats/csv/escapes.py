@@ -12,6 +12,8 @@ _LAYOUT = re.compile(r"\\[nrt]")
 
 def readings(text: str) -> list[str]:
     """What to score for it. A backslash may well be meant, so it cannot hide a letter."""
+    if "\\" not in text and text[:1] != "b":
+        return [text]
     if literal := _BYTES_LITERAL.fullmatch(text):  # as Python prints bytes
         return [decode(_unescaped(literal[2]))]
     return [text, decode(_unescaped(text))] if _LAYOUT.search(text) else [text]

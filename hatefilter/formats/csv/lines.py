@@ -1,6 +1,5 @@
 """A table's lines, held until the row that they belong to is settled."""
 
-import io
 from collections.abc import Iterator
 
 from hatefilter.formats.whole_lines import LongLine, WholeLines
@@ -44,7 +43,7 @@ class HeldLines:
             return False
         block = next(self._blocks, None)
         if isinstance(block, bytes):
-            self.held += io.StringIO(decode(block), newline="")
+            self.held += map(decode, block.splitlines(keepends=True))
             return True
         self.long_line = block
         return False

@@ -4,6 +4,7 @@ import csv
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from functools import partial
 from itertools import islice
 
 from hatefilter.errors import InputError
@@ -32,6 +33,9 @@ class RowReader:
     ) -> None:
         self._table, self._width = table, len(table.header)
         self._likeness = Likeness(table, has_header)
+        self._reader = partial(
+            csv.reader, delimiter=table.delimiter, skipinitialspace=table.is_spaced, strict=True
+        )
         self._texts_of = texts_of
         self._lines = HeldLines(blocks)
         self._collector = collector
@@ -61,9 +65,7 @@ class RowReader:
         width, first_number = self._width, self._lines.first_number
         add, texts_of = self._collector.add, self._texts_of
         is_no_header = self._likeness.header_words.isdisjoint
-        reader = csv.reader(
-            self._lines.at_hand(start), delimiter=self._table.delimiter, strict=True
-        )
+        reader = self._reader(self._lines.at_hand(start))
         at = start
         with suppress(csv.Error):
             for cells in reader:
@@ -95,9 +97,7 @@ class RowReader:
         lines: Iterator[str] = self._lines.for_one_row(at)
         if self._lines.first_number + at + 1 < self._followed_to[is_escaped]:
             lines = islice(lines, 1)
-        reader = csv.reader(
-            _unescaped(lines) if is_escaped else lines, delimiter=self._table.delimiter, strict=True
-        )
+        reader = self._reader(_unescaped(lines) if is_escaped else lines)
         try:
             cells = next(reader)
         except csv.Error:
