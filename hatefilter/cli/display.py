@@ -15,6 +15,7 @@ from hatefilter.terminal import warn
 
 FOREIGN_SHARE_TO_WARN = 1 / 5
 NAMED_FOREIGN_INPUTS = 5
+NAMED_RULES = 10
 
 
 class Display(Observer):
@@ -73,6 +74,7 @@ class Display(Observer):
             warn(summary.error)
         elif self._is_watched:
             warn(_in_words(summary))
+            _name_rules(summary)
 
     def _where_rejects_are(self) -> str:
         folder = self._request.output_dir
@@ -112,6 +114,12 @@ def _warn_of_other_languages(summary: Summary) -> None:
         )
     if more := foreign[NAMED_FOREIGN_INPUTS:]:
         warn(f"The same goes for {len(more):,} more input(s); --summary has the counts.")
+
+
+def _name_rules(summary: Summary) -> None:
+    if hits := (+Counter(summary.rules)).most_common():
+        named = ", ".join(f"{name} {count:,}" for name, count in hits[:NAMED_RULES])
+        warn(f"Rules: {named}" + "; --summary has them all" * (len(hits) > NAMED_RULES))
 
 
 def _options_in_force(summary: Summary) -> list[str]:
