@@ -36,14 +36,14 @@ def test_half_an_emoji_costs_only_itself(before):
 @pytest.mark.parametrize("zeros", [2, 3, 8])
 def test_leading_zeros_do_not_make_utf16(zeros):
     records, rejects = read(bytes(zeros) + b'{"text":"hello"}\n' * 9)
-    assert (len(records), len(rejects)) == (8, 1)
+    assert (len(records), len(rejects)) == (9, 0)
 
 
 def test_one_leading_zero_is_refused_unless_the_encoding_is_named():
     content = b"\0" + b'{"text":"hello"}\n' * 9
     with pytest.raises(InputError, match="--encoding"):
         read(content)
-    assert len(read(content, encoding="utf-8")[0]) == 8
+    assert len(read(content, encoding="utf-8")[0]) == 9
 
 
 @pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"])
