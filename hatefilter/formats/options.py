@@ -24,6 +24,7 @@ class WriteOptions:
     fields: tuple[ResultField, ...]  # they follow a record's own, and replace any of their names
     suffix: str = ""
     converts: bool = False  # some input may be in another format than the output
+    input_format: str = ""  # that of the first input
     raw_cells: bool = False
     bom: bool = False
     own_fields: tuple[str, ...] = ()  # which of a record's fields to keep; by default all

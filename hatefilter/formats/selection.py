@@ -30,6 +30,7 @@ class Selection:
         results = {field.name for field in options.fields}  # these are written anyway
         self._missing = {place for place, path in self._paths if path not in results}
         self._known: dict[str, None] = {}
+        self._has_one_header = options.input_format == "csv"
         self.keeps_all = not asked
 
     def columns(self, name: str, table: Table) -> list[int]:
@@ -41,7 +42,8 @@ class Selection:
         self._note_known(table.keys)
         places = [_step(self._paths, key)[0] for key in table.keys]
         self._missing.difference_update(*places)
-        self.check(f"{name}: ")
+        if self._has_one_header:
+            self.check(f"{name}: ")
         return sorted((at for at in kept if places[at]), key=places.__getitem__)
 
     def objects(self, results: Results) -> list[bytes]:
@@ -64,7 +66,7 @@ class Selection:
         return min([*ended, *(place for place, _ in onward)], default=0)
 
     def check(self, where: str = "") -> None:
-        """Any JSON record may bring a field, so there this must wait for the last."""
+        """Any JSON record or further part may bring a field, so this must wait for the last."""
         if self._missing and self._known:
             name = self._asked[min(self._missing)]
             known = {_comparable(each): each.strip() for each in self._known}

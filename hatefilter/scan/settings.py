@@ -37,6 +37,7 @@ class ScanSettings:
             result_fields(self.scoring),
             suffix=format_suffix(target) if target else "",
             converts=self._converts(input_format, several),
+            input_format=input_format,
             raw_cells=self.raw_cells,
             bom=self.bom,
             own_fields=self.own_fields,

@@ -1,147 +1,142 @@
 """Write CSV: straight through from a table, or by way of a spool where columns may come late."""
 
 import codecs
-import csv
-import json
+import pickle
 import tempfile
-from collections.abc import Callable, Iterable
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Sequence
 from functools import cache, partial
-from types import SimpleNamespace
+from pathlib import PurePath
 from typing import Any
 
 from hatefilter.errors import UsageError
-from hatefilter.formats.csv.cells import FORMULA_STARTS, defuse, flatten
+from hatefilter.formats.csv.cells import printed
 from hatefilter.formats.csv.dialect import NO_DELIMITER
+from hatefilter.formats.flat import FlatColumns, cell_text
 from hatefilter.formats.options import WriteOptions
+from hatefilter.formats.origin import spooling
+from hatefilter.formats.selection import Selection
 from hatefilter.formats.values import as_text, remembering
-from hatefilter.records.batch import BATCH_BYTES
 from hatefilter.records.results import Kind, Results
-from hatefilter.records.table import Table, distinct
-from hatefilter.streams.destination import Write, writing
+from hatefilter.records.table import CELLS_AT_ONCE, Table
+from hatefilter.streams.compression import format_suffix
+from hatefilter.streams.destination import Write
+
+Columns = list[Sequence[str]]
 
 
-def csv_writer(write: Write, options: WriteOptions) -> "CsvWriter":
+def csv_writer(write: Write, options: WriteOptions) -> "CsvWriter | SpoolingCsvWriter":
     return (SpoolingCsvWriter if options.converts else CsvWriter)(write, options)
 
 
-class CsvWriter:
-    """For tables that share one header. The first one's dialect is kept."""
+class _Printer:
+    """Columns as lines, in the dialect of the first table, or else in that of the suffix."""
 
     def __init__(self, write: Write, options: WriteOptions) -> None:
-        self._write = write
-        self._fields = options.fields
-        self._names = [field.name for field in options.fields]
-        self._dropped_among = options.dropped_among
-        self._raw_cells = options.raw_cells
+        self._write, self._options = write, options
         self._delimiter = "\t" if options.suffix == ".tsv" else ","
-        self._line_end, self._bom = "\n", b""
+        self._line_end, self._wants_bom = "\n", options.bom
         self._first: tuple[str, list[str]] | None = None
-        self._table: Table | None = None
+
+    def follow(self, name: str, table: Table, header: list[str]) -> bool:
+        """Whether this is the first table."""
+        comparable = [label.strip().casefold() for label in header]
+        if self._first is None:
+            self._first = name, comparable
+            self._line_end = table.line_end
+            self._wants_bom |= table.wants_bom
+            suffixes = format_suffix(PurePath(name)), self._options.suffix
+            is_converted = suffixes[1] == ".tsv" or suffixes == (".tsv", ".csv")
+            if table.delimiter != NO_DELIMITER and not is_converted:
+                self._delimiter = table.delimiter
+            return True
+        # The parts of an archive or a workbook are joined by their columns' names instead.
+        if comparable != self._first[1] and self._options.input_format == "csv":
+            raise UsageError(
+                f"{name}: its header differs from that of {self._first[0]}, so they cannot share "
+                "one CSV. Choose shared columns with --fields, or use --to jsonl, or --output-dir "
+                "for an output each."
+            )
+        return False
+
+    def header(self, labels: list[str]) -> None:
+        names = [*labels, *(field.name for field in self._options.fields)]
+        self._write(codecs.BOM_UTF8 * self._wants_bom + self._lines([[name] for name in names]))
+
+    def rows(self, columns: Columns) -> None:
+        if columns[-1]:
+            self._write(self._lines(columns))
+
+    def result_columns(self, results: Results) -> Columns:
+        return [
+            list(map(_cell_printer(field.kind), results.values[field]))
+            for field in self._options.fields
+        ]
+
+    def _lines(self, columns: Columns) -> bytes:
+        cells = [printed(column, self._delimiter, self._options.raw_cells) for column in columns]
+        lines = map(self._delimiter.join, zip(*cells, strict=True))
+        return self._line_end.join([*lines, ""]).encode("utf-8", "replace")
+
+
+class CsvWriter:
+    """For tables that share one header."""
+
+    def __init__(self, write: Write, options: WriteOptions) -> None:
+        self._printer = _Printer(write, options)
+        self._selection = Selection(options)
         self._kept: list[int] = []
 
     def begin(self, name: str, table: Table | None) -> None:
-        self._table = table
-        if table is None:
-            return
-        dropped = self._dropped_among(map(str.strip, table.header))
-        self._kept = [at for at, column in enumerate(table.header) if column.strip() not in dropped]
-        header = [table.header[at] for at in self._kept]
-        if self._first is None:
-            self._first = name, header
-            self._delimiter = (
-                self._delimiter if table.delimiter == NO_DELIMITER else table.delimiter
-            )
-            self._line_end, self._bom = table.line_end, codecs.BOM_UTF8 * table.wants_bom
-            self._start(header)
-        elif _comparable(header) != _comparable(self._first[1]):
-            raise UsageError(
-                f"{name}: its header differs from that of {self._first[0]}, so they cannot share "
-                "one CSV. Use --to jsonl, or --output-dir for an output each."
-            )
+        if table:
+            self._kept = self._selection.columns(name, table)
+            header = [table.header[at] for at in self._kept]
+            if self._printer.follow(name, table, header):
+                self._printer.header(header)
 
     def write(self, results: Results) -> None:
-        pairs = zip(self._own_cells(results), self._result_cells(results), strict=True)
-        self._write_rows([*cells, *added] for cells, added in pairs)
+        rows = [record.data for record in results.records]
+        own = [[row[at] for row in rows] for at in self._kept]
+        self._printer.rows([*own, *self._printer.result_columns(results)])
 
     def finish(self) -> None:
-        pass
-
-    def _start(self, header: list[str]) -> None:
-        self._write_rows([header + self._names])
-
-    def _own_cells(self, results: Results) -> list[list[str]]:
-        if self._table and len(self._kept) == len(self._table.header):
-            return [record.data for record in results.records]
-        return [[record.data[at] for at in self._kept] for record in results.records]
-
-    def _result_cells(self, results: Results) -> Iterable[tuple[str, ...]]:
-        columns = (map(_cell_printer(field.kind), results.values[field]) for field in self._fields)
-        return zip(*columns, strict=True)
-
-    def _write_rows(self, rows: Iterable[list[str]]) -> None:
-        if not self._raw_cells:
-            rows = (
-                [defuse(cell) if cell[:1] in FORMULA_STARTS else cell for cell in row]
-                for row in rows
-            )
-        lines: list[str] = []
-        # csv quotes CR and LF only if its own line end has both, so ours is put in after.
-        csv.writer(SimpleNamespace(write=lines.append), delimiter=self._delimiter).writerows(rows)
-        text = "".join(line[:-2] + self._line_end for line in lines)
-        self._write(self._bom + text.encode("utf-8", "replace"))
-        self._bom = b""
+        self._selection.check()
 
 
-class SpoolingCsvWriter(CsvWriter):
-    """For JSON, where any record may bring a new key: the header is known only at the end."""
+class SpoolingCsvWriter:
+    """Where any record or part may bring a new column: the header is known only at the end."""
 
     def __init__(self, write: Write, options: WriteOptions) -> None:
-        super().__init__(write, options)
-        self._labels: dict[str, str] = {}  # header cell by distinct column name, in order
-        with _spooling():
-            self._spool = tempfile.TemporaryFile("w+", encoding="ascii")  # noqa: SIM115
+        self._printer = _Printer(write, options)
+        self._columns = FlatColumns(options)
+        self._batches = 0
+        with spooling():
+            self._spool = tempfile.TemporaryFile()  # noqa: SIM115
+
+    def begin(self, name: str, table: Table | None) -> None:
+        self._columns.begin(name, table)
+        if table and self._columns.kept is not None:
+            header = [table.header[at] for at in self._columns.kept.values()]
+            self._printer.follow(name, table, header)
 
     def write(self, results: Results) -> None:
-        if self._table and self._first:
-            keys = distinct(self._first[1])
-            rows = [dict(zip(keys, cells, strict=True)) for cells in self._own_cells(results)]
-        else:
-            rows = [self._flattened(record.data) for record in results.records]
-        with _spooling():
-            for row in zip(rows, self._result_cells(results), strict=True):
-                print(json.dumps(row), file=self._spool)
+        batch = self._columns.rows(results), self._printer.result_columns(results)
+        with spooling():
+            pickle.dump(batch, self._spool)
+        self._batches += 1
 
     def finish(self) -> None:
-        with _spooling(), self._spool:
+        with spooling(), self._spool:
+            self._columns.finish()
+            labels = self._columns.labels
+            self._printer.header(list(labels.values()))
             self._spool.seek(0)
-            super()._start(list(self._labels.values()))
-            while lines := self._spool.readlines(BATCH_BYTES // 8):
-                rows = map(json.loads, lines)
-                self._write_rows(
-                    [*(cells.get(key, "") for key in self._labels), *added] for cells, added in rows
-                )
-
-    def _start(self, header: list[str]) -> None:
-        self._labels |= zip(distinct(header), header, strict=True)
-
-    def _flattened(self, raw: bytes) -> dict[str, str]:
-        cells = list(flatten(raw))
-        dropped = self._dropped_among(name for name, _ in cells)
-        cells = [(name, cell) for name, cell in cells if name not in dropped]
-        row = dict(
-            zip(distinct(name for name, _ in cells), (cell for _, cell in cells), strict=True)
-        )
-        self._labels |= {key: key for key in row if key not in self._labels}
-        return row
-
-
-def _spooling() -> AbstractContextManager[None]:
-    return writing(f"a temporary file in {tempfile.gettempdir()} (TMPDIR)")
-
-
-def _comparable(header: list[str]) -> list[str]:
-    return [name.strip().casefold() for name in header]
+            step = CELLS_AT_ONCE // (len(labels) + 1)
+            for _ in range(self._batches):
+                rows, added = pickle.load(self._spool)
+                for start in range(0, len(rows), step):
+                    some = rows[start : start + step]
+                    own = [[cell_text(row.get(key)) for row in some] for key in labels]
+                    self._printer.rows([*own, *(each[start : start + step] for each in added)])
 
 
 @cache

@@ -6,6 +6,7 @@ from typing import Any
 
 from hatefilter.formats.json.raw import to_json, without_members
 from hatefilter.formats.options import WriteOptions
+from hatefilter.formats.selection import Selection
 from hatefilter.formats.values import as_json, remembering
 from hatefilter.records.results import ResultField, Results
 from hatefilter.records.table import Table
@@ -23,19 +24,16 @@ class JsonlWriter:
         self._name_starts = {
             f'"{"".join(field.name.partition("_")[:2])}'.encode() for field in options.fields
         }
+        self._selection = Selection(options)
         self._table: Table | None = None
+        self._kept: list[int] = []
 
     def begin(self, name: str, table: Table | None) -> None:
         self._table = table
+        self._kept = self._selection.columns(name, table) if table else []
 
     def write(self, results: Results) -> None:
-        if self._table:
-            objects = [to_json(self._table.fields_of(record.data)) for record in results.records]
-        else:
-            objects = [record.data for record in results.records]
-        joined = b"".join(objects)
-        if any(start in joined for start in self._name_starts):
-            objects = [without_members(raw, self._dropped_among) for raw in objects]
+        objects = self._from_rows(self._table, results) if self._table else self._from_json(results)
         # Filled a column at a time, so that no Python code runs for each value.
         width = len(self._fields) + 2
         parts = [b"}\n"] * (width * len(objects))
@@ -46,7 +44,18 @@ class JsonlWriter:
         self._write(b"".join(parts))
 
     def finish(self) -> None:
-        pass
+        self._selection.check()
+
+    def _from_rows(self, table: Table, results: Results) -> list[bytes]:
+        rows = [record.data for record in results.records]
+        return list(map(to_json, table.objects(rows, self._kept)))
+
+    def _from_json(self, results: Results) -> list[bytes]:
+        objects = self._selection.objects(results)
+        joined = b"".join(objects)
+        if any(start in joined for start in self._name_starts):
+            return [without_members(raw, self._dropped_among) for raw in objects]
+        return objects
 
 
 @cache
