@@ -38,8 +38,8 @@ def detect_table(head: str, options: ReadOptions, wants_bom: bool = False) -> Ta
         return None
     table = _without_header(readings) if options.no_header else _with_header(readings, options)
     if len(table.header) > 1 and all(name.startswith(" ") for name in table.header[1:]):
-        rows = islice(_rows(head, table.delimiter, skipped, is_spaced=True), header.SAMPLE_ROWS)
-        sample = [row.cells for row in rows if row.last_line > table.lines_before_rows]
+        again = islice(_rows(head, table.delimiter, skipped, is_spaced=True), header.SAMPLE_ROWS)
+        sample = [row.cells for row in again if row.last_line > table.lines_before_rows]
         table = replace(table, sample=sample, is_spaced=True)
     first_end = re.search(r"\r\n|\n", head)
     return replace(
