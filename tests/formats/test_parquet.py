@@ -122,6 +122,14 @@ def test_damage_fails_and_publishes_nothing(damage, command):
     assert "a.parquet: the Parquet file is damaged" in run.err and not Path("b.parquet").exists()
 
 
+def test_damaged_statistics_do_not_end_the_process():
+    content = parquet({"text": [FINE, None, None]})
+    histogram = b"\x26\x04\x02"  # Thrift's list of two nulls and one value
+    assert histogram in content
+    with pytest.raises(InputError, match="damaged"):
+        read(content.replace(histogram, b"\x16\x84\x02"))
+
+
 def test_one_long_text_in_every_row_is_refused_before_it_fills_memory(monkeypatch):
     monkeypatch.setattr("hatefilter.formats.origin.FREE_BYTES", 0)
     column = pa.DictionaryArray.from_arrays([0] * 100_000, ["so " * 1_000_000])

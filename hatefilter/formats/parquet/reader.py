@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import groupby, islice
+from itertools import groupby
 from operator import attrgetter
 from typing import IO, Any, NamedTuple
 
@@ -15,6 +15,7 @@ from hatefilter.formats.format import Reader
 from hatefilter.formats.header import refuse_too_wide
 from hatefilter.formats.json.lines import read_jsonl
 from hatefilter.formats.json.nesting import Unpacker
+from hatefilter.formats.origin import Allowance
 from hatefilter.formats.parquet.printing import json_lines
 from hatefilter.formats.whole_lines import WholeLines
 from hatefilter.records import limits
@@ -30,6 +31,7 @@ from hatefilter.records.batch import (
 from hatefilter.streams.blocks import BLOCK_BYTES, Blocks
 from hatefilter.streams.encoding import decode
 
+_SCHEMA_LEVELS = 100
 _BYTES_A_VALUE = 8
 _MOST_BYTES_AT_ONCE = 64 * 1024 * 1024  # were every value its column's longest
 
@@ -48,7 +50,7 @@ class ParquetReader(Reader):
             for rows in self._row_batches(file):
                 with _naming_damage():
                     lines = json_lines(rows)
-                batch = self._batch(lines, line, collector.source)
+                batch = self._batch(lines, line - 1, collector.source)
                 batch.part = Part(collector.source, typed_rows=ArrowRows(line, rows))
                 collector.pass_on(batch)
                 line += len(rows)
@@ -60,11 +62,15 @@ class ParquetReader(Reader):
             metadata, schema = parquet.metadata, parquet.schema_arrow
             refuse_too_wide(schema.names)
             groups = list(map(metadata.row_group, range(metadata.num_row_groups)))
-            allowance.expect_bytes(sum(map(_least_bytes, groups)))
+            allowance.expect_bytes(sum(max(0, group.total_byte_size) for group in groups))
+            if sum(group.num_rows for group in groups) != metadata.num_rows:
+                raise pa.ArrowInvalid
             if not metadata.num_rows:
                 yield pa.RecordBatch.from_pylist([], schema)
             for at, group in enumerate(groups):
-                count, read = _rows_at_once(file, metadata, at), 0
+                if not group.num_rows:
+                    continue
+                count, read = _rows_at_once(file, metadata, at, allowance), 0
                 for rows in parquet.iter_batches(count, [at], use_threads=False):
                     size = _decoded_bytes(rows)
                     allowance.spend_bytes(size)
@@ -74,7 +80,7 @@ class ParquetReader(Reader):
                 if read != group.num_rows:
                     raise pa.ArrowInvalid
 
-    def _batch(self, lines: bytes, first_line: int, source: str) -> Batch:
+    def _batch(self, lines: bytes, rows_before: int, source: str) -> Batch:
         """A row stays one record, for its schema's sake, and the replies in it count for it."""
         found = Batch()
 
@@ -86,13 +92,12 @@ class ParquetReader(Reader):
         blocks = (lines[at : at + BLOCK_BYTES] for at in range(0, len(lines), BLOCK_BYTES))
         read_jsonl(WholeLines(blocks, b"\n"), Unpacker(self.head.options, collector))
         collector.flush()
-        rows = lines.splitlines()
-        if found.rejects or [record.data for record in found.records] != rows:
-            found = _row_by_row(found, rows, source)
+        if found.rejects or b"\n".join([*map(attrgetter("data"), found.records), b""]) != lines:
+            found = _row_by_row(found, lines.splitlines(), source)
         for record in found.records:
-            record.number = record.line = record.line + first_line - 1
+            record.number = record.line = record.line + rows_before
         for reject in found.rejects:
-            reject.line += first_line - 1
+            reject.line += rows_before
         return found
 
 
@@ -116,36 +121,28 @@ def _row_by_row(found: Batch, rows: list[bytes], source: str) -> Batch:
 def _open(file: IO[bytes], **options: Any) -> pq.ParquetFile:
     """With a buffer, a page at a time is read, however large a row group is."""
     return pq.ParquetFile(
-        file, buffer_size=BLOCK_BYTES, pre_buffer=False, page_checksum_verification=True, **options
+        file,
+        buffer_size=BLOCK_BYTES,
+        pre_buffer=False,
+        page_checksum_verification=True,
+        schema_depth_limit=_SCHEMA_LEVELS,
+        **options,
     )
 
 
-def _columns(group: pq.RowGroupMetaData) -> Iterator[pq.ColumnChunkMetaData]:
-    return map(group.column, range(group.num_columns))
-
-
-def _least_bytes(group: pq.RowGroupMetaData) -> int:
-    sizes = (
-        max(column.total_uncompressed_size, column.num_values * _BYTES_A_VALUE)
-        for column in _columns(group)
-    )
-    return sum(sizes)
-
-
-def _rows_at_once(file: IO[bytes], metadata: pq.FileMetaData, at: int) -> int:
+def _rows_at_once(file: IO[bytes], metadata: pq.FileMetaData, at: int, allowance: Allowance) -> int:
     """A dictionary stores a long text once, though it may fill every row, so those are measured."""
     group = metadata.row_group(at)
-    coded = {
-        column.path_in_schema: column.num_values
-        for column in _columns(group)
-        if column.has_dictionary_page and column.physical_type == "BYTE_ARRAY"
-    }
-    usual = worst = max(_least_bytes(group), 1)
-    if coded and group.num_rows:
-        probe = _open(file, metadata=metadata, read_dictionary=list(coded))
-        for first in islice(probe.iter_batches(1, [at], list(coded), use_threads=False), 1):
-            longest = [_longest(column) for column in first.columns]
-            worst += max(coded.values()) * sum(longest)
+    texts = [column.path for column in metadata.schema if column.physical_type == "BYTE_ARRAY"]
+    probe = _open(file, metadata=metadata, read_dictionary=texts)
+    # A read of no rows raises on damaged metadata, where `column` would end the process.
+    next(probe.reader.iter_batches(0, [at], use_threads=False), None)
+    counts = [group.column(number).num_values for number in range(group.num_columns)]
+    usual = max(group.total_byte_size, _BYTES_A_VALUE * sum(counts), 1)
+    allowance.expect_bytes(usual)
+    if (first := next(probe.iter_batches(1, [at], use_threads=False), None)) is None:
+        raise pa.ArrowInvalid
+    worst = usual + max([0, *counts]) * sum(map(_longest, first.columns))
     fitting = group.num_rows * min(BATCH_BYTES / usual, _MOST_BYTES_AT_ONCE / worst)
     return max(1, min(BATCH_RECORDS, int(fitting)))
 
@@ -171,6 +168,11 @@ def _naming_damage() -> Iterator[None]:
     except MemoryError:
         raise
     except (pa.ArrowException, OSError, ValueError) as error:
+        if "too deeply nested" in str(error):
+            raise InputError(
+                f"its columns are nested deeper than the limit of {_SCHEMA_LEVELS} levels. "
+                "Flatten them, or give it as JSONL."
+            ) from error
         raise InputError(
             "the Parquet file is damaged, cut off (truncated) or encrypted. "
             "Get the whole file and scan again."
