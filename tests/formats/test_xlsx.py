@@ -96,6 +96,18 @@ def test_text_is_read_however_it_is_stored():
     ]
 
 
+def test_sheets_that_share_a_title_are_both_read():
+    content = workbook(One=[["text"], [HATE]], Two=[["text"], [FINE]])
+    renamed = edited(content, {"xl/workbook.xml": lambda book: book.replace("Two", "One")})
+    assert texts(renamed) == [HATE, FINE]
+
+
+def test_a_number_is_a_time_by_its_style():
+    times = [WHEN, WHEN.date(), WHEN.time(), dt.timedelta(hours=30), 45730]
+    (record,), _ = read(workbook(One=[["text", *"abcde"], [FINE, *times]]))
+    assert record.data[1:] == [str(WHEN), "2025-03-14", "09:30:00", "1 day, 6:00:00", "45730"]
+
+
 def test_text_stays_text(command):
     said = ["=1+2", "+3", "@SUM(A1)", "#N/A", "007", "2025-03-14", " a\x00b\r\n_x0041_ "]
     records = [{"text": text, "=id": 2**60, "likes": 3} for text in said]

@@ -14,7 +14,7 @@ from hatefilter.formats.csv.columns import RowTexts, text_finder
 from hatefilter.formats.format import Reader
 from hatefilter.formats.header import SAMPLE_ROWS, naming, table_among
 from hatefilter.formats.other_files import may_hold_comments
-from hatefilter.formats.xlsx.workbook import Values, Workbook
+from hatefilter.formats.xlsx.workbook import Sheet, Values, Workbook
 from hatefilter.records import limits
 from hatefilter.records.batch import (
     BATCH_BYTES,
@@ -53,15 +53,15 @@ class XlsxReader(Reader):
         origin, doubts, tables = self.head.origin, [], 0
         with origin.seekable(blocks) as file, ExitStack() as stack:
             workbook = Workbook(file, origin.allowance, stack)
-            for title in workbook.sheets:
-                rows = _rows_of(workbook, title)
+            for sheet in workbook.sheets:
+                title, rows = sheet.title, _rows_of(workbook, sheet)
                 try:
                     tables += self._read_sheet(title, rows, collector)
                 except _NoCommentsError as error:
                     doubts.append(f"sheet {title!r}: {error}")
                 except InputError as error:
                     raise type(error)(f"sheet {title!r}: {error}") from error
-        if passed_over := len(workbook.sheets) - tables:
+        if passed_over := workbook.sheet_count - tables:
             collector.pass_on(Batch(passed_over=passed_over))
         if doubts and not tables and not origin.archives_around:
             raise NoTextFieldError(doubts[0])
@@ -106,8 +106,8 @@ class _NoCommentsError(Exception):
     """Says why a sheet's text was not found."""
 
 
-def _rows_of(workbook: Workbook, title: str) -> Iterator[_Row]:
-    for number, values in workbook.rows(title):
+def _rows_of(workbook: Workbook, sheet: Sheet) -> Iterator[_Row]:
+    for number, values in workbook.rows(sheet):
         if not looks.is_blank(cells := list(map(_cell_text, values))):
             yield _Row(number, values, cells)
 

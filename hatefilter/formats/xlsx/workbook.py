@@ -1,8 +1,8 @@
 """A workbook's sheets as streams of rows.
 
-openpyxl reads the package, its sheets' names and its styles. Its own row reader holds every shared
-string in memory, and gives nothing for a formula without a stored value, as a comment that opens
-with `=` becomes under pandas. So the rows are streamed here.
+openpyxl reads the package and its sheets' names. Its own row reader holds every shared string and
+style in memory, and gives nothing for a formula without a stored value, as a comment that opens
+with `=` becomes under pandas. So those are streamed here.
 """
 
 import struct
@@ -10,14 +10,15 @@ import tempfile
 import warnings
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from typing import IO, Any
+from itertools import islice
+from typing import IO, Any, NamedTuple
 from xml.etree.ElementTree import Element
 
 from openpyxl.reader.excel import ExcelReader
-from openpyxl.styles.stylesheet import apply_stylesheet
+from openpyxl.styles.numbers import BUILTIN_FORMATS, is_date_format, is_timedelta_format
 from openpyxl.utils.cell import column_index_from_string
 from openpyxl.utils.datetime import from_excel
-from openpyxl.xml.constants import SHARED_STRINGS
+from openpyxl.xml.constants import ARC_STYLE, SHARED_STRINGS
 
 from hatefilter.errors import HatefilterError, InputError
 from hatefilter.formats.archive.zipped import member_blocks, open_zip
@@ -29,6 +30,12 @@ from hatefilter.records.table import MOST_COLUMNS, TOO_WIDE
 
 Values = list[Any]  # text, numbers, truth values, dates and times; None for an empty cell
 _SPAN = struct.Struct("QQ")
+_MOST_STYLES, _LONGEST_NUMBER_FORMAT = 65_536, 255  # Excel's
+
+
+class Sheet(NamedTuple):
+    title: str
+    part: str
 
 
 class Workbook:
@@ -42,14 +49,15 @@ class Workbook:
             package.archive.read = self._whole_part
             package.read_manifest()
             package.read_workbook()
-            apply_stylesheet(package.archive, package.wb)
-            self._styles = package.wb
-            # By title, hidden ones included.
-            self.sheets: dict[str, str] = {
-                sheet.name: link.target
+            self._epoch = package.wb.epoch
+            self._is_time_span = self._time_styles()
+            self.sheet_count = len(package.parser.sheets)  # with charts, and other kinds
+            # Hidden ones too.
+            self.sheets = [
+                Sheet(sheet.name, link.target)
                 for sheet, link in package.parser.find_sheets()
                 if link.Type.endswith("worksheet")
-            }
+            ]
             if not self.sheets:
                 raise ValueError
             strings = package.package.find(SHARED_STRINGS)
@@ -57,11 +65,11 @@ class Workbook:
             if strings:
                 self._strings.fill(self._elements(strings.PartName[1:], "si"))
 
-    def rows(self, title: str) -> Iterator[tuple[int, Values]]:
+    def rows(self, sheet: Sheet) -> Iterator[tuple[int, Values]]:
         """Those with any value, by number."""
         number = 0
         with _naming_damage():
-            for row in self._elements(self.sheets[title], "row"):
+            for row in self._elements(sheet.part, "sheetData", "row"):
                 number = max(number + 1, int(float(row.get("r", 0))))
                 if values := self._values_in(row):
                     yield number, values
@@ -102,15 +110,29 @@ class Workbook:
     def _number(self, stored: str, style: int) -> Any:
         with suppress(ValueError, OverflowError):
             number = int(stored) if stored.lstrip("-").isdecimal() else float(stored)
-            if style not in self._styles._date_formats:
+            if style not in self._is_time_span:
                 return number
-            is_span = style in self._styles._timedelta_formats
-            return from_excel(number, self._styles.epoch, timedelta=is_span)
+            return from_excel(number, self._epoch, timedelta=self._is_time_span[style])
         return stored
 
-    def _elements(self, part: str, name: str) -> Iterator[Element]:
+    def _time_styles(self) -> dict[int, bool]:
+        """For each style that makes a number a time: whether it is a span of time."""
+        if ARC_STYLE not in self._archive.namelist():
+            return {}
+        codes = {str(number): code for number, code in BUILTIN_FORMATS.items()}
+        for each in islice(self._elements(ARC_STYLE, "numFmts", "numFmt"), _MOST_STYLES):
+            codes[each.get("numFmtId", "")] = each.get("formatCode", "")[:_LONGEST_NUMBER_FORMAT]
+        times = {
+            key: is_timedelta_format(code) for key, code in codes.items() if is_date_format(code)
+        }
+        styles = islice(self._elements(ARC_STYLE, "cellXfs", "xf"), _MOST_STYLES)
+        keys = (style.get("numFmtId", "") for style in styles)
+        return {at: times[key] for at, key in enumerate(keys) if key in times}
+
+    def _elements(self, part: str, *below_root: str) -> Iterator[Element]:
+        wanted = list(below_root)
         blocks = member_blocks(self._archive, self._archive.getinfo(part), self._allowance)
-        for found in elements(blocks, lambda path: path[-1] == name and len(path) <= 3):
+        for found in elements(blocks, lambda path: path[1:] == wanted):
             if not found.is_whole:
                 raise InputError(f"a row or cell is {limits.TOO_LARGE}.")
             yield found.element
