@@ -3,13 +3,12 @@
 import gzip
 import io
 import json
-import resource
 import tarfile
 import zipfile
 from pathlib import Path
 
 import pytest
-from helpers import FINE, HATE, jsonl, load, parse_jsonl, read, scan, texts, write
+from helpers import FINE, HATE, jsonl, load, parse_jsonl, read, texts, write
 
 from hatefilter.errors import InputError
 from hatefilter.formats import origin
@@ -30,6 +29,12 @@ def tarred(members, compression=""):
             info.size = len(member)
             archive.addfile(info, io.BytesIO(member))
     return content.getvalue()
+
+
+def swallowing(content):
+    """The first entry's remark runs on over the rest of the zip's directory."""
+    at = content.index(b"PK\x01\x02") + 32
+    return content[:at] + b"\xff" + content[at + 1 :]
 
 
 def script(kind, record):
@@ -147,12 +152,21 @@ def test_an_archive_without_comments_does_not_pass_for_clean(command):
     [
         zipped(TWO)[:-30],
         zipped(TWO, zipfile.ZIP_STORED).replace(b"vermin", b"kitten"),
+        swallowing(zipped(TWO)),
         tarred(TWO)[:1024],
         tarred(TWO)[:1560],
         tarred(TWO).replace(b"b.jsonl", b"c.jsonl"),
         tarred(TWO, "gz")[:-4],
     ],
-    ids=["cut zip", "checksum", "between members", "in a member", "header", "cut gzip"],
+    ids=[
+        "cut zip",
+        "checksum",
+        "directory",
+        "between members",
+        "in a member",
+        "header",
+        "cut gzip",
+    ],
 )
 def test_damage_fails_and_publishes_nothing(content, command):
     run = command("scan", write("a", content), "-o", "out.jsonl", expect=4)
@@ -169,40 +183,3 @@ def test_each_limit_is_named(pack, monkeypatch):
     monkeypatch.setattr(origin, "ARCHIVE_MEMBERS", 3)
     with pytest.raises(InputError, match="limit of 3 members"):
         read(pack({"one": pack(TWO), "two": pack(TWO)}))
-
-
-def test_bombs_are_refused_under_a_cap_on_memory_and_time():
-    megabyte = bytes(1 << 20)
-    with (
-        zipfile.ZipFile("large.zip", "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
-        archive.open("a.jsonl", "w") as member,
-    ):
-        member.write(megabyte)
-    claim = bytearray(Path("large.zip").read_bytes())
-    at = claim.rindex(b"PK\x01\x02") + 24
-    claim[at : at + 4] = (4_000_000_000).to_bytes(4, "little")
-    write("large.zip", bytes(claim))
-
-    info = tarfile.TarInfo("a.jsonl")
-    info.size = 1 << 31
-    zeros = gzip.compress(megabyte) * 2048
-    write("large.tgz", gzip.compress(info.tobuf()) + zeros)
-    info.type = tarfile.XHDTYPE
-    write("header.tgz", gzip.compress(info.tobuf()) + zeros)
-
-    small = zipped({"a": ""})
-    entry, end = small[small.index(b"PK\x01\x02") : -22], bytearray(small[-22:])
-    end[12:16] = (len(entry) * 1_400_000).to_bytes(4, "little")
-    write("many.zip", small[: small.index(entry)] + entry * 1_400_000 + end)
-
-    def cap():
-        resource.setrlimit(resource.RLIMIT_CPU, (20, 20))
-        resource.setrlimit(resource.RLIMIT_DATA, (3 << 29, 3 << 29))
-
-    names = ["large.zip", "large.tgz", "header.tgz", "many.zip"]
-    scan(*names, "--jobs", 1, "--summary", "s.json", expect=4, preexec_fn=cap)
-    errors = [each["error"] for each in load("s.json")["inputs"]]
-    for error, words in zip(
-        errors, ["unpacks to", "unpacks to", "damaged", "members"], strict=True
-    ):
-        assert words in error

@@ -27,7 +27,11 @@ def open_zip(file: IO[bytes], allowance: Allowance) -> zipfile.ZipFile:
         if end := zipfile._EndRecData(file):  # type: ignore[attr-defined]
             by_size = end[_END_DIRECTORY_BYTES] // _DIRECTORY_BYTES_A_MEMBER
             allowance.expect_members(max(end[_END_ENTRIES], by_size))
-        return zipfile.ZipFile(file)
+        archive = zipfile.ZipFile(file)
+        # zipfile does not notice when a damaged entry swallows those after it.
+        if len(archive.infolist()) < end[_END_ENTRIES]:
+            raise zipfile.BadZipFile
+        return archive
 
 
 def zip_members(archive: zipfile.ZipFile, allowance: Allowance) -> Iterator[tuple[str, Blocks]]:

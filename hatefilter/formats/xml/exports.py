@@ -15,7 +15,8 @@ from hatefilter.records.batch import Collector
 from hatefilter.streams.blocks import Blocks
 from hatefilter.streams.encoding import decode
 
-_ROOT = re.compile(rb"(?:\s|<\?.*?\?>|<!--.*?-->|<!(?:[^>\[]|\[.*?\])*+>)*+<(?:\w+:)?(\w+)", re.S)
+_PROLOG = rb"(?:\s|<\?.*?\?>|<!--.*?-->|<!(?!--)(?:[^>\[]|\[.*?\])*+>)*+"
+_ROOT = re.compile(_PROLOG + rb"<(?:\w+:)?(\w+)", re.DOTALL)
 _WORDPRESS_MARK = re.compile(rb"wordpress\.org/export/|<wp:")
 _OF_THE_POST = {"title": "post_title", "link": "post_link"}
 _RECORDS = ("comment", "post")
