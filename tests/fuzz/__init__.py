@@ -1,0 +1,1 @@
+"""A seeded mutation fuzzer for every parser of ours. `__main__` tells how to run it for longer."""
