@@ -87,13 +87,14 @@ def rules(
 def growth(
     data: Data = DATA,
     work: Work = WORK,
-    comments: Annotated[int, typer.Option(min=1, help="The usual size.")] = 100_000,
+    comments: Annotated[int, typer.Option(min=1, help="The usual size.")] = 32_000,
     rounds: Annotated[int, typer.Option(min=1)] = 1,
+    only: Annotated[str, typer.Option(metavar="WORD", help="Such as parquet.")] = "",
 ) -> None:
     """Time and peak memory of each format, at the usual size and at ten times it."""
     from benchmarks.growth import print_growth
 
-    print_growth(Files(data, work), comments, rounds)
+    print_growth(Files(data, work), comments, rounds, only)
 
 
 if __name__ == "__main__":  # Dask's worker processes import this module

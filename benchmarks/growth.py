@@ -17,6 +17,7 @@ from train.evaluation.markdown import markdown_table
 
 Maker = Callable[[pl.DataFrame, Path], object]
 _MEMBER_COMMENTS = 200  # a busy channel's day in a Slack export
+_WORKBOOK_SHRINKAGE = 5  # a sheet holds only a million rows
 
 
 def _wrapped(opening: str, line: Callable[[int, str], str], end: str = "") -> Maker:
@@ -92,6 +93,7 @@ _MAKERS: dict[str, Maker] = {
     "tweets.js": _wrapped("window.YTD.tweets.part0 = [", _tweet, "]"),
 }
 # An input, and the suffix of its output.
+_PLAIN = ("comments.jsonl", "jsonl")
 _RUNS = [
     *((name, "jsonl") for name in _MAKERS if name != "comments.csv"),
     *((f"comments.{suffix}", suffix) for suffix in ("csv", "parquet", "xlsx")),
@@ -99,35 +101,38 @@ _RUNS = [
 ]
 
 
-def print_growth(files: Files, comments: int, rounds: int) -> None:
-    """Ten times `comments` must fit a sheet of Excel's."""
-    sizes, cases = (comments, 10 * comments), {}
-    for count in sizes:
-        folder = files.folder / f"growth-{count}"
-        _make_inputs(files, count, folder)
-        for name, suffix in _RUNS:
-            command = [*HATEFILTER, "scan", str(folder / name), "-o", str(folder / f"out.{suffix}")]
-            cases[f"{name} to {suffix}, {count}"] = Case(command, comments=count)
+def print_growth(files: Files, comments: int, rounds: int, only: str = "") -> None:
+    """`only` keeps the runs that have it in their name, beside the one on plain JSONL."""
+    runs = [run for run in _RUNS if only in " to ".join(run) or run == _PLAIN]
+    cases = {}
+    for name, suffix in runs:
+        usual = comments // _WORKBOOK_SHRINKAGE if "xlsx" in name + suffix else comments
+        for times in (1, 10):
+            source = _input(files, name, times * usual)
+            command = [*HATEFILTER, "scan", str(source), "-o", str(files.folder / f"out.{suffix}")]
+            cases[f"{name} to {suffix}, x{times}"] = Case(command, comments=times * usual)
     timings = time_cases(cases, rounds, files.folder / "output")
+    plain_rate = timings[" to ".join(_PLAIN) + ", x10"].rate
     rows = []
-    for name, suffix in _RUNS:
-        usual, tenfold = (timings[f"{name} to {suffix}, {count}"] for count in sizes)
-        plain = timings[f"comments.jsonl to jsonl, {sizes[1]}"]
+    for run in map(" to ".join, runs):
+        small, large = timings[f"{run}, x1"], timings[f"{run}, x10"]
         figures = [
-            *(f"{each:.1f}" for each in (usual.seconds, tenfold.seconds)),
-            f"{tenfold.seconds / usual.seconds:.1f}",
-            *(f"{each:.0f}" for each in (usual.megabytes, tenfold.megabytes)),
-            f"{tenfold.megabytes / usual.megabytes:.2f}",
-            f"{tenfold.rate / plain.rate:.2f}",
+            f"{cases[f'{run}, x1'].comments:,}",
+            *(f"{each:.1f}" for each in (small.seconds, large.seconds)),
+            f"{large.seconds / small.seconds:.1f}",
+            *(f"{each:.0f}" for each in (small.megabytes, large.megabytes)),
+            f"{large.megabytes / small.megabytes:.2f}",
+            f"{large.rate / plain_rate:.2f}",
         ]
-        rows.append([f"{name} to {suffix}", *figures])
-    header = ["Run", "Seconds", "Tenfold", "Growth", "Peak MB", "Tenfold", "Growth", "Rate / JSONL"]
-    print(markdown_table(header, rows))
+        rows.append([run, *figures])
+    header = ["Seconds", "Tenfold", "Growth", "Peak MB", "Tenfold", "Growth", "Rate / JSONL"]
+    print(markdown_table(["Run", "Comments", *header], rows))
 
 
-def _make_inputs(files: Files, count: int, folder: Path) -> None:
-    folder.mkdir(exist_ok=True)
-    for name, make in _MAKERS.items():
-        if not (folder / name).exists():
-            make(repeated(files.comments["text"], count), folder / "unfinished")
-            (folder / "unfinished").rename(folder / name)
+def _input(files: Files, name: str, count: int) -> Path:
+    path = files.folder / f"growth-{count}" / name
+    if not path.exists():
+        path.parent.mkdir(exist_ok=True)
+        _MAKERS[name](repeated(files.comments["text"], count), path.with_name("unfinished"))
+        path.with_name("unfinished").rename(path)
+    return path
