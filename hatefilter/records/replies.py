@@ -16,6 +16,7 @@ class Place(Enum):
     LINE = auto()  # one of several top-level values: a record, or a page of them
     DOCUMENT = auto()  # the only top-level value
     ELEMENT = auto()  # in an array of records
+    REPLY = auto()  # in a collection within another record
 
 
 class Splitter:
@@ -39,6 +40,8 @@ class Splitter:
             return True
         if found.records[0][0].members is layer.value:
             return False
+        if found.texts and not layer.is_envelope and _is_titled_post(layer, found, place):
+            return True
         return self._has_own_text(layer, found) or any(
             _is_in_thread(held, place) for held, _ in found.records
         )
@@ -112,9 +115,15 @@ def _has_identity(layer: Layer) -> bool:
     return bool(id_ or author or time)
 
 
+def _is_titled_post(layer: Layer, found: Unfolded, place: Place) -> bool:
+    """Whether an object with only a title is someone's post, and the title no page's heading."""
+    has_replies = any(held.within & THREAD for held, _ in found.records)
+    return place is Place.REPLY or (place is Place.LINE and has_replies and _has_identity(layer))
+
+
 def _is_in_thread(held: Held, place: Place) -> bool:
     """Whether an object without text is still a parent, such as a deleted comment, and no page."""
-    if place is Place.ELEMENT:
+    if place in (Place.ELEMENT, Place.REPLY):
         return bool(held.within & THREAD)
     outermost = names.simplify(held.path.partition(".")[0])
     return place is Place.LINE and outermost in ("replies", "children")

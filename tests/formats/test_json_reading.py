@@ -154,6 +154,13 @@ def test_replies_are_told_from_the_authors_own_parts(inner, found):
     assert texts(jsonl({"id": 1, "text": "a", **inner})) == found
 
 
+def test_a_posts_title_is_read_where_a_pages_heading_is_not():
+    post = {"id": 1, "title": "a title", "comments": [{"text": "b"}]}
+    assert texts(jsonl(post, post)) == ["a title", "b"] * 2
+    assert texts(json.dumps(post | {"author": "ann"})) == ["a title", "b"]
+    assert texts(json.dumps(post)) == ["b"]
+
+
 def test_a_member_keeps_its_key_beside_any_of_its_own():
     records, _ = read('{"text":"a","replies":{"r1":{"text":"b"},"r2":{"_key":0,"text":"c"}}}\n')
     assert [record.data for record in records] == [
@@ -246,6 +253,19 @@ def test_the_size_limit_holds_for_each_record(pack, small_limit):
     assert reject.reason == limits.TOO_LARGE
 
 
+@pytest.mark.parametrize(
+    ("extra", "is_reported"),
+    [
+        ({"note": "a b " * 900}, True),
+        ({"embeds": [{"note": "a b " * 900}]}, True),
+        ({"file": "QUJD" * 900}, False),
+    ],
+)
+def test_text_that_an_oversized_page_cannot_keep_is_reported(extra, is_reported, small_limit):
+    records, rejects = read(json.dumps({**extra, "items": comments("a")}, indent=1), block=300)
+    assert (len(records), len(rejects)) == (1, is_reported)
+
+
 def test_a_page_may_be_longer_than_the_limit(small_limit):
     assert texts(jsonl("a", {"data": comments("b", "c", "d")}, "e"), block=300) == list("abcde")
 
@@ -256,3 +276,10 @@ def test_the_nesting_limit(depth, is_refused):
     records, rejects = read(deep.encode() + jsonl("a"))
     assert [reject.reason for reject in rejects] == [limits.TOO_DEEP] * is_refused
     assert len(records) == 2 - is_refused
+
+
+@pytest.mark.parametrize("block", [100, 1 << 16])
+def test_an_element_far_past_the_nesting_limit_costs_only_itself(block):
+    deep = '{"}\\"]":[' * 5000 + "]}" * 5000
+    records, (reject,) = read(f'[{{"text":"a"}},{deep},{{"text":"b"}}]', block=block)
+    assert (len(records), reject.reason, reject.raw) == (2, limits.TOO_DEEP, deep)

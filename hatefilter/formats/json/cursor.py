@@ -14,6 +14,8 @@ from hatefilter.records import limits
 _STRING_BODY = rb'(?:[^"\\\n]++|\\.)*+'
 _IN_STRING = re.compile(_STRING_BODY, re.DOTALL)
 _TO_BRACKET = re.compile(rb'(?:[^"\[\]{}]++|"' + _STRING_BODY + rb'["\n])*+', re.DOTALL)
+_STRING = re.compile(rb'"' + _STRING_BODY + rb'["\n]', re.DOTALL)
+_WHOLE_STRINGS = re.compile(rb'(?:[^"]++|' + _STRING.pattern + rb")*+", re.DOTALL)
 _BRACKET_RUN = re.compile(rb"[\[{]+|[\]}]+")
 _BARE = re.compile(rb'[^,:\[\]{}"\n]*')
 _SPACE = re.compile(rb"[ \t\r\n\0]*")
@@ -93,6 +95,8 @@ class Cursor:
             depth = 1
         while True:
             buffer = self._buffer
+            if depth > limits.NESTING and not in_string:
+                at, depth = _leap(buffer, at, depth)
             at = _end_of(_BARE if is_bare else _IN_STRING if in_string else _TO_BRACKET, buffer, at)
             byte = buffer[at : at + 1]
             if not byte or (in_string and byte == b"\\"):
@@ -124,6 +128,14 @@ class Cursor:
         self._line, self._counted_to = self.line, 0
         self._buffer, self.at = self._buffer[self.at :] + block, 0
         return True
+
+
+def _leap(buffer: bytes, at: int, depth: int) -> tuple[int, int]:
+    """Fewer bytes than `depth` cannot close the value, so their brackets need only be counted."""
+    match = _WHOLE_STRINGS.match(buffer, at, at + depth - 1)
+    end = match.end() if match else at
+    bare = _STRING.sub(b"", buffer[at:end])
+    return end, depth + sum(map(bare.count, b"[{")) - sum(map(bare.count, b"]}"))
 
 
 def _end_of(pattern: re.Pattern[bytes], buffer: bytes, at: int) -> int:

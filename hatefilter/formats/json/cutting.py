@@ -56,12 +56,13 @@ class _Cutter:
         self._cursor = Cursor([raw.replace(b"\n", b" ")])
         self._cursor.peek()
         self._line, self._counted_to = line, 0
+        self._place = Place.ELEMENT  # of the members that come next
         self.pieces: list[Piece] = []
 
     def element(self, value: Any, layer: Layer | None = None, key: str | None = None) -> None:
         if isinstance(value, dict):
             layer = layer or Layer(value)
-            self.record(layer, self._splitter.split(layer, Place.ELEMENT), Place.ELEMENT, key)
+            self.record(layer, self._splitter.split(layer, self._place), self._place, key)
         elif isinstance(value, list) and all(isinstance(each, dict | list) for each in value):
             for _, each in zip(self._cursor.items(), value, strict=True):
                 self.element(each)
@@ -73,13 +74,16 @@ class _Cutter:
 
     def record(self, layer: Layer, found: Unfolded, place: Place, key: str | None = None) -> None:
         piece, edges = Piece(self._line_here(), b"", found.texts), [self._cursor.at]
+        outer_place = self._place
         if self._splitter.is_record(layer, found, place):
             self.pieces.append(piece)
+            self._place = Place.REPLY
         leaving = {id(held.members): members for held, members in found.records}
         around: set[int] = set()
         if leaving:
             _mark_around(layer.value, leaving, around)
         self._pass(layer.value, leaving, around, edges)
+        self._place = outer_place
         edges.append(self._cursor.at)
         kept = zip(edges[::2], edges[1::2], strict=True)
         piece.raw = b"".join([self._raw[start:end] for start, end in kept])

@@ -7,6 +7,7 @@ from hatefilter.formats.json.cutting import with_key
 from hatefilter.formats.json.nesting import Place, Unpacker
 from hatefilter.formats.json.raw import MalformedError, parse_fully
 from hatefilter.records import limits, names
+from hatefilter.records.finder import find_texts
 from hatefilter.records.shapes import OUTERMOST
 from hatefilter.streams.encoding import decode
 
@@ -21,7 +22,7 @@ class DocumentReader:
         self._collector, self._splitter = unpacker.collector, unpacker.splitter
         self._wanted = unpacker.records_path
         self._arrays_found = 0
-        self._oversized_texts = 0
+        self._dropped_texts = 0
 
     def read(self) -> None:
         """Read every top-level value."""
@@ -63,10 +64,10 @@ class DocumentReader:
         self, path: tuple[str, ...], depth: int, reason: str | None, whole: bytes | None = None
     ) -> None:
         """Look for records within a value that cannot be used whole; with none, reject it."""
-        cursor, found_before, oversized_before = (
+        cursor, found_before, dropped_before = (
             self._cursor,
             self._arrays_found,
-            self._oversized_texts,
+            self._dropped_texts,
         )
         is_object = cursor.peek() == b"{"
         line, start = cursor.line, whole or cursor.preview()
@@ -74,11 +75,11 @@ class DocumentReader:
             rest = self._stream_object(path, depth + 1)
             if self._arrays_found > found_before and not self._wanted:
                 self._add_if_comment(rest, line)
+            else:
+                self._note_dropped("", _parse_or_none(rest))
         else:
-            cursor.skip()
-        if reason and (
-            self._arrays_found == found_before or self._oversized_texts > oversized_before
-        ):
+            self._skip_oversized("")
+        if reason and (self._arrays_found == found_before or self._dropped_texts > dropped_before):
             self._collector.reject(line, reason, start)
 
     def _stream_object(self, path: tuple[str, ...], depth: int) -> bytes:
@@ -88,9 +89,13 @@ class DocumentReader:
             raw_key = cursor.take_key()
             if cursor.peek() in (b"}", b"]", b","):
                 continue
-            value = self._stream_member((*path, str(_parse_or_none(raw_key))), depth)
-            if value and (room := room - len(raw_key) - len(value)) > 0:
+            key = str(_parse_or_none(raw_key))
+            if not (value := self._stream_member((*path, key), depth)):
+                continue
+            if (room := room - len(raw_key) - len(value)) > 0:
                 kept.append(raw_key + b":" + value)
+            else:
+                self._note_dropped(key, _parse_or_none(value))
         return b"{" + b",".join(kept) + b"}"
 
     def _stream_member(self, path: tuple[str, ...], depth: int) -> bytes | None:
@@ -108,8 +113,7 @@ class DocumentReader:
                 return self._stream_object(path, depth + 1)
             return self._stream_array(path, depth + 1, self._is_records_path(path))
         if (raw := cursor.take()) is None:
-            self._oversized_texts += _is_text(path[-1], cursor.preview())
-            cursor.skip()
+            self._skip_oversized(path[-1])
         return raw
 
     def _stream_array(self, path: tuple[str, ...], depth: int, holds_records: bool) -> bytes:
@@ -140,6 +144,8 @@ class DocumentReader:
                 room -= len(raw)
                 if room > 0:
                     waiting.append((raw, line))
+                else:
+                    self._note_dropped("", value)
         return b"[" + b",".join(raw for raw, _ in waiting) + b"]"
 
     def _add_inner_records(
@@ -155,6 +161,19 @@ class DocumentReader:
             self._unpacker.add_parsed(value, raw, line, Place.ELEMENT)
             self._arrays_found += 1
         return self._arrays_found > found_before
+
+    def _skip_oversized(self, key: str) -> None:
+        """A string is judged by its start, since it may be an embedded file."""
+        if self._cursor.peek() == b'"':
+            self._note_dropped(key, decode(self._cursor.preview()))
+        elif not self._wanted:
+            self._dropped_texts += not OUTERMOST.rules(()).field(key).is_left_out
+        self._cursor.skip()
+
+    def _note_dropped(self, key: str, value: Any) -> None:
+        """What does not fit the size limit goes unread, which must not pass in silence."""
+        if not self._wanted:
+            self._dropped_texts += bool(find_texts({key: value}, self._unpacker.fields))
 
     def _within(self, raw: bytes, line: int) -> "DocumentReader":
         return DocumentReader(Cursor([raw], line), self._unpacker)
@@ -178,11 +197,6 @@ class DocumentReader:
         if self._wanted:
             return self._wanted.casefold() == ".".join(path).casefold()
         return names.simplify(path[-1]) in names.PAGES
-
-
-def _is_text(key: str, start: bytes) -> bool:
-    """As against an embedded file, by the start of its value."""
-    return OUTERMOST.rules(()).field(key).takes(decode(start))
 
 
 def _parse_or_none(raw: bytes) -> Any:

@@ -21,6 +21,7 @@ _BLANK: Any = Annotated[str, msgspec.Meta(max_length=0)] | bool | None | tuple[(
 
 class Schema(NamedTuple):
     text_key: str = ""
+    keys: tuple[str, ...] = ()  # as they came: the decoder is quickest in that order
     required: frozenset[str] = frozenset()  # the keys that every line had
     kinds: frozenset[tuple[str, type]] = frozenset()  # each key, with each type that it held
     inner: frozenset[tuple[str, str]] = frozenset()  # each key, with each key of its object
@@ -36,6 +37,7 @@ class Schema(NamedTuple):
         }
         return Schema(
             self.text_key,
+            tuple(dict.fromkeys((*self.keys, *record))),
             frozenset(record).intersection(self.required or record),
             self.kinds | {(key, type(value)) for key, value in record.items()},
             self.inner | inner,
@@ -43,7 +45,7 @@ class Schema(NamedTuple):
 
     @property
     def size(self) -> int:
-        return len(dict(self.kinds)) + len(self.inner)
+        return len(self.keys) + len(self.inner)
 
 
 class Decoding(NamedTuple):
@@ -55,18 +57,20 @@ class Decoding(NamedTuple):
 @lru_cache(_CACHED_DECODERS)  # the files of one folder mostly share a shape
 def decoding_of(schema: Schema, is_asked_for: bool) -> Decoding | None:
     """`is_asked_for`: the user named the text, so that prose elsewhere does not count."""
-    keys = sorted(dict(schema.kinds))
     # More keys bring more of the platforms' rules, so any line's rules lie between these.
-    fewest, most = OUTERMOST.rules(schema.required), OUTERMOST.rules(keys)
+    fewest, most = OUTERMOST.rules(schema.required), OUTERMOST.rules(schema.keys)
     readings = {rules.field(schema.text_key).reading for rules in (fewest, most)}
     if not is_asked_for and (most.fallbacks or readings != {Reading.ALWAYS}):
         return None
-    fields: list[Any] = [("text", str, msgspec.field(name=schema.text_key))]
+    fields: list[Any] = []
     unchecked = []
-    for key in (key for key in keys if key != schema.text_key):
+    for key in schema.keys:
         attribute, surely, possibly = f"other_{len(fields)}", fewest.field(key), most.field(key)
         held = {kind for each, kind in schema.kinds if each == key} - {type(None)}
-        if is_asked_for:
+        kind: Any
+        if key == schema.text_key:
+            attribute, kind = "text", str
+        elif is_asked_for:
             kind = _NO_RECORDS
         elif (kind := _settled_by_name(surely, possibly)) is not None:
             pass
