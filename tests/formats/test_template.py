@@ -8,7 +8,8 @@ from helpers import read
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from hatefilter.formats.json.template import MOST_KEYS, Template
+from hatefilter.formats.json.schema import MOST_KEYS
+from hatefilter.formats.json.template import Template
 from hatefilter.records import batch
 
 VALUES = [
@@ -53,13 +54,19 @@ def test_records_of_any_shape_are_read_as_by_the_full_rules(extras, fields):
         b'\xef\xbb\xbf{"body":"a"}',
         b'{"body":"a","author":%s}' % (b"[" * 300 + b"]" * 300),
         b'{"body":"a","id":%s}' % (b"[" * 5000 + b"]" * 5000),
+        b'{"body":"a","author":%s}' % (b"[" * 200 + b"]" * 200),
+        b'{"body":"a","author":%s}' % (b"[" * 5000 + b"]" * 5000),
+        b'{"body":"a","author":{"bio":"caf\xe9","bio":"\\ud83d"}}',
+        b'{"body":"a","author":{"bio":oops}}',
         b'["body"]',
         b"",
     ],
     ids=lambda line: ascii(line[:30]),
 )
 def test_odd_lines_are_read_as_by_the_full_rules(line):
-    assert_same_without_the_template(b'{"body":"a","id":1,"author":"b"}\n%s\n' % line * 3)
+    for author in (b'"b"', b"[]"):
+        usual = b'{"body":"a","id":1,"author":%s}' % author
+        assert_same_without_the_template(b"%s\n%s\n" % (usual, line) * 3)
 
 
 def test_runs_of_fitting_lines_keep_their_numbers_across_batches(monkeypatch):
@@ -86,3 +93,5 @@ def test_it_stops_learning_where_the_keys_are_data():
     for _ in range(MOST_KEYS // 4):
         found = template.texts_in(lines)
     assert 0 < len(found) - found.count(None) <= MOST_KEYS
+    later = [b'{"body":"a","edited":true}']
+    assert any(template.texts_in(later) == [[("body", "a")]] for _ in range(20))

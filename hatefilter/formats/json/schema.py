@@ -1,5 +1,6 @@
 """The keys that some JSON lines have, as a typed decoder for lines with one text and no replies."""
 
+from collections import defaultdict
 from functools import lru_cache
 from typing import Annotated, Any, NamedTuple
 
@@ -9,11 +10,10 @@ from hatefilter.records import names
 from hatefilter.records.prose import NO_PROSE, is_prose
 from hatefilter.records.shapes import OUTERMOST, Field, Reading
 
+MOST_KEYS = 256
 _CACHED_DECODERS = 16
 _NO_STRING: Any = int | float | bool | None
 _SCALAR: Any = str | _NO_STRING
-_FLAT: Any = _SCALAR | list[_SCALAR] | dict[str, _SCALAR]
-_SHALLOW: Any = _SCALAR | list[_FLAT] | dict[str, _FLAT]
 _NO_RECORDS: Any = _SCALAR | list[_SCALAR] | dict[str, _SCALAR | list[_SCALAR]]
 _LABEL: Any = Annotated[str, msgspec.Meta(pattern=NO_PROSE)] | _NO_STRING
 _BLANK: Any = Annotated[str, msgspec.Meta(max_length=0)] | bool | None | tuple[()]
@@ -28,30 +28,30 @@ class Schema(NamedTuple):
 
     def widened(self, record: dict[str, Any]) -> "Schema":
         fields = OUTERMOST.shape(tuple(record)).fields
-        inner = {
+        inner = self.inner | {
             (key, inner_key)
             for field, (key, value) in zip(fields, record.items(), strict=True)
             if type(value) is dict and not field.is_left_out
-            for inner_key in value
-            if not is_prose(inner_key)
+            for inner_key, member in value.items()
+            if type(member) is not dict and not is_prose(inner_key)
         }
+        # Past the bound they are data, which must not crowd out the record's own keys.
+        if len(inner) > MOST_KEYS:
+            inner = self.inner
         return Schema(
             self.text_key,
             tuple(dict.fromkeys((*self.keys, *record))),
             frozenset(record).intersection(self.required or record),
             self.kinds | {(key, type(value)) for key, value in record.items()},
-            self.inner | inner,
+            inner,
         )
-
-    @property
-    def size(self) -> int:
-        return len(self.keys) + len(self.inner)
 
 
 class Decoding(NamedTuple):
     decoder: msgspec.json.Decoder[Any]  # it gives objects with a `text`
     # Their attributes that may yet hold prose: a whole column is tested faster than each value.
     unchecked: list[str]
+    unparsed: list[str]  # those that are left out and kept as bytes, however deep they nest
 
 
 @lru_cache(_CACHED_DECODERS)  # the files of one folder mostly share a shape
@@ -62,33 +62,40 @@ def decoding_of(schema: Schema, is_asked_for: bool) -> Decoding | None:
     readings = {rules.field(schema.text_key).reading for rules in (fewest, most)}
     if not is_asked_for and (most.fallbacks or readings != {Reading.ALWAYS}):
         return None
+    kinds_by_key = defaultdict(set)
+    for key, kind_held in schema.kinds:
+        kinds_by_key[key].add(kind_held)
     fields: list[Any] = []
-    unchecked = []
+    unchecked, unparsed = [], []
     for key in schema.keys:
         attribute, surely, possibly = f"other_{len(fields)}", fewest.field(key), most.field(key)
-        held = {kind for each, kind in schema.kinds if each == key} - {type(None)}
+        held = kinds_by_key[key] - {type(None)}
+        is_scalar = held.isdisjoint((list, dict))
         kind: Any
         if key == schema.text_key:
             attribute, kind = "text", str
+        elif surely.is_left_out and not is_scalar:
+            kind = msgspec.Raw
+            unparsed.append(attribute)
         elif is_asked_for:
-            kind = _NO_RECORDS
+            kind = _SCALAR if is_scalar else _NO_RECORDS
         elif (kind := _settled_by_name(surely, possibly)) is not None:
             pass
         elif held == {str}:
             kind = str | None
             unchecked.append(attribute)
+        elif is_scalar:
+            kind = _LABEL if str in held else _NO_STRING
         else:
             inner_keys = sorted(inner for each, inner in schema.inner if each == key)
             kind = _LABEL | list[_LABEL] | _object_without_text(surely, possibly, inner_keys)
         fields.append((attribute, kind, _field(key, is_required=key in schema.required)))
-    return Decoding(msgspec.json.Decoder(_object(fields)), unchecked)
+    return Decoding(msgspec.json.Decoder(_object(fields)), unchecked, unparsed)
 
 
 def _settled_by_name(surely: Field, possibly: Field) -> Any:
     """The values that add no text and hold no record; None if that is all but prose."""
-    if surely.is_left_out:
-        return _SHALLOW
-    if surely.is_context:
+    if surely.is_left_out or surely.is_context:
         return _SCALAR
     if possibly.name in names.TEXT_NAMES:  # a number would be read as its digits
         return _BLANK
@@ -98,12 +105,12 @@ def _settled_by_name(surely: Field, possibly: Field) -> Any:
 
 
 def _object_without_text(surely: Field, possibly: Field, keys: list[str]) -> Any:
+    """It may hold no object, which could make it a collection keyed by id."""
     fewest, most = surely.inner.rules(()), possibly.inner.rules(keys)
     kinds = (_settled_by_name(fewest.field(key), most.field(key)) for key in keys)
     return _object(
         [
-            # An object in here could make this one a collection keyed by id.
-            (f"other_{at}", _SCALAR if kind is _SHALLOW else kind or _LABEL | list[_LABEL], field)
+            (f"other_{at}", kind or _LABEL | list[_LABEL], field)
             for at, (kind, field) in enumerate(zip(kinds, map(_field, keys), strict=True))
         ]
     )

@@ -2,19 +2,21 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from itertools import compress, islice
+from itertools import compress
 from operator import attrgetter
 from typing import Any
 
 from hatefilter.formats.json.raw import may_repeat_keys, parse
-from hatefilter.formats.json.schema import Decoding, Schema, decoding_of
+from hatefilter.formats.json.schema import MOST_KEYS, Decoding, Schema, decoding_of
+from hatefilter.records import limits
 from hatefilter.records.finder import Texts
 from hatefilter.records.prose import prose_among
 from hatefilter.records.shapes import OUTERMOST, Reading
 from hatefilter.records.text import texts_of
 
-MOST_KEYS = 256
 _LINES_LEARNT_AT_ONCE = 8
+_LONGEST_PAUSE = 16
+_DEEP_BYTES = 2 * limits.NESTING
 
 
 class Template:
@@ -28,15 +30,30 @@ class Template:
         self._fields = fields
         self._schema = Schema()
         self._decoding: Decoding | None = None
+        self._pause = self._next_pause = 0  # in blocks with lines that do not fit
 
     def texts_in(self, lines: list[bytes]) -> list[Texts]:
         """None for each line that does not fit. The first such lines may widen the template."""
         found = self._match(lines)
-        if None in found:
-            misfits = (line for line, texts in zip(lines, found, strict=True) if texts is None)
-            if self._learn(list(islice(misfits, _LINES_LEARNT_AT_ONCE))):
-                return self._match(lines)
-        return found
+        if None not in found or not self._is_time_to_learn():
+            return found
+        misfits = [line for line, texts in zip(lines, found, strict=True) if texts is None]
+        if not self._learn(misfits[:_LINES_LEARNT_AT_ONCE]):
+            return found
+        again = self._match(misfits)
+        if again.count(None) < len(again):
+            self._pause = self._next_pause = 0
+        in_turn = iter(again)
+        return [next(in_turn) if texts is None else texts for texts in found]
+
+    def _is_time_to_learn(self) -> bool:
+        """Some lines never fit, so each lesson that does not help puts off the next."""
+        if self._pause:
+            self._pause -= 1
+            return False
+        self._pause = self._next_pause
+        self._next_pause = min(2 * self._next_pause + 1, _LONGEST_PAUSE)
+        return True
 
     def _match(self, lines: list[bytes]) -> list[Texts]:
         if not self._decoding:
@@ -47,6 +64,12 @@ class Template:
             if prose := prose_among(list(filter(None, map(value_in, fitting)))):
                 decoded = [
                     each if each and value_in(each) not in prose else None for each in decoded
+                ]
+                fitting = list(filter(None, decoded))
+        for value_in in map(attrgetter, self._decoding.unparsed):
+            if max(map(len, filter(None, map(value_in, fitting))), default=0) >= _DEEP_BYTES:
+                decoded = [
+                    None if each and _may_be_deep(value_in(each)) else each for each in decoded
                 ]
                 fitting = list(filter(None, decoded))
         if may_repeat_keys(b"".join(compress(lines, decoded)), fitting):
@@ -68,7 +91,7 @@ class Template:
                     key = schema.text_key or self._text_key_in(record)
                     if key and type(record.get(key)) is str:
                         schema = schema._replace(text_key=key).widened(record)
-        if schema == self._schema or schema.size > MOST_KEYS:
+        if schema == self._schema or len(schema.keys) > MOST_KEYS:
             return False
         with suppress(ValueError):  # a key that msgspec refuses
             if decoding := decoding_of(schema, bool(self._fields)):
@@ -84,6 +107,11 @@ class Template:
         return next((key for key in texts if type(record[key]) is str and record[key]), "")
 
 
+def _may_be_deep(value: Any) -> bool:
+    raw = bytes(value or b"")
+    return raw.count(b"{") + raw.count(b"[") >= limits.NESTING
+
+
 def _decode_all(decode: Callable[[bytes], Any], lines: list[bytes]) -> list[Any]:
     """None for a line that does not fit. Python runs only for those."""
     decoded: list[Any] = []
@@ -91,6 +119,6 @@ def _decode_all(decode: Callable[[bytes], Any], lines: list[bytes]) -> list[Any]
     while len(decoded) < len(lines):
         try:
             decoded.extend(attempts)
-        except ValueError:
+        except (ValueError, RecursionError):
             decoded.append(None)
     return decoded
