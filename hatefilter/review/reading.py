@@ -12,6 +12,7 @@ from hatefilter.scan.inputs import list_inputs
 from hatefilter.scan.observer import RejectNamer
 from hatefilter.scan.slices import through_batches
 from hatefilter.scan.summary import InputReport
+from hatefilter.scan.text_search import TextSearch
 
 Done = TypeVar("Done")
 Holder = Source | Part  # gives its records their name and table
@@ -49,14 +50,14 @@ class Reader:
         def work_on(batch: Batch) -> tuple[Batch, Done]:
             return batch, work(batch.part or source, batch.records)
 
-        has_text_field = False
+        search = TextSearch()
         for batch, done in through_batches(source, work_on, threads, is_slow):
             self.rejects.name(batch.rejects)
             report.read += len(batch.records) + len(batch.rejects)
             report.malformed += len(batch.rejects)
-            has_text_field = has_text_field or batch.has_text_field
+            search.note(batch, source.table)
             yield done
-        report.check_usable(has_text_field, self._options.text_fields)
+        report.check_usable(search, self._options.text_fields)
 
 
 def value_at(fields: dict[str, Any], name: str) -> Any:

@@ -60,10 +60,8 @@ class JoinedTarget:
         if job.source.is_empty:
             return
         with self._needing_text(item, report):
-            has_text_field = self._scanner.write(
-                job, self._writer_for(job.source), report, self._observer
-            )
-            report.check_usable(has_text_field, self._settings.reading.text_fields)
+            search = self._scanner.write(job, self._writer_for(job.source), report, self._observer)
+            report.check_usable(search, self._settings.reading.text_fields)
 
     def _writer_for(self, source: Source) -> Writer:
         first = self._first = self._first or source

@@ -14,6 +14,7 @@ from hatefilter.scan.seen.memory import Memory, Sieve
 from hatefilter.scan.settings import ScanSettings
 from hatefilter.scan.slices import through_batches
 from hatefilter.scan.summary import InputReport
+from hatefilter.scan.text_search import TextSearch
 from hatefilter.verdicts.judge import Judge
 
 
@@ -37,7 +38,9 @@ class Scanner:
         self._batches = BatchJudge(judge, settings.only, self.census)
         self._gatherer = Gatherer(self._batches, threads)
 
-    def scan(self, source: Source, writer: Writer, report: InputReport, observer: Observer) -> bool:
+    def scan(
+        self, source: Source, writer: Writer, report: InputReport, observer: Observer
+    ) -> TextSearch:
         return self.write(self.stream(source), writer, report, observer)
 
     def gathers(self, path: str) -> bool:
@@ -69,16 +72,18 @@ class Scanner:
         )
         return Job(source, scored, sieve)
 
-    def write(self, job: Job, writer: Writer, report: InputReport, observer: Observer) -> bool:
-        """Count into `report` as the records go out; return whether any had the text field."""
-        has_text_field, part, sieve = False, None, job.sieve
+    def write(
+        self, job: Job, writer: Writer, report: InputReport, observer: Observer
+    ) -> TextSearch:
+        """Count into `report` as the records go out."""
+        search, part, sieve = TextSearch(), None, job.sieve
         if not job.source.has_parts:
             writer.begin(job.source.name, job.source.table)
         for scored in job.scored:
             batch = scored.batch
             report.add(scored.counts)
             report.note_fields(scored.fields)
-            has_text_field = has_text_field or batch.has_text_field
+            search.note(batch, job.source.table)
             observer.flagged(scored.counts.flagged)
             if batch.rejects:
                 observer.rejected(batch.rejects)
@@ -92,7 +97,7 @@ class Scanner:
                 sieve.note_written(len(batch.records))
         if sieve:
             sieve.conclude()
-        return has_text_field
+        return search
 
     def _sieve(self, source: Source) -> Sieve | None:
         return Sieve(self.memory, source) if self.memory else None

@@ -5,6 +5,8 @@ from collections.abc import Iterable
 import msgspec
 
 from hatefilter.errors import ExitCode, InputError, NoTextFieldError, describe
+from hatefilter.records.suggestions import listing
+from hatefilter.scan.text_search import TextSearch
 from hatefilter.verdicts.options import ScoringOptions
 
 # Objects keyed by id would otherwise list a field for every record.
@@ -41,17 +43,19 @@ class InputReport(Counts, kw_only=True):
     def note_fields(self, fields: Iterable[str]) -> None:
         self.text_fields = sorted({*self.text_fields, *fields})[:MOST_TEXT_FIELDS]
 
-    def check_usable(self, has_text_field: bool, asked_for: tuple[str, ...]) -> None:
+    def check_usable(self, search: TextSearch, asked_for: tuple[str, ...]) -> None:
         """An input from which nothing could be scored must never pass for a clean one."""
         if self.read and self.malformed == self.read + self.seen:
             raise InputError(
                 "every record is malformed. Check the file, or name its format with --from."
             )
-        if (self.read or self.seen) and not has_text_field:
+        if (self.read or self.seen) and not search.is_found:
             what = f"the field {' or '.join(map(repr, asked_for))}" if asked_for else "a text field"
+            others = listing(search.other_fields, asked_for)
             raise NoTextFieldError(
                 f"no record has {what}. Name the field with --text-field and, in a JSON document, "
                 "the array of comments with --records."
+                + (f" The fields are: {others}." if others else "")
             )
 
     def fail(self, error: Exception) -> None:

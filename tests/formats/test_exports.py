@@ -35,9 +35,9 @@ def at_path(record, path):
 
 
 @pytest.mark.parametrize("name", EXPECTED)
-def test_every_record_comes_out_with_the_score_of_its_text(name, scorer):
+def test_every_record_comes_out_with_the_score_of_its_text(name, scorer, command):
     shape = EXPECTED[name]
-    run = scan(EXPORTS / name, "--to", "jsonl", "--summary", "summary.json")
+    run = command("scan", EXPORTS / name, "--to", "jsonl", "--summary", "summary.json")
     ids = shape["ids"]
     wanted = [SEVERAL.get(name, {}).get(at, [text]) for at, text in enumerate(shape["texts"])]
     if name == "youtube_api_commentThreads.json":
@@ -46,6 +46,7 @@ def test_every_record_comes_out_with_the_score_of_its_text(name, scorer):
 
     scores = [None if texts == [None] else round(scorer.score(texts).max(), 4) for texts in wanted]
     assert [record["hate_score"] for record in run.records] == scores
+    assert True not in run.flags
     if ids:
         assert [at_path(record, shape["id_field"]) for record in run.records] == ids
     assert shape["text_field"] in load("summary.json")["inputs"][0]["text_fields"]

@@ -3,6 +3,7 @@
 import os
 import shutil
 from collections.abc import Iterator, Sequence
+from operator import attrgetter
 from pathlib import Path
 
 import msgspec
@@ -13,6 +14,7 @@ from hatefilter.records.batch import BATCH_BYTES, Reject
 from hatefilter.scan.folder.pieces import PieceResult
 from hatefilter.scan.observer import Observer, reject_lines
 from hatefilter.scan.summary import InputReport
+from hatefilter.scan.text_search import TextSearch
 
 
 def join_counts(results: Sequence[PieceResult], report: InputReport) -> None:
@@ -27,7 +29,10 @@ def check_pieces(
     for result in results:
         if result.report.error:
             raise InputError(result.report.error)
-    report.check_usable(any(result.has_text_field for result in results), text_fields)
+    searches = (result.search for result in results)
+    report.check_usable(
+        max(searches, key=attrgetter("is_found"), default=TextSearch()), text_fields
+    )
 
 
 def join_rejects(results: Sequence[PieceResult], joined: Path, observer: Observer) -> None:

@@ -4,7 +4,7 @@ import os
 import secrets
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import pairwise
 from pathlib import Path
@@ -15,6 +15,7 @@ from hatefilter.scan.observer import Observer, reject_lines
 from hatefilter.scan.scanner import Job, Scanner
 from hatefilter.scan.seen.store import SeenError
 from hatefilter.scan.summary import InputReport
+from hatefilter.scan.text_search import TextSearch
 from hatefilter.streams.blocks import BLOCK_BYTES, ByteRange
 from hatefilter.streams.destination import open_destination, writing
 
@@ -36,7 +37,7 @@ class PieceResult:
     output: Path
     rejects: Path
     report: InputReport
-    has_text_field: bool = False
+    search: TextSearch = field(default_factory=TextSearch)
     lines: int = 0
     records: int = 0  # in the output
 
@@ -75,7 +76,7 @@ def start_piece(piece: Piece, scanner: Scanner, progress: Observer, gathers: boo
             with open_destination(result.output, named_like=piece.target) as write:
                 writer = scanner.settings.writer(write, job.source.format, piece.target)
                 observer = _PieceObserver(result.rejects, progress)
-                result.has_text_field = scanner.write(job, writer, result.report, observer)
+                result.search = scanner.write(job, writer, result.report, observer)
                 writer.finish()
             result.lines, result.records = job.source.reader.lines_read, job.records_written
         return result
