@@ -77,7 +77,11 @@ class BatchJudge:
             passed_over=batch.passed_over,
             seen=len(seen),
             other_language=int(verdicts.foreign[rows].sum()),
-            rules={rule: int(hits[rows].sum()) for rule, hits in verdicts.rule_hits.items()},
+            rules={
+                rule: count
+                for rule, hits in verdicts.rule_hits.items()
+                if (count := int(hits[rows].sum()))
+            },
         )
         if not self.judge.options.reads_languages:
             self.census.sample(name, records)

@@ -6,11 +6,8 @@ import time
 from contextlib import ExitStack
 from pathlib import Path
 
-import msgspec
-
 from hatefilter import __version__
 from hatefilter.errors import describe
-from hatefilter.formats.json.raw import to_json
 from hatefilter.formats.registry import format_for_output
 from hatefilter.scan.folder.cluster import Assignment, connect
 from hatefilter.scan.folder.planning import Planner
@@ -69,7 +66,7 @@ def _let_ctrl_c_end_waits() -> None:
 def _write_summary(summary: Summary, path: Path | None) -> None:
     if path:
         with open_destination(path) as write:
-            write(msgspec.json.format(to_json(summary)) + b"\n")
+            write(summary.as_json())
 
 
 def _scan(

@@ -1,5 +1,6 @@
 """What a run did, as `--summary` writes it."""
 
+import json
 from collections.abc import Iterable
 
 import msgspec
@@ -83,6 +84,11 @@ class Summary(Counts, kw_only=True):
         self.recheck, self.harms, self.target = options.recheck, options.harms, options.target
         self.language, self.english_only = options.language, options.english_only
         self.rules = {rule.name: 0 for rule in options.rules}
+
+    def as_json(self) -> bytes:
+        """Bytes of a file's name that are not UTF-8 become escapes, which Python reads back."""
+        text = json.dumps(msgspec.to_builtins(self), ensure_ascii=False, indent=2)
+        return text.encode(errors="backslashreplace") + b"\n"
 
     def conclude(self, stopped_with: ExitCode | None, fail_on_flag: bool, seconds: float) -> None:
         """`stopped_with` is None if the run came to its end."""

@@ -260,6 +260,22 @@ def test_a_stopped_run_leaves_nothing_that_looks_complete(stop, code):
     ]
 
 
+def test_ctrl_c_ends_a_scan_whose_reader_has_stalled():
+    with start_scan(write("in.jsonl", numbered(3000)), preexec_fn=heed_signals) as process:
+        process.stdout.read(1)
+        process.send_signal(signal.SIGINT)
+        assert process.wait(60) == 130 and b"Traceback" not in process.stderr.read()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such names")
+@pytest.mark.parametrize("target", ["-o", "--output-dir"])
+def test_the_summary_takes_names_that_are_not_utf8(command, target):
+    name, summary = os.fsdecode(b"in/caf\xe9.jsonl"), os.fsdecode(b"r\xe9sum\xe9.json")
+    write(name, jsonl(FINE) + b"oops\n")
+    command("scan", name, target, "out", "--source", "--summary", summary, expect=3)
+    assert [(each["path"], each["scored"]) for each in load(summary)["inputs"]] == [(name, 1)]
+
+
 @pytest.mark.parametrize(
     ("opening", "record"),
     [
