@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 import pytest
-from helpers import jsonl, load, parse_jsonl, tree, write
+from helpers import jsonl, load, parse_jsonl, patched, tree, write
 from promised import (
     MODEL,
     NIGHTLY,
@@ -15,6 +15,9 @@ from promised import (
     read_back,
     run,
 )
+
+# Another release redoes every file, as 0.1.0 said it would. All else in the state must still match.
+SAME_RELEASE = patched("import hatefilter; hatefilter.__version__ = '0.1.0'")
 
 
 @pytest.fixture(autouse=True)
@@ -43,7 +46,7 @@ def statuses():
 
 def test_a_scanned_folder_is_skipped_but_for_what_is_new():
     write("exports/new.jsonl", jsonl("the rain"))
-    run(NIGHTLY)
+    run(NIGHTLY, command=SAME_RELEASE)
     assert statuses() == {
         "exports/2024/forum.csv": "skipped",
         "exports/README.md": "ignored",
@@ -56,13 +59,13 @@ def test_a_scanned_folder_is_skipped_but_for_what_is_new():
 
 
 def test_a_folder_scanned_with_other_settings_is_skipped_under_those():
-    run(TUNED_NIGHTLY)
+    run(TUNED_NIGHTLY, command=SAME_RELEASE)
     assert statuses() == {"legacy/board.txt": "skipped"}
     assert outputs("tuned") == outputs(STORED / "tuned")
 
 
 def test_a_changed_setting_redoes_the_folder():
-    run(f"{NIGHTLY} --mode strict")
+    run(f"{NIGHTLY} --mode strict", command=SAME_RELEASE)
     assert set(statuses().values()) == {"done", "ignored"}
 
 

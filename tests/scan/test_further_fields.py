@@ -79,6 +79,8 @@ def test_each_option_is_part_of_a_folders_settings(command):
         return load("summary.json")["inputs"][0]["status"]
 
     write("in/a.jsonl", jsonl(FINE))
+    rule = '[[block]]\nname = "weather"\nwords = ["rain"]\n'
+    write("rules.toml", rule)
     given = ""
     for option in (
         "",
@@ -88,9 +90,17 @@ def test_each_option_is_part_of_a_folders_settings(command):
         "--english-only",
         "--flag-on threat",
         "--flag-on threat=0.1234",
+        "--fields text",
+        "--bom",
+        "--no-header",
+        "--rules rules.toml",
     ):
         given += f" {option}"
         assert status(given) == "done"
+    write("rules.toml", f"# a remark\n{rule}")
+    assert status(given) == "skipped"
+    write("rules.toml", rule.replace("rain", "snow"))
+    assert status(given) == "done"
     assert status("--flag-on insult --flag-on threat") == "done"
     assert status("--flag-on threat --flag-on insult") == "skipped"
 

@@ -1,0 +1,325 @@
+"""`--seen`: only new or edited records come out, and none is lost on the way."""
+
+import gzip
+import os
+import sqlite3
+import threading
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+from helpers import (
+    FINE,
+    HATE,
+    jsonl,
+    load,
+    numbered,
+    parse_csv,
+    parse_jsonl,
+    patched,
+    scan,
+    tree,
+    write,
+)
+
+from hatefilter.scan.seen import memory, store
+from hatefilter.scan.seen.store import open_store
+
+SEEN = ("--seen", "seen.db", "--summary", "summary.json")
+KILLED_BEFORE_PUBLISHING = """
+import os, pathlib
+from hatefilter.scan.seen import store
+store.CACHE_KIB = 1  # so that unfinished work reaches the file
+pathlib.Path.replace = lambda *_: os.kill(os.getpid(), 9)
+"""
+
+
+def comments(*ids):
+    return jsonl(*({"id": id_, "text": f"{FINE} {id_}"} for id_ in ids))
+
+
+def ids_in(name):
+    return [record["id"] for record in parse_jsonl(Path(name).read_bytes())]
+
+
+def counts():
+    return load("summary.json")["read"], load("summary.json")["seen"]
+
+
+@pytest.fixture
+def new_in(command):
+    def records(content, *options, name="in.jsonl"):
+        return command("scan", write(name, content), *SEEN, *options).records
+
+    return records
+
+
+@pytest.fixture(params=["gathered", "streamed"])
+def either_way(request, monkeypatch):
+    if request.param == "streamed":
+        monkeypatch.setattr("hatefilter.scan.gathering.SMALL_FILE_BYTES", 0)
+        monkeypatch.setattr("hatefilter.records.batch.BATCH_RECORDS", 2)
+
+
+def test_only_new_and_edited_records_come_out(new_in, either_way):
+    first = [{"id": id_, "text": FINE, "likes": 0} for id_ in "abc"]
+    assert len(new_in(jsonl(*first))) == 3 and counts() == (3, 0)
+    later = [{"likes": 9, "text": FINE, "id": "a"}, {"id": "b", "text": HATE}, first[2]]
+    found = new_in(jsonl(*later, {"id": "d", "text": FINE}), "--source")
+    assert [(each["id"], each["hate_flag"], each["hate_source"]) for each in found] == [
+        ("b", True, "in.jsonl:2"),
+        ("d", False, "in.jsonl:4"),
+    ]
+    assert counts() == (2, 2)
+
+
+def test_a_record_in_two_exports_of_one_run_comes_out_once(command, either_way):
+    inputs = write("a.jsonl", comments(1, 2, 3, 1)), write("b.jsonl", comments(3, 4))
+    assert [each["id"] for each in command("scan", *inputs, *SEEN).records] == [1, 2, 3, 4]
+    assert counts() == (4, 2)
+
+
+def test_without_an_id_the_whole_record_counts(new_in):
+    new_in(jsonl({"who": "ann", "text": FINE}, "half a pair \ud83d"))
+    again = jsonl({"text": FINE, "who": "ann"}, {"who": "bo", "text": FINE}, "half a pair \ud83d")
+    assert [each["who"] for each in new_in(again)] == ["bo"]
+
+
+def test_an_id_is_the_same_in_another_format(new_in):
+    new_in(jsonl({"id": 7, "text": FINE}))
+    found = new_in(f"id,body\n7,{FINE}\n8,{FINE}\n", "--to", "jsonl", name="in.csv")
+    assert [each["id"] for each in found] == ["8"]
+
+
+def test_the_id_field_may_be_named(new_in, command):
+    def export(likes):
+        return jsonl({"id": likes, "meta": {"ticket": "t1"}, "text": FINE}, {"text": HATE})
+
+    assert len(new_in(export(1), "--id-field", "meta.ticket")) == 2
+    assert not new_in(export(2), "--id-field", "meta.ticket")
+    run = command("scan", "in.jsonl", *SEEN, "--id-field", "meta.tiket", expect=2)
+    assert "nearest names are 'meta.ticket'" in run.err and not run.out
+
+
+def test_old_flags_do_not_fail_a_run_and_what_only_left_out_is_seen_too(command):
+    arguments = "scan", write("in.jsonl", jsonl(HATE, FINE)), *SEEN, "--fail-on-flag"
+    assert command(*arguments, "--only", "flagged", expect=1).flags == [True]
+    assert not command(*arguments).out and counts() == (0, 2)
+
+
+def test_a_malformed_record_is_reported_each_time(command):
+    for _ in range(2):
+        command("scan", write("in.jsonl", comments(1) + b"oops\n"), *SEEN, expect=3)
+    assert counts() == (1, 1)
+
+
+def test_a_table_with_nothing_new_keeps_its_header(command):
+    for _ in range(2):
+        command("scan", write("in.csv", f"id,text\n1,{FINE}\n"), *SEEN, "-o", "out.csv")
+    assert parse_csv(Path("out.csv").read_bytes()) == [["id", "text", "hate_score", "hate_flag"]]
+
+
+def test_slices_of_the_recheck_count_each_record_once(new_in):
+    new_in(comments(1, 3))
+    assert [each["id"] for each in new_in(comments(*range(6)), "--recheck")] == [0, 2, 4, 5]
+    assert counts() == (4, 2)
+
+
+def test_the_file_has_a_version_and_neither_texts_nor_ids(new_in):
+    new_in(jsonl({"id": "ticket-77", "text": FINE}))
+    with closing(sqlite3.connect("seen.db")) as database:
+        assert database.execute("PRAGMA user_version").fetchone() == (1,)
+    content = Path("seen.db").read_bytes()
+    assert b"tomatoes" not in content and b"ticket-77" not in content
+
+
+def test_a_file_of_version_1_still_opens(new_in):
+    with closing(sqlite3.connect("seen.db")) as database:
+        database.executescript(
+            """
+            PRAGMA application_id = 1751544686; PRAGMA user_version = 1;
+            CREATE TABLE about (salt BLOB NOT NULL);
+            CREATE TABLE recent (key BLOB PRIMARY KEY) WITHOUT ROWID;
+            CREATE TABLE older (key BLOB PRIMARY KEY) WITHOUT ROWID;
+            INSERT INTO about VALUES (zeroblob(16));
+            INSERT INTO recent VALUES (x'43c66f97722ad4c7102b5766b33b5718');
+            INSERT INTO older VALUES (x'e2f3ca24f7b8a55569be502702422a2f');
+            """
+        )
+    content = jsonl({"id": 1, "text": "nice rain"}, "nice rain", {"id": 2, "text": "nice rain"})
+    assert [each["id"] for each in new_in(content)] == [2]
+
+
+def test_keys_outlast_their_move_to_the_large_table(monkeypatch):
+    monkeypatch.setattr(store, "MOST_RECENT_KEYS", 10)
+    keys = [bytes([number]) * store.KEY_BYTES for number in range(60)]
+    with open_store(Path("seen.db")) as stored:
+        for at in range(0, 28, 4):
+            stored.add(keys[at : at + 4])
+        stored.commit()
+        stored.add(keys[28:])
+    with open_store(Path("seen.db")) as stored:
+        assert stored.known_among(keys) == set(keys[:28])
+
+
+@pytest.mark.parametrize("output", [(), ("-o", "out.jsonl")], ids=["stdout", "file"])
+def test_a_failed_run_marks_nothing(command, new_in, output):
+    cut = write("cut.jsonl.gz", gzip.compress(numbered(300))[:-40])
+    command("scan", write("in.jsonl", comments(1, 2)), cut, *SEEN, *output, expect=4)
+    assert len(new_in(comments(1, 2))) == 2
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs a device that is always full")
+def test_a_full_disk_marks_nothing(command, new_in):
+    command("scan", write("in.jsonl", comments(1)), *SEEN, "-o", "/dev/full", expect=4)
+    assert len(new_in(comments(1))) == 1
+
+
+def test_a_killed_run_marks_nothing_and_blocks_nobody(new_in):
+    new_in(numbered(5))
+    arguments = write("in.jsonl", numbered(2000)), *SEEN, "-o", "out.jsonl"
+    scan(*arguments, command=patched(KILLED_BEFORE_PUBLISHING), expect=-9)
+    assert Path("seen.db-journal").stat().st_size
+    assert [each["id"] for each in new_in(numbered(2000))] == list(range(5, 2000))
+
+
+@pytest.mark.parametrize(("wanted_bytes", "again"), [(10, 3), (-1, 0)], ids=["head", "cat"])
+def test_a_pipe_marks_only_what_its_reader_took_to_the_end(command, new_in, wanted_bytes, again):
+    def read():
+        with open("pipe", "rb", buffering=0) as pipe:
+            pipe.read(wanted_bytes)
+
+    os.mkfifo("pipe")
+    reader = threading.Thread(target=read, daemon=True)
+    reader.start()
+    command("scan", write("in.jsonl", comments(1, 2, 3)), *SEEN, "-o", "pipe")
+    reader.join()
+    assert len(new_in(comments(1, 2, 3))) == again
+
+
+def test_stdin_to_stdout(new_in):
+    new_in(comments(1))
+    assert [each["id"] for each in scan(*SEEN, stdin=comments(1, 2)).records] == [2]
+    assert not new_in(comments(1, 2))
+
+
+def test_a_live_pipe_is_marked_as_it_goes(command, new_in, monkeypatch):
+    marked, mark = threading.Event(), memory.Memory.mark
+
+    def mark_then_stop(self):
+        mark(self)
+        marked.set()
+        raise KeyboardInterrupt
+
+    def feed():
+        with open("pipe", "wb", buffering=0) as pipe:
+            pipe.write(comments(1, 2))
+            marked.wait(60)
+
+    os.mkfifo("pipe")
+    threading.Thread(target=feed, daemon=True).start()
+    with monkeypatch.context() as patch:
+        patch.setattr(memory, "SECONDS_BETWEEN_MARKS", 0)
+        patch.setattr(memory.Memory, "mark", mark_then_stop)
+        assert len(command("scan", "pipe", *SEEN, expect=130).records) == 2
+    assert [each["id"] for each in new_in(comments(1, 2, 3))] == [3]
+
+
+def test_an_overlapping_run_is_locked_out(command, monkeypatch):
+    monkeypatch.setattr(store, "WAIT_SECONDS", 0)
+    arguments = "scan", write("in.jsonl", comments(1)), *SEEN, "-o", write("out.jsonl", "earlier")
+    with open_store(Path("seen.db")):
+        assert "another run" in command(*arguments, expect=4).err
+    assert Path("out.jsonl").read_text() == "earlier"
+    command(*arguments)
+    assert ids_in("out.jsonl") == [1]
+
+
+def of_another_program(path):
+    path.unlink()
+    with closing(sqlite3.connect(path)) as database:
+        database.execute("CREATE TABLE plants (name)")
+
+
+def overwritten(at, content):
+    def damage(path):
+        with path.open("r+b") as file:
+            file.seek(at)
+            file.write(content)
+
+    return damage
+
+
+@pytest.mark.parametrize(
+    ("spoil", "message"),
+    [
+        (lambda path: path.write_text("my notes"), "not a file that --seen made"),
+        (of_another_program, "not a file that --seen made"),
+        (overwritten(63, b"\x02"), "newer hatefilter"),
+        (lambda path: os.truncate(path, 9000), "damaged"),
+        (overwritten(8192, b"\xff" * 4096), "damaged"),
+    ],
+    ids=["text", "foreign", "newer", "cut", "overwritten"],
+)
+@pytest.mark.parametrize("checked_bytes", [0, store.CHECKED_BYTES], ids=["large", "small"])
+def test_an_unusable_file_is_named_and_left_alone(
+    command, monkeypatch, spoil, message, checked_bytes
+):
+    monkeypatch.setattr(store, "CHECKED_BYTES", checked_bytes)
+    path = Path("seen.db")
+    with open_store(path):
+        pass
+    spoil(path)
+    before = path.read_bytes()
+    run = command("scan", write("in.jsonl", comments(1)), *SEEN, "-o", "out.jsonl", expect=4)
+    assert "seen.db" in run.err and message in run.err
+    assert path.read_bytes() == before and not Path("out.jsonl").exists()
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        "--id-field id",
+        "--seen in.jsonl",
+        "--seen out -o out",
+        "--seen .",
+        "--seen -",
+        "--seen nowhere/seen.db",
+        "--seen seen.db --output-dir out --scheduler tcp://127.0.0.1:8786",
+    ],
+)
+def test_wrong_usage_makes_no_file(command, options):
+    command("scan", write("in.jsonl", comments(1)), *options.split(), expect=2)
+    assert tree(".") == {"in.jsonl": comments(1)}
+
+
+def test_a_folders_outputs_hold_each_record_once_over_the_nights(command, either_way):
+    def night(**exports):
+        for name, ids in exports.items():
+            write(f"in/{name}.jsonl", comments(*ids))
+        command("scan", "in", "--output-dir", "out", *SEEN)
+        return {path.stem: ids_in(path) for path in Path("out").glob("*.jsonl")}
+
+    assert night(a=(1, 2), b=(2, 3)) == night() == {"a": [1, 2], "b": [3]}
+    assert night(a=(1, 2, 3), c=(3, 4)) == {"a.earlier-1": [1, 2], "a": [], "b": [3], "c": [4]}
+    assert night(a=(1, 2, 3, 5)) == {"a.earlier-1": [1, 2], "a": [5], "b": [3], "c": [4]}
+
+
+def test_a_failed_file_of_a_folder_takes_no_record_from_the_others(command, either_way):
+    write("in/a.jsonl", comments(0))
+    padded = comments(*range(8)) + jsonl({"id": 9, "text": FINE, "padding": " " * 2**20})
+    write("in/b.jsonl.gz", gzip.compress(padded)[:-8])
+    write("in/c.jsonl", comments(0, 1))
+    command("scan", "in", "--output-dir", "out", *SEEN, expect=4)
+    assert ids_in("out/c.jsonl") == [1] and load("summary.json")["inputs"][1]["read"] >= 7
+    write("in/b.jsonl.gz", gzip.compress(comments(0, 1, 2)))
+    command("scan", "in", "--output-dir", "out", *SEEN)
+    assert counts() == (1, 2)
+
+
+def test_a_folder_scanned_with_seen_is_redone_whole_without_it(command):
+    write("in/a.jsonl", comments(1, 2))
+    command("scan", write("old.jsonl", comments(1)), *SEEN)
+    command("scan", "in", "--output-dir", "out", *SEEN)
+    command("scan", "in", "--output-dir", "out")
+    assert ids_in("out/a.jsonl") == [1, 2]
