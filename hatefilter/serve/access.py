@@ -4,10 +4,11 @@ import hashlib
 import hmac
 import ipaddress
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from http import HTTPStatus
-from urllib.parse import urlsplit
+from urllib.parse import parse_qsl, urlsplit
 
 from starlette.requests import Request
 
@@ -38,13 +39,15 @@ class Access:
                 HTTPStatus.FORBIDDEN,
             )
 
-    def has_key(self, headers: Mapping[str, str], query: Mapping[str, str]) -> bool:
-        if not self.key:
-            return True
-        scheme, _, token = headers.get("authorization", "").partition(" ")
-        bearer = token.strip() if scheme.lower() == "bearer" else None
-        offers = filter(None, (bearer, headers.get("x-goog-api-key"), query.get("key")))
-        return any(hmac.compare_digest(_digest(offer), _digest(self.key)) for offer in offers)
+    def has_key(self, headers: Mapping[str, str], query: str) -> bool:
+        return not self.key or any(
+            hmac.compare_digest(_digest(offer), self._key_digest)
+            for offer in _offered_keys(headers, query)
+        )
+
+    @cached_property
+    def _key_digest(self) -> bytes:
+        return _digest(self.key or "")
 
     def root_url(self, request: Request) -> str:
         """Clients send their key and comments there, so no forwarding header is believed."""
@@ -59,12 +62,16 @@ class Access:
 
     def _is_own_name(self, name: str) -> bool:
         name = name.strip("[]")
-        if name in ("localhost", urlsplit(self.public_url or "").hostname):
+        if name in ("127.0.0.1", "localhost") or name == urlsplit(self.public_url or "").hostname:
             return True
         try:
             return ipaddress.ip_address(name).is_loopback
         except ValueError:
             return False
+
+
+def query_of(request: Request) -> str:
+    return str(request.scope["query_string"], "latin-1")
 
 
 def missing_key() -> RefusalError:
@@ -79,6 +86,15 @@ def _host(request: Request) -> re.Match[str]:
     if found := HOST_AND_PORT.fullmatch(request.headers.get("host", "")):
         return found
     raise RefusalError("The Host header is missing or not valid.")
+
+
+def _offered_keys(headers: Mapping[str, str], query: str) -> Iterator[str]:
+    if query:
+        yield dict(parse_qsl(query)).get("key", "")
+    scheme, _, token = headers.get("authorization", "").partition(" ")
+    if scheme.lower() == "bearer":
+        yield token.strip()
+    yield headers.get("x-goog-api-key", "")
 
 
 def _digest(key: str) -> bytes:

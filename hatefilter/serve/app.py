@@ -1,17 +1,18 @@
 """The routes, and the checks that every request passes first."""
 
 from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
 from functools import partial
 from http import HTTPStatus
 
-from starlette.applications import Starlette
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
-from starlette.routing import Route
+from starlette.routing import Route, Router
+from starlette.types import Receive, Scope, Send
 
 from hatefilter.errors import describe
 from hatefilter.serve import limits, moderations, native
-from hatefilter.serve.access import Access, missing_key
+from hatefilter.serve.access import Access, missing_key, query_of
 from hatefilter.serve.exchange import Envelope, Json, RefusalError, json_response
 from hatefilter.serve.intake import Intake
 from hatefilter.serve.perspective import messages
@@ -24,17 +25,17 @@ from hatefilter.terminal import warn
 Endpoint = Callable[[Request], Awaitable[Response]]
 
 
-def build_app(service: Service, access: Access) -> Starlette:
+def build_app(service: Service, access: Access) -> Router:
     intake = Intake()
 
     def route(method: str, path: str, envelope: Envelope, endpoint: Endpoint) -> Route:
-        return Route(path, partial(_guarded, access, envelope, endpoint), methods=[method])
+        return Route(path, _Guarded(access, envelope, endpoint), methods=[method])
 
     def post(
         path: str, envelope: Envelope, answer: Callable[[Service, bytes], Awaitable[Json]]
     ) -> Route:
         async def endpoint(request: Request) -> Response:
-            if not access.has_key(request.headers, request.query_params):
+            if not access.has_key(request.headers, query_of(request)):
                 raise missing_key()
             async with intake.body_of(request) as body:
                 return json_response(await answer(service, body))
@@ -60,14 +61,11 @@ def build_app(service: Service, access: Access) -> Starlette:
         route("GET", "/health", native.envelope, health),
     ]
 
-    async def no_route(request: Request, error: Exception) -> Response:
-        listed = ", ".join(f"{min(each.methods or ())} {each.path}" for each in routes)
-        refusal = RefusalError(f"No such route. There are: {listed}.", HTTPStatus.NOT_FOUND)
-        return _refuse(native.envelope, refusal)
-
-    app = Starlette(routes=routes, exception_handlers={404: no_route, 405: no_route})
-    app.router.redirect_slashes = False  # a redirect would be built from the Host header
-    return app
+    listed = ", ".join(f"{min(each.methods or ())} {each.path}" for each in routes)
+    unknown = RefusalError(f"No such route. There are: {listed}.", HTTPStatus.NOT_FOUND)
+    no_route = Route("/{any:path}", _refuse(native.envelope, unknown))
+    # A bare router, since the routes catch their own errors. Its redirects would trust `Host`.
+    return Router([*routes, no_route], redirect_slashes=False)
 
 
 async def _call(method: str, service: Service, body: bytes) -> Json:
@@ -76,22 +74,29 @@ async def _call(method: str, service: Service, body: bytes) -> Json:
     return call.answer(readings)
 
 
-async def _guarded(
-    access: Access, envelope: Envelope, endpoint: Endpoint, request: Request
-) -> Response:
-    try:
-        access.refuse_pages(request)
-        response = await endpoint(request)
-    except RefusalError as refusal:
-        response = _refuse(envelope, refusal)
-    except ClientDisconnect:
-        response = Response(status_code=HTTPStatus.BAD_REQUEST)
-    except Exception as error:
-        message = describe(error)[1] or ""  # never a traceback, which could quote a comment
-        warn(message)
-        response = _refuse(envelope, RefusalError(message, HTTPStatus.INTERNAL_SERVER_ERROR))
-    response.headers["Cache-Control"] = "no-store"
-    return response
+@dataclass(frozen=True)
+class _Guarded:
+    access: Access
+    envelope: Envelope
+    endpoint: Endpoint
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        response = await self._response_to(Request(scope, receive))
+        response.raw_headers.append((b"cache-control", b"no-store"))
+        await response(scope, receive, send)
+
+    async def _response_to(self, request: Request) -> Response:
+        try:
+            self.access.refuse_pages(request)
+            return await self.endpoint(request)
+        except RefusalError as refusal:
+            return _refuse(self.envelope, refusal)
+        except ClientDisconnect:
+            return Response(status_code=HTTPStatus.BAD_REQUEST)
+        except Exception as error:
+            message = describe(error)[1] or ""  # never a traceback, which could quote a comment
+            warn(message)
+            return _refuse(self.envelope, RefusalError(message, HTTPStatus.INTERNAL_SERVER_ERROR))
 
 
 def _refuse(envelope: Envelope, refusal: RefusalError) -> Response:

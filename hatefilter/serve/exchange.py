@@ -12,6 +12,7 @@ from hatefilter.serve import limits
 
 Json: TypeAlias = dict[str, Any]
 Shape = TypeVar("Shape")
+_ENCODER = json.JSONEncoder(separators=(",", ":"), check_circular=False)
 
 
 class RefusalError(Exception):
@@ -54,7 +55,7 @@ def limit_comments(count: int) -> None:
 
 
 def to_json(value: Json) -> bytes:
-    return json.dumps(value, separators=(",", ":")).encode()
+    return _ENCODER.encode(value).encode()
 
 
 def json_response(value: Json, status: int = HTTPStatus.OK) -> Response:

@@ -1,11 +1,14 @@
 """uvicorn, with the limits on connections that it lacks."""
 
 import asyncio
+import math
 from http import HTTPStatus
+from itertools import chain
+from typing import Any
 
 import uvicorn
 from starlette.types import ASGIApp
-from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
+from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol, RequestResponseCycle
 
 from hatefilter.serve import limits
 
@@ -16,7 +19,8 @@ class LimitedConnection(HttpToolsProtocol):
     Here a connection always has a deadline for its next step, and is dropped when it passes.
     """
 
-    _deadline: asyncio.TimerHandle | None = None
+    _alarm: asyncio.TimerHandle | None = None
+    _alarm_time = _drop_time = math.inf
     _header_bytes = 0  # since the headers ended or a piece of the body came, so trailers count too
     _awaits_body = False
 
@@ -27,8 +31,8 @@ class LimitedConnection(HttpToolsProtocol):
             self._turn_away(HTTPStatus.SERVICE_UNAVAILABLE, f"Retry-After: {limits.RETRY_SECONDS}")
 
     def connection_lost(self, exc: Exception | None) -> None:
-        if self._deadline:
-            self._deadline.cancel()
+        if self._alarm:
+            self._alarm.cancel()
         super().connection_lost(exc)
 
     def data_received(self, data: bytes) -> None:
@@ -46,6 +50,10 @@ class LimitedConnection(HttpToolsProtocol):
     def on_headers_complete(self) -> None:
         self._header_bytes, self._awaits_body = 0, True
         super().on_headers_complete()
+        # They may have come whole, in one piece.
+        if len(self.url) + sum(map(len, chain.from_iterable(self.headers))) > limits.HEADER_BYTES:
+            self.cycle.disconnected = True
+            self._turn_away(HTTPStatus.REQUEST_HEADER_FIELDS_TOO_LARGE)
 
     def on_body(self, body: bytes) -> None:
         self._header_bytes = 0
@@ -62,14 +70,36 @@ class LimitedConnection(HttpToolsProtocol):
         if self.transport.get_write_buffer_size() and self._unread_by_others() > limits.HELD_BYTES:
             self.transport.abort()
 
+    def _start_asgi_task(self, cycle: RequestResponseCycle, app: Any) -> None:
+        """An answer made behind an unread one would wait in memory, where no limit counts it."""
+
+        async def once_read(*call: Any) -> None:
+            await self.flow.drain()
+            await app(*call)
+
+        super()._start_asgi_task(cycle, once_read if self.flow.write_paused else app)
+
     def _unread_by_others(self) -> int:
         others = (each for each in self.connections if each is not self)
         return sum(each.transport.get_write_buffer_size() for each in others)
 
     def _allow(self, seconds: float) -> None:
-        if self._deadline:
-            self._deadline.cancel()
-        self._deadline = self.loop.call_later(seconds, self.transport.abort)
+        """Timers are costly, so the one that is set stays unless it would ring too late."""
+        self._drop_time = self.loop.time() + seconds
+        if self._drop_time < self._alarm_time:
+            self._set_alarm()
+
+    def _set_alarm(self) -> None:
+        if self._alarm:
+            self._alarm.cancel()
+        self._alarm_time = self._drop_time
+        self._alarm = self.loop.call_at(self._alarm_time, self._ring)
+
+    def _ring(self) -> None:
+        if self._drop_time > self._alarm_time:
+            self._set_alarm()
+        else:
+            self.transport.abort()
 
     def _turn_away(self, status: HTTPStatus, *headers: str) -> None:
         if not self.transport.is_closing():

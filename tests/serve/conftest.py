@@ -51,6 +51,8 @@ def load_service(model=None, **options):
 @contextmanager
 def running(loop, service, access):
     listener = listening.listen(listening.address_of(HOST), 0)
+    # Or the system would take in megabytes of an unread answer.
+    listener.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 1 << 16)
     client, server = Client(listener.getsockname()[1]), build_server(build_app(service, access))
     serving = asyncio.run_coroutine_threadsafe(server.serve([listener]), loop)
     try:

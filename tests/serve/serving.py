@@ -42,7 +42,10 @@ class Client:
             return Answer(response.status, response.headers, response.read())
 
     def send(self, data):
-        connection = socket.create_connection((HOST, self.port), timeout=60)
+        connection = socket.socket()
+        connection.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 1 << 16)
+        connection.settimeout(60)
+        connection.connect((HOST, self.port))
         connection.sendall(data.encode())
         return connection
 

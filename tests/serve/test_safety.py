@@ -1,6 +1,7 @@
 """Who may call, and the limits."""
 
 import json
+import re
 import socket
 from contextlib import suppress
 
@@ -15,7 +16,30 @@ from hatefilter.serve.listening import KEY_VARIABLE, address_of, checked_public_
 from hatefilter.verdicts.judge import Judge
 
 BODY = json.dumps({"texts": [FINE]})
+LAST = head(JUDGE, len(BODY), "Connection: close") + BODY
+LARGE = 1 << 20
 DISCOVERY = "/$discovery/rest?version=v1alpha1"
+
+
+def echoed(size):
+    """A request whose answer is as long as that."""
+    body = json.dumps(analysis(FINE, clientToken="x" * size))
+    return head(ANALYZE, len(body)) + body
+
+
+def received(connection):
+    """All that arrives until the server ends the connection."""
+    content = b""
+    with connection, suppress(ConnectionError):
+        while more := connection.recv(1 << 20):
+            content += more
+    return content
+
+
+def left_unread(server):
+    connection = server.send(echoed(LARGE))
+    assert connection.recv(1, socket.MSG_PEEK)
+    return connection
 
 
 def is_dropped(connection):
@@ -83,8 +107,9 @@ def test_a_bad_body_gets_a_clear_error(server, path):
         assert answer.status == 400 and answer.error["message"]
 
 
-def test_an_unknown_route_lists_the_known_ones(server):
-    answer = server.call("/moderations", BODY)
+@pytest.mark.parametrize(("path", "body"), [("/moderations", BODY), ("/", None), (JUDGE, None)])
+def test_an_unknown_route_lists_the_known_ones(server, path, body):
+    answer = server.call(path, body)
     assert answer.status == 404 and f"POST {MODERATIONS}" in answer.error["message"]
 
 
@@ -100,8 +125,9 @@ def test_a_large_body_is_refused_whether_announced_or_not(server):
     assert server.call(JUDGE, BODY.ljust(limits.BODY_BYTES)).status == 200
 
 
-def test_endless_headers_are_refused(server):
-    with server.send("GET /health HTTP/1.1\r\nX: " + "x" * limits.HEADER_BYTES) as connection:
+@pytest.mark.parametrize("end", ["", "\r\n\r\n"])
+def test_long_headers_are_refused(server, end):
+    with server.send(f"GET /health HTTP/1.1\r\nX: {'x' * limits.HEADER_BYTES}{end}") as connection:
         assert answer_on(connection).status == 431
 
 
@@ -109,6 +135,50 @@ def test_endless_headers_are_refused(server):
 def test_a_slow_client_is_dropped(server, monkeypatch, sent):
     monkeypatch.setattr(limits, "SENDING_SECONDS", 0.1)
     assert is_dropped(server.send(sent))
+
+
+def test_a_connection_in_use_outlives_its_first_deadline(server, monkeypatch):
+    monkeypatch.setattr(limits, "SENDING_SECONDS", 0.5)
+    with server.send(echoed(1)) as connection:
+        assert answer_on(connection).status == 200
+        assert is_dropped(server.send(""))  # whose deadline came later
+        connection.sendall(LAST.encode())
+        assert answer_on(connection).status == 200
+
+
+def test_pipelined_requests_are_answered_in_order_up_to_the_limit(server):
+    sizes = range(1, limits.PIPELINED + 1)
+    answers = received(server.send("".join(map(echoed, sizes)) + LAST))
+    assert [*map(len, re.findall(rb'"clientToken":"(x+)"', answers))] == [*sizes]
+    assert answers.count(b"HTTP/1.1 200") == limits.PIPELINED + 1
+    assert received(server.send(echoed(1) * (limits.PIPELINED + 1) + LAST)) == b""
+    assert server.call(JUDGE, BODY).status == 200
+
+
+def test_nothing_is_scored_behind_an_unread_answer(server, monkeypatch):
+    judged, judge = [], Judge.judge_texts
+    connection = left_unread(server)
+    monkeypatch.setattr(Judge, "judge_texts", lambda *call: judged.extend(call[1]) or judge(*call))
+    connection.sendall(LAST.encode())
+    assert server.call(JUDGE, {"texts": ["another client"]}).status == 200
+    assert judged == ["another client"]
+    assert received(connection).count(b"HTTP/1.1 200") == 2
+
+
+def test_unread_answers_are_held_up_to_a_limit(start, monkeypatch):
+    server = start()
+    monkeypatch.setattr(limits, "HELD_BYTES", LARGE + 1000)
+    with left_unread(server) as first, left_unread(server) as second:
+        assert len(received(left_unread(server))) < LARGE
+        assert server.call(JUDGE, BODY).status == 200
+        assert {len(answer_on(each).json["clientToken"]) for each in (first, second)} == {LARGE}
+
+
+def test_an_answer_is_not_held_for_ever(server, monkeypatch):
+    monkeypatch.setattr(limits, "IDLE_SECONDS", -limits.SENDING_SECONDS)  # no time in all
+    connection = left_unread(server)
+    assert server.call(JUDGE, BODY).status == 200
+    assert len(received(connection)) < LARGE
 
 
 @pytest.mark.parametrize(

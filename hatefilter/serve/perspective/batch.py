@@ -5,7 +5,7 @@ from http import HTTPStatus
 from starlette.requests import Request
 from starlette.responses import Response
 
-from hatefilter.serve.access import Access, missing_key
+from hatefilter.serve.access import Access, missing_key, query_of
 from hatefilter.serve.exchange import Json, RefusalError
 from hatefilter.serve.perspective.calls import METHODS, Call, limit_sentences, path_of, read_for
 from hatefilter.serve.perspective.messages import envelope
@@ -16,7 +16,7 @@ from hatefilter.serve.service import Service
 async def answer_batch(service: Service, access: Access, request: Request, body: bytes) -> Response:
     parts = read_parts(request.headers.get("content-type", ""), body)
     # Google's client puts the key on each part, and none on the batch.
-    has_key = access.has_key(request.headers, request.query_params)
+    has_key = access.has_key(request.headers, query_of(request))
     if not (has_key or all(access.has_key(part.headers, part.query) for part in parts)):
         raise missing_key()
     calls: dict[int, Call] = {}

@@ -61,10 +61,14 @@ def _canonical(value: Any, levels: int) -> Any:
     if not (levels and isinstance(value, dict)):
         return value
     return {
-        _SNAKE.sub(lambda found: found[1].upper(), key): _canonical(each, levels - 1)
+        _camel(key) if "_" in key else key: _canonical(each, levels - 1)
         for key, each in value.items()
         if each is not None or key.isupper()
     }
+
+
+def _camel(key: str) -> str:
+    return _SNAKE.sub(lambda found: found[1].upper(), key)
 
 
 def invalid(message: str, error_type: str = "INVALID_REQUEST", **more: Any) -> RefusalError:

@@ -8,7 +8,7 @@ import secrets
 from collections.abc import Iterable
 from dataclasses import dataclass
 from http import HTTPStatus
-from urllib.parse import parse_qsl, unquote
+from urllib.parse import unquote
 
 from starlette.responses import Response
 
@@ -26,7 +26,7 @@ class Part:
     content_id: str
     method: str
     path: str
-    query: dict[str, str]
+    query: str
     headers: dict[str, str]
     body: bytes
 
@@ -49,7 +49,7 @@ def _part(content: bytes) -> Part:
     method, _, rest = request_line.partition(" ")
     path, _, query = rest.partition(" ")[0].partition("?")
     content_id = _NOT_PRINTABLE.sub("", outer.get("content-id", ""))
-    return Part(content_id, method, unquote(path), dict(parse_qsl(query)), headers, body)
+    return Part(content_id, method, unquote(path), query, headers, body)
 
 
 def _split(message: bytes) -> tuple[str, dict[str, str], bytes]:
