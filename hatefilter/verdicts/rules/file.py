@@ -16,6 +16,7 @@ from hatefilter.verdicts.rules.rule import Rule
 MOST_BYTES, MOST_RULES, LONGEST_PHRASE = 1 << 20, 2000, 500
 KINDS, KEYS = ("block", "allow"), ("name", "words", "pattern", "field")
 _POSITION = re.compile(r" \(at (?:line (\d+), column \d+|end of document)\)")
+_WILDCARD = re.compile(r"\*\w[^*]*\*?|[^*]*\w\*")
 
 
 class _FaultError(Exception):
@@ -125,4 +126,11 @@ def _words(given: object) -> tuple[str, ...]:
         )
     if max(map(len, words)) > LONGEST_PHRASE:
         raise _FaultError(f"a phrase is over the limit of {LONGEST_PHRASE} characters", "words")
+    # Chat bots' lists have wildcards, which here would match nothing, in silence.
+    if starred := next(filter(_WILDCARD.fullmatch, words), None):
+        raise _FaultError(
+            f"{starred!r} has a wildcard, which words do not take. Use a pattern, with \\w* for "
+            "any letters or \\* for a star",
+            "words",
+        )
     return words

@@ -41,6 +41,8 @@ def test_slips_with_one_meaning_are_taken():
         ("words = ['a', ' ']", 8, "none blank"),
         ("words = [['a']]", 8, "a list such as"),
         (f"words = ['{'a' * 501}']", 8, "limit of 500"),
+        ("words = ['f*ck', 'a**', 'scam*']", 8, "scam"),
+        ("words = ['*scam*']", 8, "wildcard"),
         ("word = ['a']", 8, "nearest key is 'words'"),
         ("words = ['a']\nfield = ''", 9, "not blank"),
         ("words = ['a']\npattern = 'b'", 6, "not both"),
