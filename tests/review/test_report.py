@@ -354,6 +354,7 @@ def test_a_phone_marks_by_touch_and_everything_is_legible(open_queue):
         page.tap(selector)
     assert marks(page) == "rw-" and page.locator(".right").first.bounding_box()["height"] >= 44
     assert page.evaluate("document.documentElement.scrollWidth") <= 320
+    assert page.locator(".toolbar").bounding_box()["height"] < 88, "it covers the queue"
     assert page.evaluate(WEAKEST_CONTRAST) >= 4.5
 
 
