@@ -71,7 +71,7 @@ def calibrate(
         asked = msgspec.structs.replace(asked, threshold=THRESHOLD_WITHOUT_MODES)
     bundle, scoring = choice.resolve(options.measured_options(asked, harm))
     gated = msgspec.structs.replace(scoring, exact=False)
-    label_reader = LabelReader(label_field, positive or ())
+    label_reader = LabelReader(label_field, positive or (), harm=harm)
     has_gate = not harm and bundle.config.gate_ceiling is not None  # harms never pass the gate
     config = (
         bundle.config if has_gate else msgspec.structs.replace(bundle.config, gate_ceiling=None)

@@ -62,7 +62,7 @@ def evaluate(
     modes = {name: bundle.config.threshold(name, asked.recheck, harm) for name in names}
     with ExitStack() as stack:
         on_batch = stack.enter_context(mistake_file(errors, scoring, harm)) if errors else None
-        label_reader = LabelReader(label_field, positive or (), by)
+        label_reader = LabelReader(label_field, positive or (), by, harm)
         sample = score_sample(
             reader,
             label_reader,

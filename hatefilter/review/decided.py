@@ -6,21 +6,22 @@ from collections.abc import Sequence
 from hatefilter.errors import UsageError
 from hatefilter.formats.fields import fields_of
 from hatefilter.records.batch import Record
-from hatefilter.records.platforms import About, AboutFields, about
-from hatefilter.review.labels import label_of
-from hatefilter.review.reading import MISSING, Holder, Reader, text_in, value_at
-from hatefilter.review.scanned import Scanned, is_rule, step_of
+from hatefilter.records.platforms import About, AboutFields
+from hatefilter.review.labels import is_from_the_page, label_field_for, label_of
+from hatefilter.review.reading import (
+    MISSING,
+    Holder,
+    Reader,
+    about_record,
+    text_in,
+    unguarded,
+    value_at,
+)
+from hatefilter.review.scanned import Scanned, step_of
 from hatefilter.scoring.outputs import HARMS, HATE
 from hatefilter.verdicts import fields
 
 Marks = dict[str, bool]  # by label field
-
-
-def label_field_for(reason: str | None) -> str:
-    """A mark on a harm or a rule says nothing about hate, so each has a field of its own."""
-    if reason in (None, HATE):
-        return "label"
-    return "label_rule" if is_rule(reason) else f"label_{reason}"
 
 
 class Decided:
@@ -80,8 +81,8 @@ class Decided:
                         marks[field] = label
             if not marks:
                 continue
-            is_downloaded = fields.SOURCE.name in values and fields.FLAG.name not in values
-            known = about(values) if is_downloaded else about(values, self._chosen)
+            is_downloaded = is_from_the_page(values)
+            known = about_record(values, AboutFields() if is_downloaded else self._chosen)
             # Read again, a downloaded text could be unwrapped twice or joined by other fields.
             text = _plain(str(values.get("text", "")) if is_downloaded else text_in(record))
             self._by_text[_key(text, known)] |= marks
@@ -96,4 +97,4 @@ def _key(text: str, known: About) -> tuple[str | None, ...]:
 
 def _plain(text: str) -> str:
     """A spreadsheet may change line ends and trim cells."""
-    return " ".join(text.split())
+    return " ".join(unguarded(text).split())

@@ -10,9 +10,17 @@ from hatefilter.errors import UsageError
 from hatefilter.formats.fields import fields_of
 from hatefilter.formats.json.raw import to_json
 from hatefilter.records.batch import Record
-from hatefilter.records.platforms import About, AboutFields, about
+from hatefilter.records.platforms import About, AboutFields
 from hatefilter.review.decided import Decided
-from hatefilter.review.reading import MISSING, Holder, group_of, text_in, value_at
+from hatefilter.review.reading import (
+    MISSING,
+    Holder,
+    about_record,
+    group_of,
+    text_in,
+    unguarded,
+    value_at,
+)
 from hatefilter.review.scanned import Scanned
 from hatefilter.review.tally import Tally
 from hatefilter.review.times import Calendar, DateOrder, Moment, readings
@@ -64,7 +72,7 @@ class Digest:
             self._place += 1
             values = fields_of(source.table, record)
             scanned = Scanned.of(values, source.name, record.line)
-            text, known = text_in(record), about(values, self._chosen)
+            text, known = text_in(record), about_record(values, self._chosen)
             moments = readings(known.time) if known.time else []
             self._has_time |= bool(known.time)
             self._has_date |= bool(moments)
@@ -126,14 +134,14 @@ def _identity(known: About, moments: list[Moment]) -> str | None:
 
 def _key(identity: str, text: str) -> bytes:
     """With the text, since an edit must be seen again, and ids may be mere row numbers."""
-    content = f"{identity}\0{text.strip()}".replace("\r\n", "\n").encode("utf-8", "replace")
-    return hashlib.blake2b(content, digest_size=KEY_BYTES).digest()
+    content = f"{identity}\0{unguarded(text).strip()}".replace("\r\n", "\n")
+    return hashlib.blake2b(content.encode("utf-8", "replace"), digest_size=KEY_BYTES).digest()
 
 
 def _own_values(values: dict[str, Any]) -> str:
     """Alike for a JSON object and a table's row, and whatever the scan added."""
     own = (value for name, value in values.items() if not name.startswith(("hate_", "harm_")))
-    return "\0".join(sorted(str(value) for value in own if value not in (None, "")))
+    return "\0".join(sorted(unguarded(str(value)) for value in own if value not in (None, "")))
 
 
 def _bounded(known: About) -> About:

@@ -3,11 +3,15 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import Any
 
 from hatefilter.errors import UsageError
 from hatefilter.formats.fields import fields_of
 from hatefilter.records.batch import Record
 from hatefilter.review.reading import MISSING, Holder, group_of, value_at
+from hatefilter.review.scanned import is_rule
+from hatefilter.scoring.outputs import HARMS, HATE
+from hatefilter.verdicts.fields import FLAG, REASON, SOURCE
 
 _WORDS = {
     **dict.fromkeys(("true", "yes", "t", "y"), True),
@@ -23,9 +27,29 @@ class Labelled:
     group: str
 
 
+def label_field_for(reason: str | None) -> str:
+    """A mark on a harm or a rule says nothing about hate, so each has a field of its own."""
+    if reason in (None, HATE):
+        return "label"
+    return "label_rule" if is_rule(reason) else f"label_{reason}"
+
+
+def is_from_the_page(fields: dict[str, Any]) -> bool:
+    return SOURCE.name in fields and FLAG.name not in fields
+
+
 class LabelReader:
-    def __init__(self, field: str, positive: Sequence[str] = (), by: str | None = None) -> None:
+    def __init__(
+        self,
+        field: str,
+        positive: Sequence[str] = (),
+        by: str | None = None,
+        harm: str | None = None,
+    ) -> None:
         self._field, self._by = field, by
+        # On the page, the default field means hate.
+        self._page_field = label_field_for(harm) if field == label_field_for(HATE) else field
+        self._other_marks: set[str] = set()  # the reasons of the page's marks that were passed over
         self._positive = positive
         self._has_field = self._has_group = self._has_positive = False
 
@@ -34,13 +58,14 @@ class LabelReader:
         found = []
         for record in records:
             fields = fields_of(source.table, record)
-            value = value_at(fields, self._field)
+            field = self._page_field if is_from_the_page(fields) else self._field
+            value = value_at(fields, field)
             if value is MISSING:
+                if is_from_the_page(fields) and self._field == label_field_for(HATE):
+                    self._other_marks.add(str(fields.get(REASON.name) or HATE))
                 continue
             self._has_field = True
-            label = label_of(
-                value, self._field, f"{source.name}: line {record.line}", self._positive
-            )
+            label = label_of(value, field, f"{source.name}: line {record.line}", self._positive)
             group = value_at(fields, self._by) if self._by else MISSING
             self._has_group |= group is not MISSING
             if label is not None and record.texts:
@@ -49,6 +74,13 @@ class LabelReader:
         return found
 
     def check_found(self, where: str, count: int, english_only: bool = False) -> None:
+        if not self._has_field and self._other_marks:
+            harms = [f"--harm {harm}" for harm in HARMS if harm in self._other_marks]
+            raise UsageError(
+                f"{where}: no record has the field {self._page_field!r}, since the marks are on "
+                "flags for other reasons. Mark more on the page"
+                + (f", or measure these with {' or '.join(harms)}." if harms else ".")
+            )
         if not self._has_field:
             raise UsageError(
                 f"{where}: no record has the field {self._field!r}. "

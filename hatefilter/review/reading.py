@@ -1,5 +1,6 @@
 """Go through inputs for their fields, as `scan` would read them."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeVar
 
@@ -8,6 +9,7 @@ from hatefilter.formats.options import ReadOptions
 from hatefilter.formats.source import Source
 from hatefilter.records.batch import Batch, Part, Record
 from hatefilter.records.paths import follow
+from hatefilter.records.platforms import About, AboutFields, about
 from hatefilter.scan.inputs import list_inputs
 from hatefilter.scan.observer import RejectNamer
 from hatefilter.scan.slices import through_batches
@@ -17,6 +19,7 @@ from hatefilter.scan.text_search import TextSearch
 Done = TypeVar("Done")
 Holder = Source | Part  # gives its records their name and table
 MISSING = object()
+_FORMULA_GUARD = re.compile(r"^'(?=[=+\-@\t\r])", re.MULTILINE)
 
 
 class Reader:
@@ -72,6 +75,17 @@ def value_at(fields: dict[str, Any], name: str) -> Any:
 def group_of(value: object) -> str:
     """A `--by` value as the name of its group."""
     return "(none)" if value is MISSING or value in (None, "") else str(value)[:200]
+
+
+def unguarded(text: str) -> str:
+    """Without the ' that a scan puts before a CSV cell that looks like a formula."""
+    return _FORMULA_GUARD.sub("", text) if text.startswith("'") or "\n'" in text else text
+
+
+def about_record(fields: dict[str, Any], chosen: AboutFields) -> About:
+    """The same for a record's JSON and its CSV."""
+    id_, author, time, link = about(fields, chosen)
+    return About(id_ and unguarded(id_), author and unguarded(author), time, link)
 
 
 def text_in(record: Record) -> str:

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 import msgspec
 
 from hatefilter.formats.json.raw import parse
-from hatefilter.review.decided import label_field_for
 from hatefilter.review.digest import Details
+from hatefilter.review.labels import label_field_for
 from hatefilter.review.scanned import is_rule
 from hatefilter.review.tally import Tally, Waiting
 from hatefilter.review.times import readings

@@ -47,6 +47,19 @@ def test_overlapping_exports_count_each_record_once(command):
     assert (figures["undated"], figures["unscored"]) == (1, 1) and os.listdir() == ["in"]
 
 
+def test_the_guard_on_a_csv_cell_makes_no_other_record(command):
+    rows = [{"id": "-a1", "author": "+moss+", "text": f"- {HATE}"}, {"text": f"={HATE}"}]
+    for name in ("out/a.jsonl", "out/b.csv"):
+        write(name, "")
+        command("scan", write("in.jsonl", jsonl(*rows)), "--threshold", 0, "-o", name)
+    assert "'-a1" in Path("out/b.csv").read_text()
+    figures = command("report", "out", "--json").json
+    assert (figures["records"], figures["by"]["author"]) == (2, {"+moss+": counts(1, 1)})
+    labels = write("labels.jsonl", jsonl(*(row | {"label": 1} for row in rows)))
+    decided = command("report", "out/b.csv", "--labels", labels, "--json").json["decided"]
+    assert decided["flagged"] == 2
+
+
 def test_without_an_id_the_author_and_time_tell_a_record(report):
     posts = [comment(author="brick", time=f"2024-03-01 10:0{at}") for at in range(3)]
     assert report(posts[:2], [each | {"likes": 4} for each in posts[1:]]).json["records"] == 3

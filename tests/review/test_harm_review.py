@@ -39,6 +39,21 @@ def test_eval_measures_one_harm_whatever_hate_flags(command, labelled):
     assert [each["harm_insult"] for each in wrong] == scores[2:]
 
 
+def test_the_pages_marks_count_only_for_what_they_were_made_on(command):
+    marks = [
+        {"text": THREAT, "label_threat": 1, "hate_reason": "threat", "hate_source": "a:1"},
+        {"text": FINE, "label_threat": 0, "hate_reason": "threat", "hate_source": "a:2"},
+        {"text": HATE, "label": 1, "hate_reason": "hate", "hate_source": "a:3"},
+    ]
+    labels = write("labels.jsonl", jsonl(*marks))
+    assert command("eval", labels, "--json").json["count"] == 1
+    result = command("eval", labels, "--harm", "threat", "--json").json
+    assert (result["count"], result["auc"]) == (2, 1)
+    goal = ("--harm", "threat", "--max-false-positives", 0.1)
+    assert b"recall 100.0%" in command("calibrate", labels, *goal).out
+    assert "--harm threat" in command("eval", write("a.jsonl", jsonl(marks[0])), expect=2).err
+
+
 def test_eval_counts_every_flag_that_scan_would_give(command, labelled):
     options = ("--flag-on", "insult=0.5", "--json")
     cells = command("eval", labelled, *options).json["confusion"]
