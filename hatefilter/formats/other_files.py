@@ -13,9 +13,10 @@ from hatefilter.records.prose import is_prose
 from hatefilter.streams.compression import format_suffix
 
 _OTHER_SUFFIXES = frozenset(
-    """.md .rst .pdf .doc .docx .html .htm .css .py .sh .yml .yaml .toml .ini
-    .lock .md5 .sha256 .png .jpg .jpeg .gif .webp .svg .ico .heic .ttf .woff .woff2 .vcf
-    .mp3 .mp4 .m4a .webm .mkv .mov .ogg .opus .wav .vtt .srt""".split()
+    """.md .rst .pdf .doc .docx .odt .rtf .epub .ppt .pptx .odp .html .htm .css .py .sh .yml .yaml
+    .toml .ini .lock .md5 .sha256 .apk .vcf .ics .ttf .woff .woff2
+    .png .jpg .jpeg .gif .webp .svg .ico .heic .bmp .tif .tiff
+    .mp3 .mp4 .m4a .webm .mkv .mov .avi .3gp .ogg .opus .wav .aac .amr .flac .vtt .srt""".split()
 )
 _OTHER_NAMES = frozenset({"readme", "license", "licence", "changelog", "thumbs"})
 # Programs and their logs have these suffixes too, so only these formats count under them.

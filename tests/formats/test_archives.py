@@ -63,6 +63,11 @@ EXPORTS = {
         "messages/c1/channel.json": json.dumps({"id": "1", "type": 1}),
         "messages/c1/messages.csv": f"ID,Timestamp,Contents,Attachments\n1,2025-03-14,{HATE},\n",
     },
+    "whatsapp": {
+        "PHOTO.jpg": b"\xff\xd8\xff",
+        "Plans.pptx": zipped({"[Content_Types].xml": "<Types/>"}),
+        "_chat.txt": f"[3/14/25, 9:00:01 AM] Ivo: {HATE}\n",
+    },
     "x": {
         "assets/js/main.js": "var text = 1;",
         "data/account.js": script("account", {"account": {"username": "wren"}}),
