@@ -16,7 +16,7 @@ _ASSIGNMENT = re.compile(rb"\s*window\.YTD\.(\w+)\.part\d+\s*=")
 # The other files list followers, adverts, settings and other people's posts that were liked.
 _OF_POSTS = re.compile(rb"(?!.*(?:header|metadata|mute|rating)).*(?:tweet|message|note|chat)")
 _OWN_POSTS = re.compile(rb"tweet")
-_USERNAME = re.compile(rb'"username"\s*:\s*"(\w+)"')
+_USERNAME = re.compile(rb'"username"\s*:\s*"(\w{1,50})"')
 
 
 class _ArchiveScriptReader(Reader):

@@ -34,6 +34,11 @@ def test_a_comment_carries_its_posts_title_and_is_not_scored_on_it():
     }
 
 
+def test_a_long_title_does_not_swell_every_comment():
+    (record,), _ = read(wxr(FINE).replace("<title>", "<title>" + "so " * 10_000))
+    assert len(json.loads(record.data)["post_title"]) == 2000
+
+
 def test_markup_outside_cdata_stays_in_the_text():
     markup = "one <b>two <i>three</i></b> four"
     assert texts(f"<disqus><post><message>{markup}</message></post></disqus>") == [markup]

@@ -36,8 +36,8 @@ class Outcome:
 
     @property
     def account(self):
-        """All that came out: in records, as their texts, or as rejects."""
-        kept = [(record.data, record.texts) for record in self.records]
+        """All that is scored, or else is reported as unscored or malformed."""
+        kept = [record.texts or record.data for record in self.records]
         return str(kept + [reject.raw for reject in self.rejects])
 
 

@@ -30,7 +30,7 @@ from hatefilter.records.table import MOST_COLUMNS, TOO_WIDE
 
 Values = list[Any]  # text, numbers, truth values, dates and times; None for an empty cell
 _SPAN = struct.Struct("QQ")
-_MOST_STYLES, _LONGEST_NUMBER_FORMAT = 65_536, 255  # Excel's
+_MOST_STYLES, _LONGEST_NAME = 65_536, 255  # Excel allows no more
 
 
 class Sheet(NamedTuple):
@@ -54,7 +54,7 @@ class Workbook:
             self.sheet_count = len(package.parser.sheets)  # with charts, and other kinds
             # Hidden ones too.
             self.sheets = [
-                Sheet(sheet.name, link.target)
+                Sheet(sheet.name[:_LONGEST_NAME], link.target)
                 for sheet, link in package.parser.find_sheets()
                 if link.Type.endswith("worksheet")
             ]
@@ -121,7 +121,7 @@ class Workbook:
             return {}
         codes = {str(number): code for number, code in BUILTIN_FORMATS.items()}
         for each in islice(self._elements(ARC_STYLE, "numFmts", "numFmt"), _MOST_STYLES):
-            codes[each.get("numFmtId", "")] = each.get("formatCode", "")[:_LONGEST_NUMBER_FORMAT]
+            codes[each.get("numFmtId", "")] = each.get("formatCode", "")[:_LONGEST_NAME]
         times = {
             key: is_timedelta_format(code) for key, code in codes.items() if is_date_format(code)
         }

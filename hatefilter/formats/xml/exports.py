@@ -19,6 +19,7 @@ _PROLOG = rb"(?:\s|<\?.*?\?>|<!--.*?-->|<!(?!--)(?:[^>\[]|\[.*?\])*+>)*+"
 _ROOT = re.compile(_PROLOG + rb"<(?:\w+:)?(\w+)", re.DOTALL)
 _WORDPRESS_MARK = re.compile(rb"wordpress\.org/export/|<wp:")
 _OF_THE_POST = {"title": "post_title", "link": "post_link"}
+_LONGEST_OF_THE_POST = 2000  # each of its comments carries a copy
 _RECORDS = ("comment", "post")
 # XML forbids control characters, but WordPress exports those that commenters typed. They pass the
 # parser as Unicode's noncharacters, which are set aside for such use.
@@ -38,7 +39,7 @@ class _WordPressReader(Reader):
         unpacker = Unpacker(self.head.options, collector)
         for found in _elements_of(self.head, b"rss", blocks, is_wanted):
             if name := _OF_THE_POST.get(found.element.tag):
-                post[name] = _value_of(found.element)
+                post[name] = _restored("".join(found.element.itertext())[:_LONGEST_OF_THE_POST])
             elif local_name(found.element.tag) == "comment":
                 _add(found, post, unpacker)
 
