@@ -1,9 +1,12 @@
 """onnxruntime sessions, on the device that was asked for and on no other."""
 
+import ctypes
 import io
+import logging
 import os
 from contextlib import redirect_stdout, suppress
 from importlib import metadata
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,6 +24,7 @@ SWAP_COMMAND = (
 )
 _FATAL_ONLY = 4
 _TRIAL_WIDTH = 4
+_log = logging.getLogger(__name__)
 
 
 class Session:
@@ -35,9 +39,11 @@ class Session:
             try:
                 self._session = _on_cuda(graph)
                 self.device = "cuda"
-            except DeviceError:
+            except DeviceError as error:
                 if device == "cuda":
                     raise
+                if CUDA in onnxruntime.get_available_providers():  # so a GPU was meant
+                    _log.warning("hatefilter: scoring on the CPU. %s", error)
         if self.device == "cpu":
             try:
                 self._session = _open(graph, CPU, {})
@@ -96,12 +102,23 @@ def _on_cuda(graph: bytes) -> onnxruntime.InferenceSession:
     except Exception as error:
         raise _cuda_failure(_first_line(error), printed.getvalue()) from error
     if CUDA not in session.get_providers():  # it falls back with no more than a warning
-        raise _cuda_failure("", printed.getvalue())
+        raise _cuda_failure(_why_cuda_does_not_load(), printed.getvalue())
     return session
 
 
+def _why_cuda_does_not_load() -> str:
+    """onnxruntime tells only its native log, so ask the system's loader again."""
+    for library in Path(onnxruntime.__file__).parent.glob("capi/*onnxruntime_providers_cuda.*"):
+        try:
+            ctypes.CDLL(str(library))
+        except OSError as error:
+            return _first_line(error)
+    return ""
+
+
 def _cuda_failure(error: str, printed: str) -> DeviceError:
-    cause = "; ".join(filter(None, [error, _first_line(printed)]))
+    complaint = _first_line(printed)
+    cause = "; ".join(filter(None, ["" if error in complaint else error, complaint]))
     return DeviceError(
         f"CUDA failed to start{f' ({cause})' if cause else ''}. Check the driver (nvidia-smi), "
         "cuDNN, and that there is CUDA 13 and a Turing or later card; or use --device cpu."
