@@ -84,13 +84,9 @@ def test_fields_on_the_command_line(command, content, to):
     assert "nearest names are 'author'" in run.err and not Path(f"out.{to}").exists()
 
 
-def test_a_field_that_only_unwritten_records_have_is_known():
-    out = io.BytesIO()
-    writer = BY_NAME["jsonl"].writer(out.write, WriteOptions((FLAG,), own_fields=("id", "note")))
-    read = [Record(1, 1, NESTED, []), Record(2, 2, b'{"note":1}', [])]
-    writer.write(Results("input", read[:1], {FLAG: [True]}, read))
-    writer.finish()
-    assert out.getvalue() == b'{"id":1.10,"hate_flag":true}\n'
+def test_a_field_that_only_unwritten_records_have_is_known(command):
+    source = write("in.jsonl", jsonl(HATE, {"text": FINE, "note": 1}))
+    assert command("scan", source, "--fields", "text,note", "--only", "flagged").flags == [True]
 
 
 def test_fields_let_tables_with_other_headers_join(command):
@@ -118,6 +114,17 @@ def test_bom_comes_once(command, content):
 def test_the_suffix_chooses_between_commas_and_tabs(command, source, delimiter, output, opening):
     command("scan", write(source, "id,text\n1,one\n".replace(",", delimiter)), "-o", output)
     assert Path(output).read_text().startswith(opening)
+
+
+@pytest.mark.parametrize(
+    ("output", "opening"), [("x.json", b'{"id":"1",'), ("x.parquet", b"PAR1"), ("X.XLSX", b"PK")]
+)
+def test_the_suffix_chooses_another_format_unless_to_does(command, output, opening):
+    source = write("a.csv", "id,text\n1,one\n")
+    command("scan", source, "-o", output)
+    assert Path(output).read_bytes().startswith(opening)
+    command("scan", source, "-o", output, "--to", "csv")
+    assert Path(output).read_text().startswith("id,text,")
 
 
 def test_a_table_without_a_header_is_given_one(command):
