@@ -46,6 +46,18 @@ def test_no_cell_runs_as_a_formula_whatever_the_spreadsheet_splits_at(cell, safe
     assert parse_csv(written("csv", [["text"], [cell]], raw_cells=True))[1][0] == cell
 
 
+@pytest.mark.parametrize(
+    ("record", "opening"),
+    [
+        (b"{ }", b"{ "),
+        (b'{"hate_flag":true}', b"{"),
+        (b'{"a":"100% {,%b}\\n","b":{} }', b'{"a":"100% {,%b}\\n","b":{} ,'),
+    ],
+)
+def test_results_are_spliced_into_a_records_own_bytes(record, opening):
+    assert written("jsonl", record) == opening + b'"hate_flag":false}\n'
+
+
 def test_parts_with_differing_columns_share_one_output():
     parts = [["id", "text"], ["1", "one"]], b'{"text":"two","n":2}', [["Text", "who"], ["x", "me"]]
     assert written("csv", *parts).decode().splitlines() == [

@@ -1,7 +1,10 @@
 """Write JSONL: each record's own bytes, with the results spliced in before the last brace."""
 
+import re
 from collections.abc import Callable
 from functools import cache
+from itertools import repeat
+from operator import contains
 from typing import Any
 
 from hatefilter.formats.json.raw import to_json, without_members
@@ -13,6 +16,7 @@ from hatefilter.records.table import Table
 from hatefilter.streams.destination import Write
 
 _COLON = ord(":")
+_COMMA_AFTER_NOTHING = re.compile(rb"(?m)^(\{\s*),")
 
 
 class JsonlWriter:
@@ -33,15 +37,21 @@ class JsonlWriter:
         self._kept = self._selection.columns(name, table) if table else []
 
     def write(self, results: Results) -> None:
-        objects = self._from_rows(self._table, results) if self._table else self._from_json(results)
-        # Filled a column at a time, so that no Python code runs for each value.
-        width = len(self._fields) + 2
-        parts = [b"}\n"] * (width * len(objects))
-        # An object without a colon has no members, and so needs no comma.
-        parts[::width] = [raw[:-1] + b"," if _COLON in raw else raw[:-1] for raw in objects]
-        for at, field in enumerate(self._fields, 1):
-            parts[at::width] = map(_member_printer(field, is_first=at == 1), results.values[field])
-        self._write(b"".join(parts))
+        table = self._table
+        objects = self._from_rows(table, results) if table else self._selection.objects(results)
+        lines = _as_lines(objects)
+        if not table and any(start in lines for start in self._name_starts):
+            objects = [without_members(raw, self._dropped_among) for raw in objects]
+            lines = _as_lines(objects)
+        # Filled a column at a time, so that no Python code runs for each record.
+        width = len(self._fields)
+        members = [b""] * (width * len(objects))
+        for at, field in enumerate(self._fields):
+            members[at::width] = map(_member_printer(field, is_first=not at), results.values[field])
+        form = lines.replace(b"%", b"%%").replace(b"}\n", b"," + b"%b" * width + b"}\n")
+        if not all(map(contains, objects, repeat(_COLON))):  # some object has no members
+            form = _COMMA_AFTER_NOTHING.sub(rb"\1", form)
+        self._write(form % tuple(members))
 
     def finish(self) -> None:
         self._selection.check()
@@ -50,12 +60,9 @@ class JsonlWriter:
         rows = [record.data for record in results.records]
         return list(map(to_json, table.objects(rows, self._kept)))
 
-    def _from_json(self, results: Results) -> list[bytes]:
-        objects = self._selection.objects(results)
-        joined = b"".join(objects)
-        if any(start in joined for start in self._name_starts):
-            return [without_members(raw, self._dropped_among) for raw in objects]
-        return objects
+
+def _as_lines(objects: list[bytes]) -> bytes:
+    return b"\n".join([*objects, b""])
 
 
 @cache
