@@ -29,6 +29,7 @@ class Platform(msgspec.Struct, eq=False, forbid_unknown_fields=True):
     leave_out: Keys = ()
     context: Keys = ()
     text: Keys = ()
+    short: Keys = ()
     parts: Keys = ()
     segments: Keys = ()
     previews: Keys = ()

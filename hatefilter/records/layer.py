@@ -53,6 +53,8 @@ class Layer:
 
     def _object(self, value: dict[str, Any], outer: Field, path: str, within: int) -> None:
         shape = outer.inner.shape(tuple(value))
+        if shape.tallies and all(_is_tally(value[key]) for key in shape.tallies):
+            shape = outer.inner.post_shape(tuple(value))
         self.is_envelope |= shape.is_envelope
         for fallback in shape.fallbacks:
             value = without_fallback(value, fallback)
@@ -130,6 +132,10 @@ class Layer:
 def below(path: str, inner: str) -> str:
     """Cut short, or long keys would be copied for every text that lies under them."""
     return f"{path}.{inner}"[:_LONGEST_PATH] if path and inner else path or inner
+
+
+def _is_tally(value: Any) -> bool:
+    return isinstance(value, int | float) or (isinstance(value, list) and not is_segmented(value))
 
 
 def _is_keyed(value: dict[str, Any], field: Field) -> bool:

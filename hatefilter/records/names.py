@@ -22,6 +22,8 @@ WRAPPED_TEXT = _names("rendered raw plain html markdown value simpletext")
 # Arrays of pieces that join up into one text.
 SEGMENTS = _names("runs segments fragments takeoutsegments")
 REPLIES = _names("replies children comments")
+# A post's record has these too, for the number or the list of its comments.
+TALLIES = _names("comment reply")
 # In a JSON document these hold records even when they are empty or the first have no text.
 PAGES = REPLIES | _names("messages items data posts results records rows tweets statuses entries")
 

@@ -1,6 +1,7 @@
 """Find all that the author of a table's row wrote, by the rules for an object's fields."""
 
 import json
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
@@ -19,6 +20,7 @@ RowTexts = Callable[[list[str]], Texts]
 Spellings = Callable[[str], Iterable[str]]
 _FREE_TEXT_SHARE = 0.3
 _DEEPEST_HEADER = 20
+_is_count = re.compile(r"\s*\d[\d,. ]*+[kKmM]?\s*").fullmatch
 
 
 def row_finder(table: Table, spellings: Spellings) -> RowTexts | None:
@@ -55,10 +57,12 @@ def row_finder(table: Table, spellings: Spellings) -> RowTexts | None:
 def _readings(table: Table) -> dict[int, Reading]:
     """By column, for those not left out. The first rows say what a name does not."""
     paths = {at: _path(name) for at, name in enumerate(table.header)}
-    fields = dict(sorted(_fields(paths, OUTERMOST), key=itemgetter(0)))
     cells = {
-        at: [row[at] for row in table.sample if at < len(row) and row[at].strip()] for at in fields
+        at: [row[at] for row in table.sample if at < len(row) and row[at].strip()] for at in paths
     }
+    tallies = [at for at, path in paths.items() if names.simplify(path[0]) in names.TALLIES]
+    is_post = bool(tallies) and all(cells[at] and all(map(_is_count, cells[at])) for at in tallies)
+    fields = dict(sorted(_fields(paths, OUTERMOST, is_post), key=itemgetter(0)))
     free = {at for at in fields if _is_free_text(cells[at])}
     # `Comment` is as often an id or a count as a text.
     sure = {
@@ -85,11 +89,14 @@ def _path(name: str) -> Keys:
     return (name,) if " " in name else tuple(name.split(".", _DEEPEST_HEADER))
 
 
-def _fields(paths: dict[int, Keys], scope: Scope) -> Iterator[tuple[int, Field]]:
+def _fields(
+    paths: dict[int, Keys], scope: Scope, is_post: bool = False
+) -> Iterator[tuple[int, Field]]:
     by_first: dict[str, dict[int, Keys]] = defaultdict(dict)
     for at, path in paths.items():
         by_first[path[0]][at] = path[1:]
-    for field, rests in zip(scope.shape(tuple(by_first)).fields, by_first.values(), strict=True):
+    shape = (scope.post_shape if is_post else scope.shape)(tuple(by_first))
+    for field, rests in zip(shape.fields, by_first.values(), strict=True):
         if field.reading is not Reading.NEVER:
             yield from ((at, field) for at, rest in rests.items() if not rest)
             if deeper := {at: rest for at, rest in rests.items() if rest}:

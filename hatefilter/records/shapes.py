@@ -12,7 +12,7 @@ from hatefilter.records import names
 from hatefilter.records.known import Fallback, Keys, Platform, cached_by_keys, platforms_with
 from hatefilter.records.prose import is_code, is_prose
 
-_KINDS = ("leave_out", "context", "text", "parts", "segments", "previews", "headings")
+_KINDS = ("leave_out", "context", "text", "short", "parts", "segments", "previews", "headings")
 _CACHED_FIELDS = 8192
 _CACHED_RULES = 256
 Pattern = tuple[str, str]  # one of _KINDS, and a pattern of platforms.toml
@@ -57,6 +57,7 @@ class Shape(NamedTuple):
     fallbacks: tuple[Fallback, ...]
     is_envelope: bool
     prose_keys: Keys
+    tallies: Keys  # if these hold no comment, the object is a post, and `post_shape` holds
 
 
 class Scope:
@@ -65,19 +66,28 @@ class Scope:
     def __init__(self, patterns: tuple[Pattern, ...], outer: Reading) -> None:
         """`outer` is the reading of the field that the object lies under."""
         self._patterns, self.outer = patterns, outer
-        self.shape = cached_by_keys(self._shape)
+        self.shape = cached_by_keys(lambda keys: self._shape(keys, self.rules(keys)))
+        self.post_shape = cached_by_keys(lambda keys: self._shape(keys, self.post_rules(keys)))
 
     def rules(self, keys: Iterable[str]) -> "Rules":
         """For an object that has these keys."""
         return _rules(tuple(platforms_with(keys)), self._patterns, self.outer)
 
-    def _shape(self, keys: Keys) -> Shape:
-        rules, has_text = self.rules(keys), any(map(names.is_text, keys))
+    def post_rules(self, keys: Iterable[str]) -> "Rules":
+        return self.rules(key for key in keys if names.simplify(key) not in names.TALLIES)
+
+    def _shape(self, keys: Keys, rules: "Rules") -> Shape:
+        has_text = any(map(names.is_text, keys))
+        fields = tuple(rules.field(key, has_text) for key in keys)
+        tallies = (
+            key for key, field in zip(keys, fields, strict=True) if field.name in names.TALLIES
+        )
         return Shape(
-            tuple(rules.field(key, has_text) for key in keys),
+            fields,
             rules.fallbacks,
             rules.is_envelope,
             tuple(filter(is_prose, keys)),
+            tuple(tallies) if any(field.is_context for field in fields) else (),
         )
 
 
@@ -108,9 +118,10 @@ class Rules:
     def _field(self, key: str, is_beside_text: bool) -> Field:
         snake, name = names.snake_case(key), names.simplify(key)
         kinds = {kind for kind, matches in self._matchers.items() if matches(snake)}
+        is_worded = "short" in kinds or name in names.WORDED
         if "text" in kinds or names.is_text(key):
             reading = Reading.ALWAYS
-        elif name in names.WORDED or (names.rank(key) == names.CONTAINING and not is_beside_text):
+        elif is_worded or (names.rank(key) == names.CONTAINING and not is_beside_text):
             reading = Reading.UNLESS_CODE
         else:
             reading = self._outer if name in names.WRAPPED_TEXT else Reading.IF_PROSE

@@ -18,11 +18,18 @@ VALUES = [
     *[{"n": 1}, {"text": "inner"}, {"value": "wrapped"}, {"n": {"body": "deep"}}, {"n": []}],
     *[{"n": [{"body": "deep"}]}, {"author": {"text": "bio"}}, {"runs": ["a", "b"]}],
     *["three whole words", "2 days ago", "t3_x", {"n": "three whole words"}, ["three whole words"]],
-    *[{"c1": {"text": "inner"}}, {"name": "word"}, "caf\xc3\xa9", "<p>[deleted]</p>", " "],
+    *[
+        {"c1": {"text": "inner"}},
+        {"name": "word"},
+        {"label": "word"},
+        "caf\xc3\xa9",
+        "<p>[deleted]</p>",
+        " ",
+    ],
     [{"type": "retweeted", "text": "whole"}],
 ]
 KEYS = """id text content body_html title selftext meta author replies runs referenced_tweets
-    subreddit link_title post cooked raw comment_topic poll""".split()
+    subreddit link_title post cooked raw comment_topic poll comment reply alt options""".split()
 EXTRAS = st.dictionaries(
     st.sampled_from([*KEYS, "body", 'qu"ote', "other_0", ""]), st.sampled_from(VALUES), max_size=3
 )

@@ -121,6 +121,8 @@ def flattened(record, prefix=""):
         {"author": {"name": HATE, "bio": HATE}, "username": HATE, "authorDisplayName": HATE},
         {"quoted_status": {"full_text": HATE}, "link_preview": {"description": HATE}},
         {"subreddit": "x", "link_title": HATE, "author_flair_text": HATE},
+        {"comment": None, "issue": {"title": HATE}, "repository": {"description": HATE}},
+        {"message_id": 1, "date": 1, "chat": {"title": HATE}, "pinned_message": {"text": HATE}},
         {"referenced_tweets": [{"type": "replied_to", "text": HATE}]},
         {"account": {"note": HATE}, "spoiler_text": "", "card": {"title": HATE}},
         {"attachments": [{"from_url": "https://example.com", "fallback": HATE, "text": HATE}]},
@@ -137,6 +139,34 @@ def test_what_the_author_did_not_write_is_left_out(others):
     record = {"body": FINE, **others}
     assert texts(jsonl(record, record)) == [FINE] * 2
     assert texts(as_csv(dict(flattened(record)))) == [FINE]
+
+
+@pytest.mark.parametrize("post", ["post", "post_text"])
+@pytest.mark.parametrize("name", ["comment", "Reply"])
+def test_a_post_is_read_beside_a_count_of_its_comments_but_not_beside_one_of_them(post, name):
+    counted, answered = {post: HATE, name: 3}, {"post_text": HATE, name: FINE}
+    assert texts(jsonl(counted, answered)) == [HATE, FINE]
+    assert all(HATE in found for found in texts(as_csv(counted, counted | {name: "1.2K"})))
+    assert texts(as_csv(answered, answered | {name: "3"})) == [FINE, "3"]
+    assert texts(jsonl({post: HATE, name: [{"id": 1, "text": FINE}]})) == [HATE, FINE]
+
+
+def test_the_post_counts_beside_an_apis_status_but_not_beside_someones_message():
+    wrapped = {"message": "ok", "post": {"message": HATE}}
+    assert texts(jsonl(wrapped, wrapped | {"from": {"name": "ann"}})) == [f"ok|{HATE}", "ok"]
+
+
+@pytest.mark.parametrize(
+    "part",
+    [
+        {"poll": {"options": ["vermin", "12"]}},
+        {"poll": {"options": [{"position": 1, "label": "vermin"}]}},
+        {"images": [{"alt": "vermin", "type": "photo"}]},
+        {"embeds": [{"fields": [{"name": "17", "value": "vermin"}]}]},
+    ],
+)
+def test_one_word_counts_in_the_parts_that_an_author_types(part):
+    assert texts(jsonl({"text": FINE, **part})) == [f"{FINE}|vermin"]
 
 
 def test_a_links_preview_is_left_out_but_a_bots_embed_is_not():

@@ -58,7 +58,7 @@ class Decoding(NamedTuple):
 def decoding_of(schema: Schema, is_asked_for: bool) -> Decoding | None:
     """`is_asked_for`: the user named the text, so that prose elsewhere does not count."""
     # More keys bring more of the platforms' rules, so any line's rules lie between these.
-    fewest, most = OUTERMOST.rules(schema.required), OUTERMOST.rules(schema.keys)
+    fewest, most = OUTERMOST.post_rules(schema.required), OUTERMOST.rules(schema.keys)
     readings = {rules.field(schema.text_key).reading for rules in (fewest, most)}
     if not is_asked_for and (most.fallbacks or readings != {Reading.ALWAYS}):
         return None
