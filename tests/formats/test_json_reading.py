@@ -222,6 +222,22 @@ def test_a_bad_element_costs_only_itself(wrap):
     assert [reject.raw for reject in rejects] == ['{"text": oops}', "7"]
 
 
+@pytest.mark.parametrize(
+    ("line", "reason"),
+    [
+        ("```json", "1: a Markdown code fence"),
+        ("// exported on Monday", "1: a comment"),
+        ('{"text": "a", /* old */ "n": 1}', "15: a comment"),
+        ("{'text': 'a'}", "2: single quotes"),
+        ('{"text": "a", }', ": a comma with nothing after it"),
+        ('{"text": ["a",]}', ": a comma with nothing after it"),
+    ],
+)
+def test_json_as_people_type_it_is_rejected_with_the_cause(line, reason):
+    records, (reject,) = read(jsonl("a") + f"{line}\n".encode() + jsonl("b"))
+    assert len(records) == 2 and reason in reject.reason
+
+
 def test_a_lost_quote_in_an_indented_document_names_its_line():
     content = json.dumps([{"text": "a"}, {"text": "b"}, {"text": "c"}], indent=1).replace(
         '"b"', '"b'

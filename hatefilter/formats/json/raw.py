@@ -25,6 +25,13 @@ _tolerant = partial(
     json.JSONDecoder, strict=False, parse_int=lambda digits: int(digits[:_LONGEST_INTEGER])
 )
 _TOLERANT, _KEEPING_REPEATS = _tolerant(), _tolerant(object_pairs_hook=object_of)
+# How JSON that was typed, pasted or printed by a program goes wrong, by what stands at the error.
+_CAUSES = {
+    r"```": "a Markdown code fence; remove it",
+    r"//|/\*|#": "a comment, which JSON does not allow; remove it",
+    r"'": "single quotes, as Python prints them; JSON needs double ones",
+    r",\s*[\]}]": "a comma with nothing after it; remove it",
+}
 
 
 class MalformedError(ValueError):
@@ -49,7 +56,7 @@ def parse(raw: bytes) -> Any:
     except RecursionError:
         raise MalformedError(limits.TOO_DEEP) from None
     except json.JSONDecodeError as error:
-        raise MalformedError(f"not valid JSON at character {error.pos + 1}") from None
+        raise MalformedError(_reason(error)) from None
     if len(raw) > 2 * limits.NESTING and raw.count(b"{") + raw.count(b"[") > limits.NESTING:
         _check_depth(value)
     return value
@@ -136,6 +143,15 @@ def without_members(raw: bytes, choose: Callable[[list[str]], Collection[str]]) 
 
 def on_one_line(raw: bytes) -> bytes:
     return _LAYOUT.sub(b"", raw) if _LINE_FEED in raw else raw
+
+
+def _reason(error: json.JSONDecodeError) -> str:
+    reason, before = f"not valid JSON at character {error.pos + 1}", error.doc[: error.pos].rstrip()
+    rest = "," * before.endswith(",") + error.doc[error.pos :]
+    for pattern, cause in _CAUSES.items():
+        if re.match(pattern, rest) or re.match(pattern, rest.removeprefix(",")):
+            return f"{reason}: {cause}"
+    return reason
 
 
 def _colons(raw: bytes) -> int:
