@@ -1,6 +1,6 @@
 """Records as the readers hand them on."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from itertools import count, islice
 from typing import Any
@@ -73,10 +73,10 @@ class Collector:
         if len(records) >= BATCH_RECORDS:
             self.flush()
 
-    def add_lines(self, first_line: int, lines: list[bytes], texts: list[Texts]) -> None:
+    def add_all(self, lines: Iterable[int], data: list[Any], texts: list[Texts]) -> None:
         """As `add` for each of them, without a Python call for each."""
-        records = map(Record, count(self.count + 1), count(first_line), lines, texts)
-        self.count += len(lines)
+        records = map(Record, count(self.count + 1), lines, data, texts)
+        self.count += len(data)
         while fitting := list(islice(records, BATCH_RECORDS - len(self._batch.records))):
             self._batch.records += fitting
             if len(self._batch.records) >= BATCH_RECORDS:

@@ -28,7 +28,7 @@ def row_finder(table: Table, spellings: Spellings) -> RowTexts | None:
 
     `spellings` gives what a cell may stand for, where its format has escapes.
     """
-    readings = _readings(table)
+    readings = column_readings(table)
     columns = [
         (table.keys[at], at, None if reading is Reading.ALWAYS else TESTS[reading])
         for at, reading in readings.items()
@@ -54,7 +54,7 @@ def row_finder(table: Table, spellings: Spellings) -> RowTexts | None:
     return texts_of
 
 
-def _readings(table: Table) -> dict[int, Reading]:
+def column_readings(table: Table) -> dict[int, Reading]:
     """By column, for those not left out. The first rows say what a name does not."""
     paths = {at: _path(name) for at, name in enumerate(table.header)}
     cells = {

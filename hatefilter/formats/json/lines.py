@@ -3,6 +3,7 @@
 import codecs
 import re
 from io import BytesIO
+from itertools import count
 
 from hatefilter.formats.json.cursor import Cursor, CutOffError
 from hatefilter.formats.json.document import DocumentReader
@@ -41,7 +42,7 @@ def _add_block(raws: list[bytes], found: list[Texts], first_line: int, unpacker:
     misfits = [at for at, texts in enumerate(found) if texts is None] if None in found else []
     for end in [*misfits, len(raws)]:
         if start < end:
-            unpacker.collector.add_lines(first_line + start, raws[start:end], found[start:end])
+            unpacker.collector.add_all(count(first_line + start), raws[start:end], found[start:end])
         if end < len(raws):
             # Files joined with `cat` have byte-order marks in the middle.
             for raw in _between_nuls(raws[end].removeprefix(codecs.BOM_UTF8)):
