@@ -26,6 +26,8 @@ def sample_lines(head: Head) -> list[str]:
     """None of what the user, its suffix or a header has declared to be something else."""
     if head.options.no_header or head.options.delimiter or head.suffix in CSV.suffixes:
         return []
+    if head.content.startswith((b'{"', b"[{")):  # spares each small JSON file the search
+        return []
     lines = filter(bytes.strip, head.content[:SAMPLE_BYTES].split(line_end_of(head.content)))
     sample = [decode(line[:_LONGEST_SAMPLED]).strip() for line in islice(lines, _SAMPLE_LINES)]
     above = takewhile(lambda line: not _MAY_BE_SAID.search(line), sample)
