@@ -106,6 +106,12 @@ def test_any_packing_is_read_from_a_stream(content):
     assert texts(content, block=100) == [FINE, HATE]
 
 
+def test_a_zip_of_the_large_kind_is_read(monkeypatch):
+    monkeypatch.setattr(zipfile, "ZIP_FILECOUNT_LIMIT", 1)
+    assert b"PK\x06\x06" in (content := zipped(TWO))
+    assert texts(content) == [FINE, HATE]
+
+
 def test_from_speaks_of_the_members():
     assert texts(zipped({"chat.log": HATE, "a.png": "x"}), format="lines") == [HATE]
     assert texts(zipped(TWO), format="zip") == [FINE, HATE]
@@ -158,20 +164,14 @@ def test_an_archive_without_comments_does_not_pass_for_clean(command):
         zipped(TWO)[:-30],
         zipped(TWO, zipfile.ZIP_STORED).replace(b"vermin", b"kitten"),
         swallowing(zipped(TWO)),
+        zipped(TWO)[:-18] + bytes(18),
+        zipped(TWO | {"inner.zip": zipped(TWO)}, zipfile.ZIP_STORED)[:-30],
         tarred(TWO)[:1024],
         tarred(TWO)[:1560],
         tarred(TWO).replace(b"b.jsonl", b"c.jsonl"),
         tarred(TWO, "gz")[:-4],
     ],
-    ids=[
-        "cut zip",
-        "checksum",
-        "directory",
-        "between members",
-        "in a member",
-        "header",
-        "cut gzip",
-    ],
+    ids="zip checksum directory zeroed-end after-inner-zip between-members member header gzip".split(),
 )
 def test_damage_fails_and_publishes_nothing(content, command):
     run = command("scan", write("a", content), "-o", "out.jsonl", expect=4)

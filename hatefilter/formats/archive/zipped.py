@@ -18,7 +18,7 @@ _IS_ENCRYPTED = 0x1
 _METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED, zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA)
 _DIRECTORY_BYTES_A_MEMBER = 256
 _LZMA_STEP = 4096  # zipfile unpacks all that it reads of LZMA at once
-_END_ENTRIES, _END_DIRECTORY_BYTES = 4, 5
+_END_ENTRIES, _END_DIRECTORY_BYTES, _END_DIRECTORY_START = 4, 5, 6
 
 
 def open_zip(file: IO[bytes], allowance: Allowance) -> zipfile.ZipFile:
@@ -28,8 +28,10 @@ def open_zip(file: IO[bytes], allowance: Allowance) -> zipfile.ZipFile:
             by_size = end[_END_DIRECTORY_BYTES] // _DIRECTORY_BYTES_A_MEMBER
             allowance.expect_members(max(end[_END_ENTRIES], by_size))
         archive = zipfile.ZipFile(file)
-        # zipfile does not notice when a damaged entry swallows those after it.
-        if len(archive.infolist()) < end[_END_ENTRIES]:
+        # zipfile lets a damaged entry swallow those after it. And in a file that is cut off just
+        # after an inner zip, it reads that one and skips all before it.
+        is_short = len(archive.infolist()) < end[_END_ENTRIES]
+        if is_short or archive.start_dir != end[_END_DIRECTORY_START]:
             raise zipfile.BadZipFile
         return archive
 
