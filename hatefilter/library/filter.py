@@ -106,6 +106,7 @@ class Filter:
         path: PathName,
         *,
         only: str | Iterable[str] = (),
+        fields: str | Iterable[str] = (),
         source: bool = False,
         text_field: str | Iterable[str] = (),
         records: str | None = None,
@@ -132,7 +133,10 @@ class Filter:
             _several(text_field), records, input_format, encoding, delimiter, no_header
         )
         judge = self._judge.with_options(replace(self._judge.options, source=source))
-        settings = ScanSettings(reading, judge.options, tuple(kinds), to="jsonl")
+        own_fields = tuple(_several(fields))
+        settings = ScanSettings(
+            reading, judge.options, tuple(kinds), to="jsonl", own_fields=own_fields
+        )
         scanner = Scanner(judge, settings, self._threads)
         return scanned_records(os.fspath(path), scanner, on_malformed)
 

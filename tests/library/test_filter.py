@@ -125,6 +125,13 @@ def test_reading_options_are_obeyed(plain):
     assert (record["a"], record["hate_flag"]) == (HATE, False)
 
 
+def test_fields_keeps_only_those_of_the_records_own(plain):
+    first = next(plain.scan(SAMPLES / "comments.csv", fields=["author", "id"]))
+    assert [*first] == ["author", "id", "hate_score", "hate_flag"]
+    with pytest.raises(HatefilterError, match="author"):
+        list(plain.scan(SAMPLES / "comments.csv", fields="auther"))
+
+
 def test_malformed_records_are_warned_of_or_handed_over(plain):
     path = write("in.jsonl", jsonl(FINE, FINE) + b'{"text": "torn\n' * 12 + jsonl(HATE))
     with pytest.warns(MalformedRecordWarning) as caught:
