@@ -20,6 +20,7 @@ from hatefilter.review.reading import (
     text_in,
     unguarded,
     value_at,
+    written_text,
 )
 from hatefilter.review.scanned import Scanned
 from hatefilter.review.tally import Tally
@@ -95,7 +96,7 @@ class Digest:
             copies.append(
                 (
                     self._place,
-                    _key(identity, text),
+                    _key(identity, written_text(record) if "\\" in text else text),
                     export,
                     scanned.step,
                     scanned.reason and _storable(scanned.reason),

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeVar
 
 from hatefilter.errors import InputError, NoTextFieldError, UsageError
+from hatefilter.formats.csv.escapes import readings
 from hatefilter.formats.options import ReadOptions
 from hatefilter.formats.source import Source
 from hatefilter.records.batch import Batch, Part, Record
@@ -86,6 +87,13 @@ def about_record(fields: dict[str, Any], chosen: AboutFields) -> About:
     """The same for a record's JSON and its CSV."""
     id_, author, time, link = about(fields, chosen)
     return About(id_ and unguarded(id_), author and unguarded(author), time, link)
+
+
+def written_text(record: Record) -> str:
+    """As `text_in`, without the second reading that a table's cell gets for its backslashes."""
+    texts = [text for _, text in record.texts or ()]
+    unescaped = {each for text in texts for each in readings(text)[1:]}
+    return "\n".join(dict.fromkeys(text for text in texts if text not in unescaped))
 
 
 def text_in(record: Record) -> str:

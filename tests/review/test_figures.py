@@ -60,6 +60,12 @@ def test_the_guard_on_a_csv_cell_makes_no_other_record(command):
     assert decided["flagged"] == 2
 
 
+def test_a_backslash_in_a_cell_makes_no_other_record(command):
+    write("in/a.jsonl", jsonl(comment("my\\neighbour", id=1)))
+    write("in/b.csv", "id,text,hate_score,hate_flag\n1,my\\neighbour,0.9,true\n")
+    assert command("report", "in", "--json").json["records"] == 1
+
+
 def test_without_an_id_the_author_and_time_tell_a_record(report):
     posts = [comment(author="brick", time=f"2024-03-01 10:0{at}") for at in range(3)]
     assert report(posts[:2], [each | {"likes": 4} for each in posts[1:]]).json["records"] == 3
