@@ -13,7 +13,7 @@ from benchmarks.timing import HATEFILTER, Case, print_timings, time_cases
 from train.evaluation.markdown import markdown_table
 
 PAGE_FLAGS = (5000, 20_000)
-OPENINGS = 5
+OPENINGS = 3
 FIRST_SECOND, SECONDS = 1_700_000_000, 90 * 86_400
 RECORDS_PER_AUTHOR = 5
 
@@ -30,11 +30,9 @@ def print_report_costs(files: Files, records: int) -> None:
         _write_export(rows, count, path)
         return Case([*HATEFILTER, "report", path, *options], comments=count)
 
-    whole = case(rows, records)
     cases = {
-        f"page, {records // 10:,} records": case(rows, records // 10, "-o", str(page)),
-        f"page, {records:,} records": Case([*whole.command, "-o", page], comments=records),
-        f"--json, {records:,} records": Case([*whole.command, "--json"], comments=records),
+        f"page, {count:,} records": case(rows, count, "-o", str(page))
+        for count in (records // 10, records)
     }
     timings, openings = time_cases(cases, 1, output), []
     for count in PAGE_FLAGS:
