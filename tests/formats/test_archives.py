@@ -171,7 +171,7 @@ def test_an_archive_without_comments_does_not_pass_for_clean(command):
         tarred(TWO).replace(b"b.jsonl", b"c.jsonl"),
         tarred(TWO, "gz")[:-4],
     ],
-    ids="zip checksum directory zeroed-end after-inner-zip between-members member header gzip".split(),
+    ids="zip checksum directory zeroed-end inner-zip between-members member header gzip".split(),
 )
 def test_damage_fails_and_publishes_nothing(content, command):
     run = command("scan", write("a", content), "-o", "out.jsonl", expect=4)
