@@ -26,6 +26,10 @@ def decode(content: bytes) -> str:
     return content.decode("utf-8", _STRAY_BYTES)
 
 
+def decode_each(lines: list[bytes]) -> list[str]:
+    return [line.decode("utf-8", _STRAY_BYTES) for line in lines]
+
+
 def is_utf8(head: bytes) -> bool:
     """Allows a character that is cut off at the end."""
     try:

@@ -1,9 +1,14 @@
 """Tables as people save them."""
 
+import csv
+import io
+from random import Random
+
 import pytest
 from helpers import read, texts
 
 from hatefilter.errors import InputError, NoTextFieldError
+from hatefilter.formats.csv import shortcut
 from hatefilter.records import limits
 
 CLEAN = 'id,text\n1,first one\n2,"second, on\ntwo lines"\n'
@@ -104,3 +109,19 @@ def test_options_overrule_detection():
     ) == ["привет"]
     with pytest.raises(InputError, match="line 2 is not valid ascii"):
         read("text\ncafé\n", encoding="ascii")
+
+
+@pytest.mark.parametrize("fields", [(), ("text",), ("text", "note")])
+def test_the_shortcut_finds_what_the_full_rules_do(fields, monkeypatch):
+    random = Random(0)
+    odd = ["", " ", "[deleted]", r"a\nb", "b'bytes'", "but why", "cafÃ©", "<p>hi</p>", "on\nlines"]
+    odd += ['{"text":"a segment"}', '["a list of words"]', "a note of five words", "5 Jan 2026"]
+    content = io.StringIO()
+    csv.writer(content).writerows(
+        [["id", "note", "text"]]
+        + [[n, "ok", f"comment number {n} is here"] for n in range(300)]
+        + [[n, *random.choices(odd, k=2)] for n in range(600)]
+    )
+    quick = read(content.getvalue(), text_fields=fields)
+    monkeypatch.setattr(shortcut, "FEWEST_ROWS", 10**9)
+    assert quick == read(content.getvalue(), text_fields=fields) and len(quick[0]) == 900

@@ -8,13 +8,13 @@ from hatefilter.records.suggestions import listing
 from hatefilter.records.table import Table
 from hatefilter.records.text import text_of
 
-__all__ = ["RowTexts", "text_finder"]
+__all__ = ["RowTexts", "column_named", "text_finder"]
 
 
 def text_finder(table: Table, fields: tuple[str, ...]) -> RowTexts:
     """A function from a row's cells to its texts."""
     if fields:
-        return _reading(table, [_column_named(table, field) for field in fields])
+        return _reading(table, [column_named(table, field) for field in fields])
     if found := row_finder(table, readings):
         return found
     if not table.sample:
@@ -35,7 +35,7 @@ def _reading(table: Table, columns: list[int]) -> RowTexts:
     ]
 
 
-def _column_named(table: Table, field: str) -> int:
+def column_named(table: Table, field: str) -> int:
     key = matching_key(dict.fromkeys(table.keys), field)
     if key is None:
         raise NoTextFieldError(

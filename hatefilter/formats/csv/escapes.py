@@ -19,6 +19,11 @@ def readings(text: str) -> list[str]:
     return [text, decode(_unescaped(text))] if _LAYOUT.search(text) else [text]
 
 
+def escaped_among(texts: list[str | None]) -> list[int]:
+    """The places of all whose readings may be more than the text itself."""
+    return [at for at, text in enumerate(texts) if text and ("\\" in text or text[0] == "b")]
+
+
 def _unescaped(text: str) -> bytes:
     return _ESCAPE.sub(
         lambda escape: codecs.decode(escape[0], "unicode_escape").encode("latin-1"),

@@ -26,8 +26,7 @@ class _CsvReader(Reader):
     def read(self, blocks: Blocks, collector: Collector) -> None:
         if self.table and self._texts_of:
             lines = WholeLines(blocks, line_end_of(self.head.content))
-            has_header = not self.head.options.no_header
-            RowReader(self.table, has_header, self._texts_of, lines, collector).read()
+            RowReader(self.table, self.head.options, self._texts_of, lines, collector).read()
 
 
 def _table_in(head: Head) -> Table | None:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from hatefilter.formats.whole_lines import LongLine, WholeLines
 from hatefilter.records import limits
-from hatefilter.streams.encoding import decode
+from hatefilter.streams.encoding import decode_each
 
 MOST_LINES_A_ROW = 200_000
 
@@ -43,7 +43,7 @@ class HeldLines:
             return False
         block = next(self._blocks, None)
         if isinstance(block, bytes):
-            self.held += map(decode, block.splitlines(keepends=True))
+            self.held += decode_each(block.splitlines(keepends=True))
             return True
         self.long_line = block
         return False

@@ -11,7 +11,9 @@ from hatefilter.errors import InputError
 from hatefilter.formats.csv.columns import RowTexts
 from hatefilter.formats.csv.likeness import Likeness
 from hatefilter.formats.csv.lines import HeldLines
+from hatefilter.formats.csv.shortcut import Shortcut
 from hatefilter.formats.looks import is_blank
+from hatefilter.formats.options import ReadOptions
 from hatefilter.formats.whole_lines import WholeLines
 from hatefilter.records import limits
 from hatefilter.records.batch import Collector
@@ -26,17 +28,18 @@ class RowReader:
     def __init__(
         self,
         table: Table,
-        has_header: bool,
+        options: ReadOptions,
         texts_of: RowTexts,
         blocks: WholeLines,
         collector: Collector,
     ) -> None:
         self._table, self._width = table, len(table.header)
-        self._likeness = Likeness(table, has_header)
+        self._likeness = Likeness(table, not options.no_header)
         self._reader = partial(
             csv.reader, delimiter=table.delimiter, skipinitialspace=table.is_spaced, strict=True
         )
         self._texts_of = texts_of
+        self._shortcut = Shortcut(table, options.text_fields, texts_of)
         self._lines = HeldLines(blocks)
         self._collector = collector
         # A quote opened above this line would run on as one that has failed already did, and
@@ -63,7 +66,7 @@ class RowReader:
     def _add_plain_rows(self, start: int) -> int:
         """Where the first row starts that needs a closer look, or more lines."""
         width, first_number = self._width, self._lines.first_number
-        add, texts_of = self._collector.add, self._texts_of
+        numbers, rows = [], []
         is_no_header = self._likeness.header_words.isdisjoint
         reader = self._reader(self._lines.at_hand(start))
         at = start
@@ -76,8 +79,10 @@ class RowReader:
                     break
                 if end > at + 1 and self._likeness.has_lines_for_a_number(cells):
                     break
-                add(first_number + at, cells, texts_of(cells))
+                numbers.append(first_number + at)
+                rows.append(cells)
                 at = end
+        self._collector.add_all(numbers, rows, self._shortcut.texts_in(rows))
         return at
 
     def _settle(self, at: int) -> int:

@@ -63,8 +63,7 @@ class _Printer:
         self._write(codecs.BOM_UTF8 * self._wants_bom + self._lines([[name] for name in names]))
 
     def rows(self, columns: Columns) -> None:
-        if columns[-1]:
-            self._write(self._lines(columns))
+        self._write(self._lines(columns))
 
     def result_columns(self, results: Results) -> Columns:
         return [
@@ -94,9 +93,9 @@ class CsvWriter:
                 self._printer.header(header)
 
     def write(self, results: Results) -> None:
-        rows = [record.data for record in results.records]
-        own = [[row[at] for row in rows] for at in self._kept]
-        self._printer.rows([*own, *self._printer.result_columns(results)])
+        if columns := list(zip(*[record.data for record in results.records], strict=True)):
+            own = [columns[at] for at in self._kept]
+            self._printer.rows([*own, *self._printer.result_columns(results)])
 
     def finish(self) -> None:
         self._selection.check()
