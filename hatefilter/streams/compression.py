@@ -74,10 +74,11 @@ CODECS = (
         ),
     ),
 )
+_BY_SUFFIX = {suffix: codec for codec in CODECS for suffix in codec.suffixes}
 
 
 def codec_for_name(path: PurePath) -> Codec | None:
-    return next((codec for codec in CODECS if path.suffix.lower() in codec.suffixes), None)
+    return _BY_SUFFIX.get(path.suffix.lower())
 
 
 def format_suffix(path: PurePath) -> str:
