@@ -25,11 +25,11 @@ def text_of(value: object) -> str | None:
             return None
         if not value.isascii() and _opens_as_utf8(value):
             value = _decoded_again(value)
-        if value[0] not in "{<&":
+        if (bare := value.strip())[:1] not in ("{", "<", "&"):
             return value
         if _is_stub_in_html(value):
             return None
-        return _from_json_cell(value) if value.startswith('{"') else value
+        return _from_json_cell(value) if bare.startswith('{"') else value
     if isinstance(value, list):
         return text_of("".join(map(_segment_text, value)) if _has_objects(value) else _lines(value))
     if isinstance(value, bool) or (isinstance(value, float) and math.isnan(value)):

@@ -35,6 +35,7 @@ def small_limit(monkeypatch):
             {"text": '{"text":"nice","note":"words hidden here"}'},
             '{"text":"nice","note":"words hidden here"}',
         ),
+        ({"text": ' {"text":"caf\\u00e9"} '}, "café"),
         ({"context": "x", "time_text": "0:01", "num_comments": 3}, None),
         ({"post": "t3_9xk2", "remark": "mine"}, "mine"),
         ({"post": "t3_9xk2", "link": "https://example.com/a", "kind": "not hate"}, None),
