@@ -17,6 +17,7 @@ from train.evaluation.markdown import markdown_table
 
 Maker = Callable[[pl.DataFrame, Path], object]
 _MEMBER_COMMENTS = 200  # a busy channel's day in a Slack export
+_THREAD_LEVELS = 99  # of replies, just within the limit
 _WORKBOOK_SHRINKAGE = 5  # a sheet holds only a million rows
 
 
@@ -61,6 +62,14 @@ def _xlsx(rows: pl.DataFrame, path: Path) -> None:
             sheet.write_string(at, 1, text)
 
 
+def _threads(rows: pl.DataFrame, path: Path) -> None:
+    with path.open("w", encoding="utf-8") as file:
+        for thread in rows.iter_slices(_THREAD_LEVELS):
+            for number, text in thread.iter_rows():
+                file.write(f'{{"id":{number},"text":{json.dumps(text)},"replies":[')
+            file.write("]}" * len(thread) + "\n")
+
+
 def _tweet(number: int, text: str) -> str:
     tweet = {"id_str": str(number), "created_at": "Mon Jun 10 09:00:00 +0000 2024"}
     return json.dumps({"tweet": tweet | {"full_text": text}}, indent=2) + ","
@@ -68,6 +77,7 @@ def _tweet(number: int, text: str) -> str:
 
 _MAKERS: dict[str, Maker] = {
     "comments.jsonl": pl.DataFrame.write_ndjson,
+    "threads.jsonl": _threads,
     "comments.csv": pl.DataFrame.write_csv,
     "comments.parquet": pl.DataFrame.write_parquet,
     "comments.xlsx": _xlsx,
