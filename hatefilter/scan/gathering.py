@@ -1,22 +1,29 @@
-"""Score small inputs together, and ahead of their turn to be written.
+"""Give the judge portions of one size: large batches cut up, small inputs and parts together.
 
-Alone, each would pay the fixed cost of many model calls, and keep only one thread busy.
+Each call has a fixed cost, and takes memory in proportion to its text.
 """
 
 import os
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import chain
+from math import ceil
+from operator import attrgetter
 
 from hatefilter.errors import InputError
 from hatefilter.formats.source import Source
-from hatefilter.records.batch import BATCH_BYTES, BATCH_RECORDS, Batch
+from hatefilter.records.batch import BATCH_BYTES, Batch, Part
 from hatefilter.scan.judging import BatchJudge, ScoredBatch, Task
+from hatefilter.scan.slices import Readable
 from hatefilter.streams.blocks import STDIN
 
-SMALL_FILE_BYTES = BATCH_BYTES // 2
-GROUP_INPUTS, GROUP_RECORDS, GROUP_BYTES = 256, BATCH_RECORDS // 4, BATCH_BYTES // 2
+PORTION_RECORDS, PORTION_CHARACTERS = 8192, 1_200_000
+GROUP_TASKS, GROUP_BYTES = 256, 3 * 2**19
+SMALL_FILE_BYTES, MOST_UNPACKED_BYTES = BATCH_BYTES, 2 * BATCH_BYTES
+_SAMPLED_RECORDS = 256
+_LEAST_RECORD_BYTES = 64
 
 
 class _TooLarge(BaseException):
@@ -25,14 +32,26 @@ class _TooLarge(BaseException):
 
 @dataclass
 class _Group:
+    """What one call will judge."""
+
     tasks: list[Task] = field(default_factory=list)
-    inputs: int = 0
-    records: int = 0
     size: int = 0
+    inputs: int = 0  # that end in it
     scored: Future[list[ScoredBatch]] | None = None
+
+    def takes(self, task: Task) -> bool:
+        """Add it, if there is room."""
+        size = self.size + _size_of(task.batch)
+        if self.tasks and (size > GROUP_BYTES or len(self.tasks) >= GROUP_TASKS):
+            return False
+        self.tasks.append(task)
+        self.size = size
+        return True
 
 
 class Gatherer:
+    """Scores small inputs ahead of their turn to be written, which keeps all threads busy."""
+
     def __init__(self, judge: BatchJudge, threads: int) -> None:
         self._judge = judge
         self._pool = ThreadPoolExecutor(threads)
@@ -44,38 +63,83 @@ class Gatherer:
         """How many of the latest inputs may stay unwritten."""
         return sum(group.inputs for group in self._groups)
 
-    def add(self, tasks: Sequence[Task]) -> Iterator[ScoredBatch]:
-        """One input's batches. Asking for their results ends the gathering of their group."""
-        if not self._groups or self._groups[-1].scored:
-            self._groups.append(_Group())
-        group = self._groups[-1]
-        first = len(group.tasks)
-        group.tasks += tasks
-        group.inputs += 1
-        group.records += sum(len(task.batch.records) for task in tasks)
-        group.size += sum(_size_of(task.batch) for task in tasks)
-        if (
-            group.inputs >= GROUP_INPUTS
-            or group.records >= GROUP_RECORDS
-            or group.size >= GROUP_BYTES
-        ):
-            self._submit(group)
-        return self._results(group, first, tasks)
+    def add(
+        self, source: Source, batches: Sequence[Batch]
+    ) -> tuple[Iterator[ScoredBatch], Callable[[], bool]]:
+        """One input's results, and whether they are ready. Asking for them ends their group."""
+        whole = Part(source.name, source.table)
+        cut = chain.from_iterable(map(portions, batches or [Batch()]))
+        places = [self._place(Task(whole, portion)) for portion in cut]
+        self._groups[-1].inputs += 1
+        if source.has_parts:  # it may be large for its records, and stays open until it is written
+            self._groups[-1].size += len(source.reader.head.content)
+        return (
+            (self._result(group, at) for group, at in places),
+            lambda: all(group.scored and group.scored.done() for group, _ in places),
+        )
 
     def give_way(self) -> None:
         """To an input that is not gathered: nothing may be started until it is written."""
         self._groups.clear()
 
+    def _place(self, task: Task) -> tuple[_Group, int]:
+        group = self._groups[-1] if self._groups else None
+        if not group or group.scored or not group.takes(task):
+            if group:
+                self._submit(group)
+            self._groups.append(group := _Group())
+            group.takes(task)
+        return group, len(group.tasks) - 1
+
     def _submit(self, group: _Group) -> Future[list[ScoredBatch]]:
         group.scored = group.scored or self._pool.submit(self._judge.together, group.tasks)
         return group.scored
 
-    def _results(self, group: _Group, first: int, tasks: Sequence[Task]) -> Iterator[ScoredBatch]:
+    def _result(self, group: _Group, at: int) -> ScoredBatch:
         scored = self._submit(group)
         if scored.exception():  # it must cost only the input that caused it
-            yield from map(self._judge.alone, tasks)
-        else:
-            yield from scored.result()[first : first + len(tasks)]
+            return self._judge.alone(group.tasks[at])
+        return scored.result()[at]
+
+
+def read_in_groups(source: Readable, whole: Part, deliver: Callable[[list[Task]], None]) -> None:
+    """Only the parts of an archive or a workbook wait for others; a live pipe's records cannot."""
+    group = _Group()
+
+    def pass_on() -> None:
+        nonlocal group
+        tasks, group = group.tasks, _Group()
+        if tasks:
+            deliver(tasks)
+
+    def take(batch: Batch) -> None:
+        for portion in portions(batch):
+            task = Task(whole, portion)
+            if not batch.part:
+                pass_on()
+                deliver([task])
+            elif not group.takes(task):
+                pass_on()
+                group.takes(task)
+
+    try:
+        source.read(take)
+    finally:
+        pass_on()
+
+
+def portions(batch: Batch) -> list[Batch]:
+    """Of equal length. The first holds all that is no record."""
+    records = batch.records
+    stride = len(records) // _SAMPLED_RECORDS + 1
+    sampled = [len(text) for record in records[::stride] for _, text in record.texts or ()]
+    characters = stride * sum(sampled)
+    count = ceil(max(len(records) / PORTION_RECORDS, characters / PORTION_CHARACTERS))
+    if count <= 1:
+        return [batch]
+    step = ceil(len(records) / count)
+    first, *others = (records[at : at + step] for at in range(0, len(records), step))
+    return [replace(batch, records=first), *(Batch(each, part=batch.part) for each in others)]
 
 
 def is_small(path: str) -> bool:
@@ -90,7 +154,7 @@ def read_whole(source: Source) -> list[Batch] | None:
     def keep(batch: Batch) -> None:
         nonlocal size
         size += _size_of(batch)
-        if size > BATCH_BYTES:
+        if size > MOST_UNPACKED_BYTES:
             raise _TooLarge
         batches.append(batch)
 
@@ -102,7 +166,9 @@ def read_whole(source: Source) -> list[Batch] | None:
 
 
 def _size_of(batch: Batch) -> int:
-    """Roughly its bytes in memory, where even an empty record takes some."""
-    data = [record.data for record in batch.records]
-    data += [reject.raw for reject in batch.rejects]
-    return sum(64 + (sum(map(len, each)) if type(each) is list else len(each)) for each in data)
+    """Roughly its bytes in memory."""
+    data = list(map(attrgetter("data"), batch.records))
+    strings = chain.from_iterable(data) if data and type(data[0]) is list else data
+    rejected = map(attrgetter("raw"), batch.rejects)
+    least = _LEAST_RECORD_BYTES * (len(data) + len(batch.rejects))
+    return least + sum(map(len, chain(strings, rejected)))

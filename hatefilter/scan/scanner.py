@@ -2,14 +2,17 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
+from itertools import chain
 
 from hatefilter.formats.format import Writer, begin_part
 from hatefilter.formats.source import Source
 from hatefilter.records.batch import Part
 from hatefilter.scan.census import LanguageCensus
-from hatefilter.scan.gathering import Gatherer, is_small, read_whole
+from hatefilter.scan.gathering import Gatherer, is_small, read_in_groups, read_whole
 from hatefilter.scan.judging import BatchJudge, ScoredBatch, Task
 from hatefilter.scan.observer import Observer
+from hatefilter.scan.pipeline import in_order
 from hatefilter.scan.seen.memory import Memory, Sieve
 from hatefilter.scan.settings import ScanSettings
 from hatefilter.scan.slices import through_batches
@@ -23,8 +26,9 @@ class Job:
     """An input on its way to a writer."""
 
     source: Source
-    scored: Iterator[ScoredBatch]
     sieve: Sieve | None
+    scored: Iterator[ScoredBatch]
+    is_scored: Callable[[], bool] = lambda: False
     records_written: int = 0
 
 
@@ -54,23 +58,24 @@ class Scanner:
         """Read a small input now. None if it must be opened again, and streamed."""
         if (batches := read_whole(source)) is None:
             return None
-        whole, sieve = Part(source.name, source.table), self._sieve(source)
-        if sieve:
+        if sieve := self._sieve(source):
             batches = [sieve.sift(batch) for batch in batches]
-        return Job(source, self._gatherer.add([Task(whole, batch) for batch in batches]), sieve)
+        return Job(source, sieve, *self._gatherer.add(source, batches))
 
     def stream(self, source: Source, meanwhile: Callable[[], None] | None = None) -> Job:
         """It is read as it is written. `meanwhile` is called between batches, and in lulls."""
         self._gatherer.give_way()
         whole, sieve = Part(source.name, source.table), self._sieve(source)
-        scored = through_batches(
-            sieve or source,
-            lambda batch: self._batches.alone(Task(whole, batch)),
-            self.threads,
-            self.settings.scoring.recheck,
-            meanwhile,
-        )
-        return Job(source, scored, sieve)
+        readable, judge = sieve or source, self._batches
+        if self.settings.scoring.recheck:
+            scored = through_batches(
+                readable, lambda each: judge.alone(Task(whole, each)), self.threads, True, meanwhile
+            )
+        else:
+            read = partial(read_in_groups, readable, whole)
+            groups = in_order(read, judge.together, self.threads, meanwhile=meanwhile)
+            scored = chain.from_iterable(groups)
+        return Job(source, sieve, scored)
 
     def write(
         self, job: Job, writer: Writer, report: InputReport, observer: Observer

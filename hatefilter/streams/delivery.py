@@ -28,6 +28,11 @@ def delivery_to(path: Path | None) -> Iterator[Callable[[], bool]]:
         yield partial(sync_name, path)
 
 
+def sync_content(path: Path) -> None:
+    with path.open("r+b", buffering=0) as file:
+        os.fsync(file.fileno())
+
+
 def sync_name(path: Path) -> bool:
     """Make the rename that published a file outlast a power cut."""
     if path.is_file() and sys.platform != "win32":

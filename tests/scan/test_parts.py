@@ -87,6 +87,11 @@ def test_a_folder_gets_an_output_for_each_and_skips_them_next_time(command, opti
     assert [verdicts_in(Path("out", name)) for name in names] == [EXPECTED] * 3
 
 
+def test_a_workbook_with_macros_comes_out_under_a_plain_ones_suffix(command):
+    command("scan", Path("in/b.xlsx").rename("in/b.xlsm"), "--output-dir", "out")
+    assert verdicts_in("out/b.xlsm.xlsx") == EXPECTED
+
+
 @pytest.mark.parametrize("name", INPUTS)
 def test_seen_records_are_left_out_of_any_part(command, name):
     output = name.replace(".zip", ".csv")

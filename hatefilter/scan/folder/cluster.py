@@ -13,7 +13,8 @@ from typing import Any
 
 import hatefilter
 from hatefilter.errors import HatefilterError, UsageError
-from hatefilter.scan.folder.pieces import Pending, Piece, PieceResult, start_piece
+from hatefilter.formats.source import Source
+from hatefilter.scan.folder.pieces import Attempt, Pending, Piece, PieceResult
 from hatefilter.scan.observer import Observer
 from hatefilter.scan.scanner import Scanner
 from hatefilter.scan.settings import ScanSettings
@@ -84,9 +85,12 @@ def scan_on_worker(piece: Piece, assignment: Assignment) -> PieceResult | Refusa
         scanner = Scanner(worker_judge(assignment), assignment.settings, threads=1)
     except HatefilterError as error:
         return Refusal(str(error))
-    result = start_piece(piece, scanner, Observer(), gathers=False)()
-    scanner.census.fill_in([result.report])
-    return result
+    attempt = Attempt(piece, scanner, Observer())
+    attempt.start()
+    attempt.write()
+    attempt.sync()
+    scanner.census.fill_in([attempt.result.report])
+    return attempt.result
 
 
 class ClusterRunner:
@@ -112,7 +116,10 @@ class ClusterRunner:
     def files_ahead_of(self, path: str) -> int:
         return FILES_AHEAD
 
-    def submit(self, piece: Piece) -> Pending:
+    def read_here(self, count: int) -> None:
+        """The workers read it again, and that counts."""
+
+    def submit(self, piece: Piece, opened: Source) -> Pending:
         future = self._executor.submit(scan_on_worker, piece, self._assignment)
         return lambda: self._collect(piece, future)
 

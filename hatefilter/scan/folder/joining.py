@@ -1,6 +1,5 @@
 """Join the pieces of one input: their counts, their rejects and their outputs."""
 
-import os
 import shutil
 from collections.abc import Iterator, Sequence
 from operator import attrgetter
@@ -15,6 +14,7 @@ from hatefilter.scan.folder.pieces import PieceResult
 from hatefilter.scan.observer import Observer, reject_lines
 from hatefilter.scan.summary import InputReport
 from hatefilter.scan.text_search import TextSearch
+from hatefilter.streams.delivery import sync_content
 
 
 def join_counts(results: Sequence[PieceResult], report: InputReport) -> None:
@@ -54,8 +54,7 @@ def join_outputs(results: Sequence[PieceResult]) -> Path:
             for other in others:
                 with other.open("rb") as part:
                     shutil.copyfileobj(part, file)
-            file.flush()
-            os.fsync(file.fileno())
+        sync_content(first)
     return first
 
 

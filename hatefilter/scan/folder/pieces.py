@@ -3,9 +3,8 @@
 import os
 import secrets
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field, replace
-from functools import partial
 from itertools import pairwise
 from pathlib import Path
 
@@ -17,7 +16,9 @@ from hatefilter.scan.seen.store import SeenError
 from hatefilter.scan.summary import InputReport
 from hatefilter.scan.text_search import TextSearch
 from hatefilter.streams.blocks import BLOCK_BYTES, ByteRange
-from hatefilter.streams.destination import open_destination, writing
+from hatefilter.streams.compression import codec_for_name
+from hatefilter.streams.delivery import sync_content
+from hatefilter.streams.destination import writing
 
 
 @dataclass(frozen=True)
@@ -58,43 +59,66 @@ class _PieceObserver(Observer):
             file.write(reject_lines(rejects))
 
 
-def start_piece(piece: Piece, scanner: Scanner, progress: Observer, gathers: bool) -> Pending:
-    """A failure comes back in the result's report."""
-    attempt = piece.work / secrets.token_hex(8)
-    result = PieceResult(attempt, attempt.with_suffix(".rejects"), InputReport(path=piece.name))
+class Attempt:
+    """Start it, write it, then sync it. A failure in any step comes back in the result's report."""
 
-    def open_source() -> Source:
-        reading = scanner.settings.reading
+    def __init__(self, piece: Piece, scanner: Scanner, progress: Observer) -> None:
+        self._piece, self._scanner, self._progress = piece, scanner, progress
+        self._job: Job | None = None
+        output = piece.work / secrets.token_hex(8)
+        report = InputReport(path=piece.name)
+        self.result = PieceResult(output, output.with_suffix(".rejects"), report)
+
+    def start(self, opened: Source | None = None) -> None:
+        """`opened` is the whole file, still unread. A small one is then scored with others."""
+        with self._failing_alone():
+            if opened and self._scanner.gathers(self._piece.path):
+                self._job, opened = self._scanner.gather(opened), None
+            self._job = self._job or self._scanner.stream(opened or self._open())
+
+    @property
+    def is_scored(self) -> bool:
+        return self._job is None or self._job.is_scored()
+
+    def write(self) -> None:
+        job, self._job = self._job, None
+        if job is None:
+            return
+        result, target = self.result, self._piece.target
+        codec = codec_for_name(target)
+        with (
+            self._failing_alone(),
+            writing(target),
+            result.output.open("xb") as file,
+            codec.writer(file) if codec else nullcontext(file) as output,
+        ):
+            writer = self._scanner.settings.writer(output.write, job.source.format, target)
+            observer = _PieceObserver(result.rejects, self._progress)
+            result.search = self._scanner.write(job, writer, result.report, observer)
+            writer.finish()
+            result.lines, result.records = job.source.reader.lines_read, job.records_written
+
+    def sync(self) -> None:
+        if not self.result.report.error:
+            with self._failing_alone(), writing(self._piece.target):
+                sync_content(self.result.output)
+
+    def _open(self) -> Source:
+        piece, reading = self._piece, self._scanner.settings.reading
         if piece.byte_range:  # lines from the middle of a file may look like anything
             reading = replace(reading, format=piece.format)
         return Source.of_file(
-            piece.name, piece.path, reading, progress.read_bytes, piece.byte_range
+            piece.name, piece.path, reading, self._progress.read_bytes, piece.byte_range
         )
 
-    def finish(job: Job) -> PieceResult:
-        with _failing_alone(result.report):
-            with open_destination(result.output, named_like=piece.target) as write:
-                writer = scanner.settings.writer(write, job.source.format, piece.target)
-                observer = _PieceObserver(result.rejects, progress)
-                result.search = scanner.write(job, writer, result.report, observer)
-                writer.finish()
-            result.lines, result.records = job.source.reader.lines_read, job.records_written
-        return result
-
-    with _failing_alone(result.report):
-        gathered = scanner.gather(open_source()) if gathers else None
-        return partial(finish, gathered or scanner.stream(open_source()))
-    return lambda: result
-
-
-@contextmanager
-def _failing_alone(report: InputReport) -> Iterator[None]:
-    try:
-        yield
-    except SeenError:
-        raise
-    except Exception as error:  # even an internal error costs only this file
-        report.fail(error)
+    @contextmanager
+    def _failing_alone(self) -> Iterator[None]:
+        try:
+            yield
+        except SeenError:
+            raise
+        except Exception as error:  # even an internal error costs only this file
+            self.result.report.fail(error)
 
 
 def split_at_line_ends(path: str, piece_bytes: int) -> list[ByteRange]:

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from pathlib import PurePath
 
 from hatefilter.errors import InputError
-from hatefilter.formats.registry import BY_NAME, format_implied_by
+from hatefilter.formats.registry import BY_NAME, format_implied_by, is_binary
 from hatefilter.formats.source import Source
 from hatefilter.scan.folder.digest import settings_digest
 from hatefilter.scan.folder.pieces import Piece, split_at_line_ends
+from hatefilter.scan.folder.runner import Runner
 from hatefilter.scan.folder.state import Entry, OutputFolder, stamp_of
 from hatefilter.scan.inputs import Input, identity
 from hatefilter.scan.settings import ScanSettings
@@ -22,6 +23,7 @@ from hatefilter.streams.compression import codec_for_name
 class Plan:
     entry: Entry
     pieces: list[Piece]
+    opened: Source
 
 
 class Planner:
@@ -51,10 +53,10 @@ class Planner:
                 return entry
         return None
 
-    def plan(self, item: Input, report: InputReport, piece_bytes: int | None) -> Plan | None:
+    def plan(self, item: Input, report: InputReport, runner: Runner) -> Plan | None:
         """None for an input that is ignored."""
         stamp = stamp_of(item.path)  # before reading, so that a file which grows is redone
-        source = item.open(self.settings.reading, report)
+        source = item.open(self.settings.reading, report, runner.read_here)
         if source is None:
             return None
         output = self._output_name(item.relative, source.format)
@@ -63,13 +65,15 @@ class Planner:
         target, work = (self._folder.root / output).absolute(), self._folder.work.absolute()
         pieces = [
             Piece(item.path, os.path.abspath(item.path), source.format, target, work, byte_range)
-            for byte_range in self._byte_ranges(source, output, piece_bytes)
+            for byte_range in self._byte_ranges(source, output, runner.piece_bytes)
         ]
-        return Plan(entry, pieces)
+        return Plan(entry, pieces, source)
 
     def _output_name(self, name: PurePath, input_format: str) -> PurePath:
         written = self.settings.output_format(input_format)
-        if written in (input_format, format_implied_by(name)):
+        # Excel goes by the suffix, and would refuse a plain workbook that is named `.xlsm`.
+        is_same_text = written == input_format and not is_binary(written)
+        if is_same_text or written == format_implied_by(name):
             return name
         if codec_for_name(name):
             return name.with_name(f"{name.stem}.{written}{name.suffix}")

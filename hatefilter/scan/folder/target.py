@@ -49,11 +49,12 @@ class FolderTarget:
             report.status, report.output = "skipped", str(self._folder.root / entry.output)
             self._observer.read_bytes(os.path.getsize(item.path))
             return None
-        plan = self._planner.plan(item, report, self._runner.piece_bytes)
+        plan = self._planner.plan(item, report, self._runner)
         if plan is None:
             return None
-        pending = [self._runner.submit(piece) for piece in plan.pieces]
-        return lambda: self._finish(plan.entry, [wait() for wait in pending], report)
+        pending = [self._runner.submit(piece, plan.opened) for piece in plan.pieces]
+        entry = plan.entry  # not the plan, which holds its file open
+        return lambda: self._finish(entry, [wait() for wait in pending], report)
 
     def _finish(self, entry: Entry, results: list[PieceResult], report: InputReport) -> None:
         join_counts(results, report)
