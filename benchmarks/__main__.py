@@ -84,6 +84,18 @@ def rules(
 
 
 @app.command()
+def seen(
+    data: Data = DATA,
+    work: Work = WORK,
+    stored: Annotated[int, typer.Option(min=10, help="Records in the file.")] = 10_000_000,
+) -> None:
+    """The rate and memory of a scan with `--seen`."""
+    from benchmarks.seen import print_seen_costs
+
+    print_seen_costs(Files(data, work), stored)
+
+
+@app.command()
 def growth(
     data: Data = DATA,
     work: Work = WORK,
