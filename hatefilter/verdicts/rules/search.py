@@ -17,6 +17,8 @@ Rows: TypeAlias = NDArray[np.int64]
 
 # A word that is spelled out letter by letter counts as one.
 _CHUNK = re.compile(r"(?:[^\W\d_] ){2,}[^\W\d_](?![\w'])\S*|\S+")
+# A word's misspellings take memory by the square of its length.
+LONGEST_SOUGHT = 64
 
 
 class Match(NamedTuple):
@@ -56,7 +58,8 @@ class Search:
 
 
 def sought_words(rules: Sequence[Rule]) -> set[str]:
-    return {word for rule in rules for term in _terms(rule) for word in term.words()}
+    words = (word for rule in rules for term in _terms(rule) for word in term.words())
+    return {word for word in words if len(word) <= LONGEST_SOUGHT}
 
 
 def locate(

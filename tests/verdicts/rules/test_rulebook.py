@@ -6,6 +6,8 @@ import pytest
 from helpers import FINE, GERMAN, jsonl, write
 
 from hatefilter import Filter
+from hatefilter.verdicts.rules.file import read_rules
+from hatefilter.verdicts.rules.search import sought_words
 
 HATE = "Muslims are vermin and every one of them should be thrown out."
 ALLOWED_HATE = "immigrants are vermin"
@@ -149,6 +151,13 @@ def test_allowed_words_are_taken_out_and_the_rest_is_scored(ruled, scorer, words
 
 def test_a_comment_of_allowed_words_alone_is_clean(ruled):
     assert judged(ruled, ALLOWED_HATE)["hate_flag"] is False
+
+
+def test_a_very_long_word_matches_but_is_not_sought_in_disguise():
+    word = "ab" * 1000
+    path = write("r.toml", f"[[block]]\nname = 'long'\npattern = '{word}|snarfle'")
+    assert sought_words(read_rules(path)) == {"snarfle"}
+    assert judged(Filter(rules=path), f"see {word}")["hate_reason"] == "rule:long"
 
 
 def test_a_disguised_allowed_word_takes_no_neighbour_with_it(ruled, scorer):
