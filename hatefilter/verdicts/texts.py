@@ -24,7 +24,7 @@ class BatchTexts:
     def __init__(self, records: Sequence[Record]) -> None:
         self._records = records
         try:  # where each record has one text, as in most exports, one pass will do
-            self.all = [text for record in records for ((_, text),) in (record.texts or (),)]
+            self.all = [text for record in records for ((_, text),) in (record.texts or [],)]
             self._counts = np.ones(len(records), np.int64)
         except ValueError:
             self.all = [text for record in records for _, text in record.texts or ()]

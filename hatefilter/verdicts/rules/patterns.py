@@ -70,10 +70,11 @@ class PatternSet:
         """Each pattern that matches, with the places of those wordings."""
         holding = places_holding(wordings.lowered, self._all_clues)
         for pattern, needs in self._clues.items():
-            places = np.arange(len(wordings.texts))
-            for choices in needs:
-                found = [holding[clue] for clue in choices if clue in holding]
-                places = places[np.isin(places, np.concatenate(found))] if found else places[:0]
+            holds = np.zeros((len(needs), len(wordings.texts)), bool)
+            for row, choices in zip(holds, needs, strict=True):
+                for clue in holding.keys() & choices:
+                    row[holding[clue]] = True
+            places = np.flatnonzero(holds.all(axis=0))
             # A word's edge puts the engine on its slow path for any text that is not ASCII.
             if len(places) > _FEW_TEXTS and (rough := pattern.without_word_edges()) != pattern:
                 places = rough.among(wordings.texts, places)
