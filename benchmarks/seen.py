@@ -1,21 +1,14 @@
 """What `--seen` costs a scan whose file already holds many records."""
 
 import shutil
-import sqlite3
-from contextlib import closing
 from pathlib import Path
+
+import numpy as np
 
 from benchmarks.files import COMMENTS, Files
 from benchmarks.timing import HATEFILTER, Case, print_timings, time_cases
 from hatefilter.scan.seen.store import KEY_BYTES, MOST_RECENT_KEYS, open_store
 from hatefilter.streams.delivery import sync_content
-
-# Keys are hashes, so random ones stand in for those of earlier nights.
-_FILL = f"""
-    WITH RECURSIVE numbers(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM numbers WHERE n < ?)
-    INSERT INTO {{}} SELECT key FROM (SELECT randomblob({KEY_BYTES}) AS key FROM numbers LIMIT -1)
-    ORDER BY key
-"""
 
 
 def print_seen_costs(files: Files, stored: int) -> None:
@@ -36,7 +29,9 @@ def print_seen_costs(files: Files, stored: int) -> None:
         time(f"{count:,} stored, all new")
     time(f"{stored:,} stored, all seen")
     start_from(stored)
-    _add_random_keys(seen, "recent", MOST_RECENT_KEYS - COMMENTS // 2)
+    with open_store(seen) as store:
+        store.add(_random_keys(MOST_RECENT_KEYS - COMMENTS // 2))
+        store.commit()
     time(f"{stored:,} stored, all new, with the merge that every {MOST_RECENT_KEYS:,} bring")
 
     print_timings(timings)
@@ -47,15 +42,20 @@ def print_seen_costs(files: Files, stored: int) -> None:
 
 
 def _filled(path: Path, count: int) -> Path:
+    """Range by range of the keys, which is much quicker than the nights that it stands for."""
     if not path.exists():
         partial = path.with_suffix(".partial")
-        with open_store(partial):
-            pass
-        _add_random_keys(partial, "older", count)
+        ranges = max(1, count // (MOST_RECENT_KEYS + 1))  # each large enough to be merged at once
+        with open_store(partial) as store:
+            for number in range(ranges):
+                store.add(_random_keys(-(-count // ranges), number, ranges))
+            store.commit()
         partial.replace(path)
     return path
 
 
-def _add_random_keys(path: Path, table: str, count: int) -> None:
-    with closing(sqlite3.connect(path)) as database, database:
-        database.execute(_FILL.format(table), [count])
+def _random_keys(count: int, number: int = 0, ranges: int = 1) -> list[bytes]:
+    """They stand in for hashes, and lie in that one of some equal ranges."""
+    halves = np.random.default_rng().integers(2**64, size=(count, 2), dtype=np.uint64)
+    halves[:, 0] = np.sort(halves[:, 0] // ranges + (2**64 - 1) // ranges * number)
+    return list(halves.astype(">u8").view(f"V{KEY_BYTES}").ravel().tolist())
