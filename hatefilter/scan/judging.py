@@ -58,6 +58,8 @@ class BatchJudge:
 
         by_task = [task.batch.records for task in tasks]
         verdicts = self.judge.judge(list(chain.from_iterable(by_task)), "", own_fields)
+        if not self.judge.options.reads_languages:
+            self.census.sample([(task.input.name, task.batch.records) for task in tasks])
         ends = pairwise(accumulate(map(len, by_task), initial=0))
         return [
             self._scored(task, verdicts, slice(*rows))
@@ -83,8 +85,6 @@ class BatchJudge:
                 if (count := int(hits[rows].sum()))
             },
         )
-        if not self.judge.options.reads_languages:
-            self.census.sample(name, records)
         values = {field: column[rows] for field, column in verdicts.values.items()}
         if SOURCE in values:  # the judge was given no name to put before the numbers
             values[SOURCE] = [task.origin.name + place for place in values[SOURCE]]

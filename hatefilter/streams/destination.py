@@ -4,7 +4,7 @@ import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from pathlib import Path, PurePath
+from pathlib import Path
 from typing import BinaryIO
 
 from hatefilter.errors import ClosedPipe, OutputError
@@ -30,20 +30,19 @@ def writing(name: object) -> Iterator[None]:
 
 
 @contextmanager
-def open_destination(path: Path | None, named_like: PurePath | None = None) -> Iterator[Write]:
+def open_destination(path: Path | None) -> Iterator[Write]:
     """None is stdout. A file is published only if the block ends without an error."""
     if path is None:
         yield write_stdout
         return
-    name = named_like or path
-    with writing(name), ExitStack() as stack:
+    with writing(path), ExitStack() as stack:
         file: BinaryIO = stack.enter_context(atomic_file(path))
         is_terminal = file.isatty()
-        if codec := codec_for_name(name):
+        if codec := codec_for_name(path):
             file = stack.enter_context(codec.writer(file))
 
         def write(content: bytes) -> None:
-            with writing(name):
+            with writing(path):
                 file.write(_for_a_terminal(content) if is_terminal else content)
                 if not codec:  # a pipe's reader may be waiting
                     file.flush()

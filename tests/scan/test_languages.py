@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from helpers import FINE, FRENCH, GERMAN, HATE, jsonl, load, write
 
-from hatefilter.scan.census import COUNTED_RECORDS, sample_weights
+from hatefilter.scan.census import COUNTED_RECORDS, MANY_INPUTS, sample_weights
 
 TWO_TEXTS = {"title": FINE, "selftext": GERMAN}
 SUMMARY = ("--summary", "summary.json")
@@ -83,6 +83,14 @@ def test_the_counts_add_up_over_a_folder_and_skipped_files_add_nothing(command):
     write("in/c.jsonl", jsonl(FRENCH))
     run = command("scan", "in", "--output-dir", "out", *SUMMARY)
     assert counts("other_language") == (1,) and "a.jsonl" not in run.err
+
+
+def test_a_foreign_file_among_many_is_counted_whole(command):
+    for number in range(MANY_INPUTS):
+        write(f"in/{number}.jsonl", jsonl(*[FINE] * 30))
+    write("in/mixed.jsonl", jsonl(*[FINE] * 19, *[GERMAN] * 11))
+    run = command("scan", "in", "-o", "out.jsonl", *SUMMARY)
+    assert counts("other_language") == (11,) and run.err.count(".jsonl") == 1
 
 
 def test_check_tells_of_another_language(command):
