@@ -5,7 +5,8 @@ from typing import Annotated
 
 import typer
 
-from benchmarks.files import Files
+from benchmarks.files import COMMENTS, SMALL_FILES, Files
+from benchmarks.ratios import Part
 from train.command import new_app, run_app
 
 app = new_app()
@@ -18,17 +19,24 @@ DATA, WORK = Path("data"), Path("runs/benchmark")
 def speed(
     peer_python: Annotated[
         Path, typer.Option(help="A Python with benchmarks/requirements.txt installed.")
-    ],
+    ] = Path("runs/peers/bin/python"),
     data: Data = DATA,
     work: Work = WORK,
-    rounds: Annotated[int, typer.Option(min=1)] = 3,
-    plot: Annotated[Path, typer.Option(metavar="FILE")] = Path("docs/quality-speed.png"),
+    only: Annotated[
+        list[Part] | None,
+        typer.Option(help="Just these rows; repeatable. Default: all but extras."),
+    ] = None,
+    comments: Annotated[int, typer.Option(min=SMALL_FILES)] = COMMENTS,
+    rounds: Annotated[int, typer.Option(min=1)] = 1,
+    plot: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Draw quality against speed here.")
+    ] = None,
 ) -> None:
     """Rate, memory and quality, beside other filters."""
-    from benchmarks.plot import draw
     from benchmarks.speed import compare
 
-    draw(compare(Files(data, work), peer_python, rounds), plot)
+    parts = only or [part for part in Part if part is not Part.EXTRAS]
+    compare(Files(data, work, comments), peer_python, parts, rounds, plot)
 
 
 @app.command()

@@ -1,5 +1,6 @@
 """Do the gate and the explanations stay true to the BiLSTM?"""
 
+from collections.abc import Iterable
 from random import Random
 
 import numpy as np
@@ -16,9 +17,11 @@ EXPLAINED = 1000
 REMOVED_WORDS = 3
 
 
-def print_gate_losses(files: Files) -> None:
+def print_gate_losses(
+    files: Files, names: Iterable[str] = ("comments", "ethos", "hatecheck")
+) -> None:
     gated, exact, rows = Scorer(), Scorer(exact=True), []
-    for name in ("comments", "ethos", "hatecheck"):
+    for name in names:
         texts = pl.read_ndjson(files.path(f"{name}.jsonl"), infer_schema_length=None)["text"]
         with_gate, without = gated.score(texts), exact.score(texts)
         flags = [

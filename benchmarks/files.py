@@ -2,12 +2,13 @@
 
 from collections.abc import Callable
 from functools import cached_property
+from io import BytesIO
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 
-from hatefilter.streams.atomic import atomic_file
+from benchmarks.reddit import as_reddit_dump
 from hatefilter.streams.destination import open_destination
 from train.data import benchmark_sets
 from train.data.corpora import load_corpora, split_of
@@ -15,16 +16,15 @@ from train.data.everyday import read_everyday
 from train.recipe import EverydaySettings
 
 COMMENTS = 320_000
-BERT_SLICE = 500
 SMALL_FILES, SMALL_FILE_COMMENTS = 2000, 50
-WIDE_FIELDS = 45
+_AUTHOR = pl.format("user_{}", pl.col("id") * 7919 % 50_021)
 
 
 class Files:
-    def __init__(self, data: Path, folder: Path) -> None:
-        self.data = data
-        self.folder = folder
-        folder.mkdir(parents=True, exist_ok=True)
+    def __init__(self, data: Path, folder: Path, size: int = COMMENTS) -> None:
+        self.data, self.size = data, size
+        self.folder = folder if size == COMMENTS else folder / f"of-{size}"
+        self.folder.mkdir(parents=True, exist_ok=True)
 
     @cached_property
     def rows(self) -> pl.DataFrame:
@@ -33,17 +33,17 @@ class Files:
     @cached_property
     def comments(self) -> pl.DataFrame:
         """Everyday talk, which is large enough that no comment repeats."""
-        return repeated(read_everyday(self.data, EverydaySettings([]))["text"], COMMENTS)
+        return repeated(self._talk, self.size)
 
     def path(self, name: str) -> Path:
         makers: dict[str, Callable[[], pl.DataFrame]] = {
-            "comments.jsonl": lambda: self.comments,
-            "comments.csv": lambda: self.comments,
-            "comments.jsonl.zst": lambda: self.comments,
-            "slice.jsonl": lambda: self.comments.head(BERT_SLICE),
-            "one.jsonl": lambda: self.comments.head(1),
-            "tenfold.jsonl": lambda: repeated(self.comments["text"], 10 * COMMENTS),
-            "wide.jsonl": self._wide,
+            **dict.fromkeys(
+                (f"comments.{suffix}" for suffix in ("jsonl", "jsonl.zst", "csv", "parquet")),
+                lambda: _with_authors(self.comments),
+            ),
+            "one.jsonl": lambda: _with_authors(self.comments.head(1)),
+            "tenfold.jsonl": lambda: _with_authors(repeated(self._talk, 10 * self.size)),
+            "wide.jsonl": lambda: as_reddit_dump(_with_authors(self.comments)),
             "half-hate.jsonl": self._half_hate,
             "train.jsonl": lambda: (
                 split_of(self.rows, "train")
@@ -59,46 +59,31 @@ class Files:
         }
         path = self.folder / name
         if not path.exists():
-            rows = makers[name]()
-            with open_destination(path) as write:
-                for at, part in enumerate(rows.iter_slices(100_000)):
-                    write(
-                        (
-                            part.write_csv(include_header=not at)
-                            if name.endswith(".csv")
-                            else part.write_ndjson()
-                        ).encode()
-                    )
+            _write(makers[name](), path)
         return path
 
-    def small_files(self) -> Path:
-        folder = self.folder / "small"
+    def first(self, count: int) -> Path:
+        path = self.folder / f"first-{count}.jsonl"
+        if not path.exists():
+            _write(_with_authors(self.comments.head(count)), path)
+        return path
+
+    def small_files(self, comments_in_each: int = SMALL_FILE_COMMENTS) -> Path:
+        folder = self.folder / f"files-of-{comments_in_each}"
         if not (folder / f"{SMALL_FILES - 1:04}.jsonl").exists():
             folder.mkdir(exist_ok=True)
-            for number in range(SMALL_FILES):
-                with atomic_file(folder / f"{number:04}.jsonl") as file:
-                    self.comments.slice(
-                        number * SMALL_FILE_COMMENTS, SMALL_FILE_COMMENTS
-                    ).write_ndjson(file)
+            rows = _with_authors(self.comments.head(SMALL_FILES * comments_in_each))
+            for number, part in enumerate(rows.iter_slices(comments_in_each)):
+                part.write_ndjson(folder / f"{number:04}.jsonl")
         return folder
 
-    def _wide(self) -> pl.DataFrame:
-        """Like a Reddit dump: some fifty fields, a few of them nested, around `body`."""
-        fillers = [pl.lit(None), pl.lit(False), pl.col("id") + 1_700_000_000, pl.lit("t3_example")]
-        return self.comments.select(
-            "id",
-            *(
-                fillers[number % len(fillers)].alias(f"attribute_{number}")
-                for number in range(WIDE_FIELDS)
-            ),
-            body="text",
-            gildings=pl.struct(gid_1=pl.lit(0)),
-            all_awardings=pl.lit([], pl.List(pl.String)),
-        )
+    @cached_property
+    def _talk(self) -> pl.Series:
+        return read_everyday(self.data, EverydaySettings([]))["text"]
 
     def _half_hate(self) -> pl.DataFrame:
-        hateful = repeated(self.rows.filter(label=1)["text"], COMMENTS // 2)
-        return pl.concat([hateful, self.comments.head(COMMENTS // 2)]).sample(
+        hateful = repeated(self.rows.filter(label=1)["text"], self.size // 2)
+        return pl.concat([hateful, self.comments.head(self.size // 2)]).sample(
             fraction=1.0, shuffle=True, seed=0
         )
 
@@ -114,3 +99,20 @@ def repeated(texts: pl.Series, count: int) -> pl.DataFrame:
     return pl.DataFrame({"id": np.arange(count), "text": shuffled, "round": rounds}).select(
         "id", text=marked
     )
+
+
+def _with_authors(comments: pl.DataFrame) -> pl.DataFrame:
+    return comments.select("id", author=_AUTHOR, text="text")
+
+
+def _write(rows: pl.DataFrame, path: Path) -> None:
+    with open_destination(path) as write:
+        if path.suffix == ".parquet":
+            rows.write_parquet(content := BytesIO())
+            write(content.getvalue())
+            return
+        for at, part in enumerate(rows.iter_slices(100_000)):
+            is_csv = path.suffix == ".csv"
+            write(
+                (part.write_csv(include_header=not at) if is_csv else part.write_ndjson()).encode()
+            )

@@ -1,6 +1,7 @@
 """Other filters behind one fair, batched script: JSONL in, the same JSONL with a score out.
 
-It runs in the peers' own environment, as `python peers.py NAME FOLDER < in > out`.
+Run it as `python peers.py NAME FOLDER < in > out`: the transformer in the project's environment,
+and the others in their own.
 """
 
 import re
@@ -56,11 +57,13 @@ def fasttext_bigrams(folder: Path) -> Score:
     return score
 
 
-def bert_base(_: Path) -> Score:
-    """For its speed alone: the head is untrained."""
-    from transformers import pipeline
+def roberta_base(_: Path) -> Score:
+    """For its speed alone: the head is untrained. Batches are sorted, to spare it most padding."""
+    from transformers import logging, pipeline
 
-    classify: Any = pipeline("text-classification", "google-bert/bert-base-uncased", device="cpu")
+    logging.set_verbosity_error()
+    logging.disable_progress_bar()
+    classify: Any = pipeline("text-classification", "FacebookAI/roberta-base", device="cpu")
 
     def score(texts: list[str]) -> list[float]:
         by_length = sorted(set(texts), key=len)
@@ -75,7 +78,7 @@ def bert_base(_: Path) -> Score:
 PEERS = {
     "alt-profanity-check": profanity_check,
     "fastText": fasttext_bigrams,
-    "BERT-base": bert_base,
+    "RoBERTa-base": roberta_base,
 }
 
 

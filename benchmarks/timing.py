@@ -18,7 +18,8 @@ import resource, subprocess, sys, time
 with open(sys.argv[1], "rb") as source, open(sys.argv[2], "wb") as target:
     started = time.perf_counter()
     subprocess.run(sys.argv[3:], stdin=source, stdout=target, check=True)
-print(time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+seconds, used = time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN)
+print(seconds, used.ru_utime + used.ru_stime, used.ru_maxrss)
 """
 
 
@@ -35,32 +36,35 @@ class Timing:
     megabytes: float
     rate: float
     spread: float  # the slowest round less the fastest, over the median
+    cpu_seconds: float
 
 
-def run_once(case: Case, output: Path) -> tuple[float, float]:
-    """Seconds, and peak megabytes."""
+def run_once(case: Case, output: Path) -> tuple[float, float, float]:
+    """Seconds, CPU seconds, and peak megabytes."""
     command = [sys.executable, "-S", "-c", _STOPWATCH, case.stdin, output, *case.command]
-    seconds, peak = subprocess.run(
-        list(map(str, command)), stdout=subprocess.PIPE, check=True
-    ).stdout.split()
-    return float(seconds), int(peak) / (1e6 if sys.platform == "darwin" else 1e6 / 1024)
+    # Without cached bytecode, each run would be timed compiling its libraries.
+    environment = os.environ | {"PYTHONDONTWRITEBYTECODE": ""}
+    printed = subprocess.check_output(list(map(str, command)), env=environment)
+    seconds, cpu_seconds, peak = map(float, printed.split())
+    return seconds, cpu_seconds, peak / (1e6 if sys.platform == "darwin" else 1e6 / 1024)
 
 
 def time_cases(cases: Mapping[str, Case], rounds: int, output: Path) -> dict[str, Timing]:
-    runs: dict[str, list[tuple[float, float]]] = {name: [] for name in cases}
+    runs: dict[str, list[tuple[float, float, float]]] = {name: [] for name in cases}
     for _ in range(rounds):
         for name, case in cases.items():
             runs[name].append(run_once(case, output))
             console.print(f"{name}: {runs[name][-1][0]:.2f} s")
     timings = {}
     for name, results in runs.items():
-        seconds, megabytes = zip(*results, strict=True)
+        seconds, cpu_seconds, megabytes = zip(*results, strict=True)
         median = statistics.median(seconds)
         timings[name] = Timing(
             median,
             max(megabytes),
             cases[name].comments / median,
             (max(seconds) - min(seconds)) / median,
+            statistics.median(cpu_seconds),
         )
     return timings
 
@@ -71,9 +75,11 @@ def print_timings(timings: Mapping[str, Timing]) -> None:
             name,
             f"{timing.seconds:.2f}",
             f"{timing.spread:.0%}",
+            f"{timing.cpu_seconds:.2f}",
             f"{timing.rate:,.0f}" if timing.rate else "-",
             f"{timing.megabytes:.0f}",
         ]
         for name, timing in timings.items()
     ]
-    print(markdown_table(["Run", "Seconds", "Spread", "Comments/s", "Peak MB"], rows), end="\n\n")
+    header = ["Run", "Seconds", "Spread", "CPU seconds", "Comments/s", "Peak MB"]
+    print(markdown_table(header, rows), end="\n\n")
