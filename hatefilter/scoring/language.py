@@ -17,7 +17,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from hatefilter.text.lookalikes import latinise
-from hatefilter.text.normalise import normalise, to_series
+from hatefilter.text.normalise import to_series
 from hatefilter.text.tokenizer import Sequences, Tokenizer
 from hatefilter.text.vocabulary import CONTINUATION, OTHER
 
@@ -84,7 +84,7 @@ class LanguageDetector:
         sequences = self._tokenizer.encode(texts)
         holds_phrase, known, words = self._weigh(sequences)
         # The tokenizer makes one word of a whole sentence without spaces.
-        unspaced = to_series(texts).str.count_matches(_UNSPACED_WORD).to_numpy()
+        unspaced = _unspaced_words(texts)
         words += unspaced
         mostly_known = known >= _KNOWN_SHARE * words
         plain = holds_phrase & mostly_known
@@ -92,7 +92,8 @@ class LanguageDetector:
         # The model is sure of "im a boss tho" as German, though every word is known.
         too_familiar = (known == words) & (words <= _FEWEST_WORDS + 1)
         rows = np.flatnonzero(~plain).tolist()
-        for row, prose in zip(rows, _prose([texts[row] for row in rows]), strict=True):
+        doubtful = _prose(self._tokenizer.normalised_rows(texts, rows)) if rows else []
+        for row, prose in zip(rows, doubtful, strict=True):
             if prose is None:
                 continue
             code = _guess(prose, _CONFIDENCE_IF_KNOWN if mostly_known[row] else _CONFIDENCE)
@@ -178,17 +179,33 @@ def _evidence(word: str, rank: int) -> int:
     return min(_MOST_PER_WORD, max(_LEAST_PER_WORD, odds))
 
 
-def _prose(texts: Sequence[str]) -> list[str | None]:
+def _unspaced_words(texts: Sequence[str]) -> NDArray[np.int64]:
+    counts = np.zeros(len(texts), np.int64)
+    if rows := [row for row, text in enumerate(texts) if not text.isascii()]:
+        beyond_ascii = to_series([texts[row] for row in rows])
+        counts[rows] = beyond_ascii.str.count_matches(_UNSPACED_WORD).to_numpy()
+    return counts
+
+
+def _prose(normal: pl.Series) -> list[str | None]:
     """Each text as the model should see it; None where too short or too disguised to judge."""
-    if not texts:
-        return []
-    prose = normalise(to_series(texts)).str.replace_all(_NOT_PROSE, " ")
-    words = prose.str.extract_all(_WORD)
-    enough = words.list.n_unique() >= _FEWEST_WORDS
-    plain = prose.str.count_matches(_DISGUISED_WORD) <= _MOST_DISGUISED_SHARE * words.list.len()
-    mixed = prose.str.count_matches(_MIXED_WORD)
-    plain &= (mixed <= _MOST_MIXED_WORDS) | (mixed <= _MOST_MIXED_SHARE * words.list.len())
-    return pl.select(pl.when(enough & plain).then(prose)).to_series().to_list()
+    prose = normal.str.replace_all(_NOT_PROSE, " ")
+    both = pl.DataFrame({"prose": prose, "words": prose.str.extract_all(_WORD)})
+    distinct, words, disguised, mixed = (each.to_numpy() for each in both.select_seq(_counts()))
+    fit = (distinct >= _FEWEST_WORDS) & (disguised <= _MOST_DISGUISED_SHARE * words)
+    fit &= (mixed <= _MOST_MIXED_WORDS) | (mixed <= _MOST_MIXED_SHARE * words)
+    return [text if is_fit else None for text, is_fit in zip(prose.to_list(), fit, strict=True)]
+
+
+@cache
+def _counts() -> list[pl.Expr]:
+    prose, words = pl.col("prose").str, pl.col("words").list
+    return [
+        words.n_unique().alias("distinct"),
+        words.len().alias("words"),
+        prose.count_matches(_DISGUISED_WORD).alias("disguised"),
+        prose.count_matches(_MIXED_WORD).alias("mixed"),
+    ]
 
 
 def _guess(prose: str, confidence: float) -> str | None:

@@ -19,7 +19,7 @@ COLOUR_CODE = "|".join(
 BEFORE_CODE_LETTER = rf"{_ANSI}[0-9;:?]*|{_ESCAPED_ANSI}[0-9;]*;|\x1b\("
 SIGN = "§"
 LONE_CODE = r"§[a-xA-HJ-X]\b"  # "I" is a word
-MAY_HOLD_CODE = r"[\x03\x04\x1b\x{9b}§␛]|\\[ex0u]|\^\["
+MAY_HOLD_CODE = r"[\x03\x04\x1b\x9b§␛]|\\[ex0u]|\^\["
 MAY_HOLD_ESCAPED_CODE = r"\[[0-9;]+m"
 
 _CODE = re.compile("§[a-z]")

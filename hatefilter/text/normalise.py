@@ -8,6 +8,7 @@ import re
 from collections.abc import Callable, Sequence
 from functools import partial
 
+import numpy as np
 import polars as pl
 
 from hatefilter.text import (
@@ -20,14 +21,16 @@ from hatefilter.text import (
     markup,
 )
 from hatefilter.text.lookalikes import MIXES_ALPHABETS, STYLED, latinise
+from hatefilter.text.rewriting import Change, rewrite, rewrite_chosen
 from hatefilter.text.seams import SEAM, without_idle_seams
 
 _INVISIBLE = r"[\p{Cf}\p{Default_Ignorable_Code_Point}\x{1F3FB}-\x{1F3FF}\x00-\x08\x0e-\x1f\x7f]"
 _NOT_PLAIN_ASCII = r"[^\t-\r -_a-~]"
 _PLAIN_FORMS = {**STYLED, **dict.fromkeys("\x85\u1680\u2028\u2029\u2800", " ")}
+_TYPED_FORMS = {mark: STYLED[mark] for mark in "‘’“”`"}
 _LINE_BREAKS = ["\n", "\r", "\t", "\v", "\f"]
 # Typographic marks and pictures are most of what English has beyond ASCII, and NFKC keeps them.
-_MAY_BE_FOLDED = r"[^\x00-\x7f‘’“”–—\x{1F300}-\x{1FAFF}]"
+_MAY_BE_FOLDED = r"[^\t-\r -~‘’“”–—\U0001f300-\U0001f3fa\U0001f400-\U0001faff]"
 # Anonymised corpora each have their own markers, from which a model would learn the corpus.
 _MARKERS = {
     **dict.fromkeys(("[linebreak]", "[name]", "[religion]", "[url]", "[user]"), " "),
@@ -67,17 +70,25 @@ _MAY_BE_DISGUISED = "|".join(
 )
 _MAY_HOLD_RARE_DISGUISE = "|".join(
     (
-        r"[\x03\x04\x1b\x{9b}§\x{202e}\x{20e3}\x{249c}-\x{24b5}\x{1f110}-\x{1f129}]",
+        r"[\x03\x04\x1b\x9b§\u202e\u20e3\u249c-\u24b5\U0001f110-\U0001f129]",
         markup.MAY_HOLD_BBCODE,
         colours.MAY_HOLD_ESCAPED_CODE,
         emoji_letters.MAY_HOLD_INDICATORS,
     )
 )
+# Most disguised rows hold only typographic marks or pictures, and skip the steps for markup.
+_MAY_HOLD_MARKUP = "|".join(
+    (
+        rf"[<&\[{SEAM}]",
+        re.escape(links.IN_MASKED_LINK),
+        links.ENCODED_LETTER,
+        emphasis.MAY_HOLD_SURE_PAIR,
+        _MAY_HOLD_RARE_DISGUISE,
+    )
+)
 _QUOTED_OR_HANDLE = r'"[^"]*"|@\w+|\brt\b'
 _OUTER_QUOTE = r'\B"|"\B'  # one between letters is left to the word resolver
 _TWO_WORDS = r"[a-z0-9][^ ]* .*[a-z0-9]"
-
-_Change = Callable[[pl.Series], pl.Series]
 
 
 def to_series(texts: Sequence[str]) -> pl.Series:
@@ -91,40 +102,43 @@ def to_series(texts: Sequence[str]) -> pl.Series:
 def clean(texts: pl.Series, version: int = NORMALISER_VERSION) -> pl.Series:
     """Undo markup and Unicode disguises, keeping the case."""
     if version > 1:
-        return _rewrite(texts, _MAY_BE_DISGUISED, _as_shown)
-    texts = _rewrite(texts, markup.MAY_HOLD_HTML, _each(markup.strip_html))
-    return _rewrite(texts, _NOT_PLAIN_ASCII, _fold_unicode)
+        return rewrite(texts, _MAY_BE_DISGUISED, _as_shown)
+    texts = rewrite(texts, markup.MAY_HOLD_HTML, _each(markup.strip_html))
+    return rewrite(texts, _NOT_PLAIN_ASCII, _fold_unicode)
 
 
 def normalise(texts: pl.Series, version: int = NORMALISER_VERSION) -> pl.Series:
     """Return clean lower-case text, without links or markers, split by plain spaces alone."""
     texts = clean(texts, version).str.to_lowercase()
-    texts = _rewrite(texts, _MAY_BE_SPACED, lambda rows: rows.str.replace_many(_SPACED))
+    texts = rewrite(texts, _MAY_BE_SPACED, lambda rows: rows.str.replace_many(_SPACED))
     if version > 1:
-        texts = _rewrite(texts, r"/|www\.", _without_links)
-        texts = _rewrite(texts, '"', _without_idle_quotes, literal=True)
+        texts = rewrite(texts, r"/|www\.", _without_links)
+        texts = rewrite(texts, '"', _without_idle_quotes, literal=True)
     else:
         texts = texts.str.replace_all(links.LINK, " ")
     join = partial(_join_spelled_out, _SPELLED_OUT if version > 1 else _SPELLED_OUT_1)
-    return _rewrite(texts, _MAY_BE_SPELLED_OUT, _each(join))
+    return rewrite(texts, _MAY_BE_SPELLED_OUT, _each(join))
 
 
 def _as_shown(texts: pl.Series) -> pl.Series:
-    texts = _rewrite(texts, "%", _each(links.reveal_encoded), literal=True)
+    return _fold_unicode(rewrite(texts, _MAY_HOLD_MARKUP, _without_markup))
+
+
+def _without_markup(texts: pl.Series) -> pl.Series:
+    texts = rewrite(texts, "%", _each(links.reveal_encoded), literal=True)
     texts = texts.str.replace_all(markup.MARKUP_AFTER_LINK, "$1 $2")
-    texts = _rewrite(texts, markup.MAY_HOLD_HTML_OR_COMMENT, _each(markup.strip_html_keeping_prose))
-    texts = _rewrite(texts, links.IN_MASKED_LINK, _each(links.unmask), literal=True)
-    texts = _rewrite(texts, _MAY_HOLD_RARE_DISGUISE, _undo_rare_disguises)
-    texts = _rewrite(texts, emphasis.MAY_HOLD_SURE_PAIR, _each(emphasis.without_sure_pairs))
-    texts = _rewrite(texts, SEAM, _each(without_idle_seams), literal=True)
-    return _rewrite(texts, _NOT_PLAIN_ASCII, _fold_unicode)
+    texts = rewrite(texts, markup.MAY_HOLD_HTML_OR_COMMENT, _each(markup.strip_html_keeping_prose))
+    texts = rewrite(texts, links.IN_MASKED_LINK, _each(links.unmask), literal=True)
+    texts = rewrite(texts, _MAY_HOLD_RARE_DISGUISE, _undo_rare_disguises)
+    texts = rewrite(texts, emphasis.MAY_HOLD_SURE_PAIR, _each(emphasis.without_sure_pairs))
+    return rewrite(texts, SEAM, _each(without_idle_seams), literal=True)
 
 
 def _undo_rare_disguises(texts: pl.Series) -> pl.Series:
-    texts = _rewrite(texts, colours.MAY_HOLD_CODE, _without_colours)
-    texts = _rewrite(texts, markup.MAY_HOLD_BBCODE, _each(markup.without_bbcode))
-    texts = _rewrite(texts, direction.OVERRIDE, _each(direction.in_both_orders), literal=True)
-    texts = _rewrite(texts, emoji_letters.MAY_HOLD_INDICATORS, _each(emoji_letters.read_indicators))
+    texts = rewrite(texts, colours.MAY_HOLD_CODE, _without_colours)
+    texts = rewrite(texts, markup.MAY_HOLD_BBCODE, _each(markup.without_bbcode))
+    texts = rewrite(texts, direction.OVERRIDE, _each(direction.in_both_orders), literal=True)
+    texts = rewrite(texts, emoji_letters.MAY_HOLD_INDICATORS, _each(emoji_letters.read_indicators))
     return texts.str.replace_many(emoji_letters.ENCLOSED)
 
 
@@ -136,37 +150,31 @@ def _without_colours(texts: pl.Series) -> pl.Series:
 
 def _without_links(texts: pl.Series) -> pl.Series:
     texts = texts.str.replace_all(links.FALSE_LINK, " $1").str.replace_all(links.LINK, " ")
-    return _rewrite(
+    return rewrite(
         texts, links.MAY_HOLD_BARE_LINK, lambda rows: rows.str.replace_all(links.BARE_LINK, "$1 ")
     )
 
 
 def _without_idle_quotes(texts: pl.Series) -> pl.Series:
     """Quote marks tell something only in pairs, and where the writer adds words of their own."""
-    own_words = texts.str.replace_all(_QUOTED_OR_HANDLE, " ").str.contains(_TWO_WORDS)
-    paired = texts.str.count_matches('"', literal=True) > 1
-    return texts.zip_with(own_words & paired, texts.str.replace_all(_OUTER_QUOTE, ""))
+    kept = texts.str.count_matches('"', literal=True) > 1
+    if kept.any():
+        unquoted = texts.filter(kept).str.replace_all(_QUOTED_OR_HANDLE, " ")
+        kept.scatter(np.flatnonzero(kept.to_numpy()), unquoted.str.contains(_TWO_WORDS))
+    return rewrite_chosen(texts, ~kept, lambda rows: rows.str.replace_all(_OUTER_QUOTE, ""))
 
 
-def _rewrite(texts: pl.Series, pattern: str, change: _Change, literal: bool = False) -> pl.Series:
-    """Change only the texts that hold the pattern."""
-    holding = texts.str.contains(pattern, literal=literal)
-    if not holding.any():
-        return texts
-    if holding.all(ignore_nulls=False):
-        return change(texts)
-    rows = holding.arg_true()
-    return texts.clone().scatter(rows, change(texts.gather(rows)))
-
-
-def _each(change: Callable[[str], str]) -> _Change:
+def _each(change: Callable[[str], str]) -> Change:
     return lambda texts: to_series([change(text) for text in texts.to_list()])
 
 
 def _fold_unicode(texts: pl.Series) -> pl.Series:
-    texts = texts.str.replace_all(_INVISIBLE, "")
-    texts = _rewrite(texts, _MAY_BE_FOLDED, lambda rows: rows.str.normalize("NFKC"))
-    return _rewrite(texts.str.replace_many(_PLAIN_FORMS), MIXES_ALPHABETS, _each(latinise))
+    return rewrite(texts, _MAY_BE_FOLDED, _fold_letters).str.replace_many(_TYPED_FORMS)
+
+
+def _fold_letters(texts: pl.Series) -> pl.Series:
+    texts = texts.str.replace_all(_INVISIBLE, "").str.normalize("NFKC")
+    return rewrite(texts.str.replace_many(_PLAIN_FORMS), MIXES_ALPHABETS, _each(latinise))
 
 
 def _join_spelled_out(patterns: list[re.Pattern[str]], text: str) -> str:

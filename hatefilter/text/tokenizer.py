@@ -6,6 +6,7 @@ from functools import cache
 from itertools import chain
 
 import numpy as np
+import polars as pl
 
 from hatefilter.text import NORMALISER_VERSION, Cleaning
 from hatefilter.text.bulk import BulkResolver
@@ -51,17 +52,23 @@ class Tokenizer:
         # Scores and languages are read from the same batch, one after the other.
         last, listed = self._last, list(texts)
         if getattr(last, "texts", None) != listed:
-            last.found, last.texts = self._ids(texts), listed
+            normal = normalised(texts, self._version)
+            last.found, last.normal, last.texts = self._ids(normal), normal, listed
         found: Sequences = last.found
         # A text without tokens, such as a bare link, points at an <other> added at the end.
         starts = np.where(found.lengths > 0, found.starts, len(found.ids))
         ids = np.append(found.ids, np.int32(self.vocabulary.ids[OTHER]))
         return Sequences(ids, starts, np.maximum(found.lengths, 1))
 
-    def _ids(self, texts: Sequence[str]) -> Sequences:
-        cleaned = normalised(texts, self._version)
-        if self._cleaning == "paper":
-            cleaned = words_only(cleaned)
+    def normalised_rows(self, texts: Sequence[str], rows: list[int]) -> pl.Series:
+        """By the newest normaliser, and at no cost where these texts have just been encoded."""
+        if self._version == NORMALISER_VERSION and getattr(self._last, "texts", None) == texts:
+            normal: pl.Series = self._last.normal
+            return normal[rows]
+        return normalised([texts[row] for row in rows])
+
+    def _ids(self, normal: pl.Series) -> Sequences:
+        cleaned = words_only(normal) if self._cleaning == "paper" else normal
         if cleaned.estimated_size() < FEWEST_CACHED_BYTES:
             ids = self._resolver.ids
             return Sequences.of_lists(

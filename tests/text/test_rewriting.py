@@ -1,0 +1,29 @@
+"""Short columns are searched by Python and long ones by polars, to the same result."""
+
+from random import Random
+
+import pytest
+
+from hatefilter.text import rewriting
+from hatefilter.text.normalise import normalise, to_series
+
+SCRAPS = [
+    *'a b c . / " ` ’ “ – é ａ ᴀ о ſ 🙂 🏽 🇦 🇧 ⒜ 🄐 § ␛ % & < > [ ] ( ) ^ _ ~ | word Word'.split(),
+    *" \n\t\x03\x1b\x7f\x85\x9b\u00a0\u200b\u202e\u20e3\ufdd0",
+    *"<b> </i> <!-- --> &amp; [b] [/b] ]( ~~ || __ >! !< ^( %41 [31m \\e [url] <number>".split(),
+    *("https://", "WWW.", "example.com/a1", "a b c", "a.b.c", ":regional_indicator_a:", "@user"),
+]
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_python_and_polars_choose_the_same_texts(version, monkeypatch):
+    random = Random(0)
+    texts = ["".join(random.choices(SCRAPS, k=random.randint(0, 8))) for _ in range(4000)]
+    monkeypatch.setattr(rewriting, "MOST_BYTES_FOR_PYTHON", -1)
+    by_polars = normalise(to_series(texts), version).to_list()
+    monkeypatch.setattr(rewriting, "MOST_BYTES_FOR_PYTHON", 1 << 30)
+    assert normalise(to_series(texts), version).to_list() == by_polars != texts
+
+
+def test_a_missing_text_stays_missing():
+    assert normalise(to_series([None, "“A” ~~b~~ c"])).to_list() == [None, '"a" b c']
