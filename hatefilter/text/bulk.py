@@ -3,28 +3,36 @@
 Tests over whole arrays show that most rules cannot apply to most words. The rest go one by one.
 """
 
-from collections.abc import Callable
+import secrets
+from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
-from itertools import compress, repeat
+from itertools import compress
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from hatefilter.text import parts
 from hatefilter.text.chunk_cache import ChunkCache
 from hatefilter.text.emphasis import MAY_BE_MARKED, Repair
 from hatefilter.text.letters import Letters
 from hatefilter.text.pieces import LONGEST_SPLIT_WORD
-from hatefilter.text.sequences import Sequences
+from hatefilter.text.sequences import Rows, Sequences
 from hatefilter.text.sieve import Mask, Sieve
+from hatefilter.text.vocabulary import NUMBER
 from hatefilter.text.words import RESIDUE, WordResolver, is_likely_tag
 
 # Fewer are quicker one by one, and more would take much memory.
 FEWEST_CHUNKS, FEWEST_WORDS, MOST_WORDS = 256, 512, 8192
 _WORD_SLOTS = 1 << 18
 
-_NEEDS_PYTHON = f"{parts.HARD_TO_SPLIT}|{MAY_BE_MARKED.pattern}"
-_WORD_OR_TAG = f"^#?[a-z]{{1,{LONGEST_SPLIT_WORD}}}$"
+# Anything beyond ASCII is hard anyway, and Unicode's classes are slow to compile and to match.
+_NEEDS_PYTHON = parts.HARD_TO_SPLIT + "|" + MAY_BE_MARKED.pattern.replace(r"[^\W_]", "[a-zA-Z0-9]")
+_KINDS = [
+    pl.first().str.contains(r"^\$?[0-9][0-9.,:]*$").alias("number"),
+    pl.first().str.contains(f"^#?[a-z]{{1,{LONGEST_SPLIT_WORD}}}$").alias("plain"),
+    pl.first().str.starts_with("#").alias("tagged"),
+]
 
 
 class BulkResolver:
@@ -38,32 +46,39 @@ class BulkResolver:
     def ids(self, chunks: pl.Series) -> Sequences:
         if len(chunks) < FEWEST_CHUNKS:
             return _one_by_one(self._resolver.ids, chunks)
-        hard = chunks.str.contains(_NEEDS_PYTHON).to_numpy()
-        easy_rows, hard_rows = np.flatnonzero(~hard), np.flatnonzero(hard)
-        easy_parts = chunks.gather(easy_rows).str.extract_all(parts.EASY_PART)
-        hard_parts = list(map(self._resolver.parts, chunks.gather(hard_rows).to_list()))
+        hard = chunks.str.contains(_NEEDS_PYTHON)
+        easy_parts = chunks.filter(~hard).str.extract_all(parts.EASY_PART)
+        hard_parts = list(map(self._resolver.parts, chunks.filter(hard).to_list()))
         words = easy_parts.explode().drop_nulls()
         words.append(pl.Series([part for each in hard_parts for part in each], dtype=pl.String))
         counts = np.append(
             easy_parts.list.len().to_numpy(), np.fromiter(map(len, hard_parts), np.int64)
         )
         found = self._words.look_up(words).joined(counts)
-        return found.take(np.append(easy_rows, hard_rows).argsort(kind="stable"))
+        return found.take(hard.to_numpy().argsort(kind="stable").argsort(kind="stable"))
 
     def _word_ids(self, words: pl.Series) -> Sequences:
         words = words.str.replace(parts.RUN_OF_MARKS, "$1")
         if len(words) < FEWEST_WORDS:
             return _one_by_one(self._resolver.word_ids, words)
-        texts = np.array(words.to_list(), object)
-        ids = np.fromiter(map(self._resolver.known.get, texts, repeat(-1)), np.int32, len(texts))
-        plain = words.str.contains(_WORD_OR_TAG).to_numpy() & (ids < 0)
-        tagged, left = words.str.starts_with("#").to_numpy(), ~plain & (ids < 0)
-        shares = []
-        for kind, route in ((plain & ~tagged, self._bare), (plain & tagged, self._tags)):
-            matching = np.flatnonzero(kind)
-            for at in range(0, len(matching), MOST_WORDS):
-                rows = matching[at : at + MOST_WORDS]
-                shares.append((rows, route(texts[rows].tolist())))
+        ids = self._known.ids(words)
+        number, plain, tagged = (each.to_numpy() for each in words.to_frame().select_seq(_KINDS))
+        ids[number & (ids < 0)] = self._resolver.known[NUMBER]
+        # Only the unknown words become Python's strings.
+        texts, unknown = np.empty(len(words), object), ids < 0
+        texts[unknown] = words.filter(pl.Series(unknown)).to_list()
+        plain, left = plain & unknown, ~plain & unknown
+        shares, bare = [], plain & ~tagged
+        for rows in _groups(plain & tagged):
+            tags = [hashtag[1:] for hashtag in texts[rows]]
+            readings = self._tag_readings(tags)
+            is_read = np.fromiter(map(readings.__contains__, tags), bool, len(tags))
+            shares.append(
+                (rows[is_read], self._spelt(readings[tag] for tag in compress(tags, is_read)))
+            )
+            # Any other tag counts as the word that it is without its sign.
+            texts[rows], bare[rows] = tags, ~is_read
+        shares += [(rows, self._bare(texts[rows].tolist())) for rows in _groups(bare)]
         rest = Sequences.of_lists(list(map(self._resolver.word_ids, texts[left])))
         known = Sequences.end_to_end(ids, np.ones(len(ids), np.int64))
         return known.replaced(*shares, (np.flatnonzero(left), rest))
@@ -78,25 +93,47 @@ class BulkResolver:
         readings |= _readings(resolver.repair, words, self._sieve.swapped_or_stretched(letters))
         readings |= {word: [] for word in RESIDUE}
         rows = np.flatnonzero(list(map(readings.__contains__, words)))
-        read = Sequences.of_lists([resolver.spelt_ids(readings[words[row]]) for row in rows])
+        read = self._spelt(readings[words[row]] for row in rows.tolist())
         return resolver.pieces.of_all(letters).replaced((rows, read))
 
-    def _tags(self, hashtags: list[str]) -> Sequences:
-        tags, resolver = [hashtag[1:] for hashtag in hashtags], self._resolver
+    def _tag_readings(self, tags: list[str]) -> dict[str, list[str]]:
+        resolver = self._resolver
         partings = zip(tags, resolver.speller.segmenter.segment_all(tags), strict=True)
         readings = {tag: words for tag, words in partings if is_likely_tag(words)}
         slips = self._sieve.swapped_or_stretched(Letters.of(tags))
-        readings |= _readings(resolver.repair, tags, slips)
-        return Sequences.of_lists(
-            [
-                resolver.spelt_ids(readings[tag]) if tag in readings else resolver.word_ids(hashtag)
-                for tag, hashtag in zip(tags, hashtags, strict=True)
-            ]
-        )
+        return readings | _readings(resolver.repair, tags, slips)
+
+    def _spelt(self, readings: Iterable[list[str]]) -> Sequences:
+        return Sequences.of_lists(list(map(self._resolver.spelt_ids, readings)))
+
+    @cached_property
+    def _known(self) -> "_KnownWords":
+        return _KnownWords(self._resolver.known)
 
     @cached_property
     def _sieve(self) -> Sieve:
-        return Sieve({*self._resolver.known, *self._resolver.speller.ranks})
+        return Sieve(self._resolver.known | self._resolver.speller.ranks)
+
+
+class _KnownWords:
+    """As in the cache, a word is known by its 64-bit hash, whose seed nobody can know."""
+
+    def __init__(self, ids: Mapping[str, int]) -> None:
+        self._seed = secrets.randbits(64)
+        hashes = pl.Series(list(ids)).hash(self._seed).to_numpy()
+        order = hashes.argsort()
+        self._hashes, self._ids = hashes[order], np.fromiter(ids.values(), np.int32)[order]
+
+    def ids(self, words: pl.Series) -> NDArray[np.int32]:
+        """-1 for an unknown word."""
+        hashes = words.hash(self._seed).to_numpy()
+        places = self._hashes[:-1].searchsorted(hashes)
+        return np.where(self._hashes[places] == hashes, self._ids[places], -1)
+
+
+def _groups(chosen: Mask) -> list[Rows]:
+    rows = np.flatnonzero(chosen)
+    return [rows[at : at + MOST_WORDS] for at in range(0, len(rows), MOST_WORDS)]
 
 
 def _one_by_one(resolve: Callable[[str], list[int]], texts: pl.Series) -> Sequences:

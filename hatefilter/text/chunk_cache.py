@@ -13,7 +13,10 @@ from hatefilter.text.sequences import Sequences
 _IDS_PER_SLOT = 3
 # A known word has one id, or two with a mark. Such chunks outlast a full cache.
 _IDS_OF_A_COMMON_CHUNK = 2
-_ENTRY = np.dtype([("hash", np.uint64), ("start", np.uint32), ("length", np.uint32)])
+# A place holds the start of a chunk's ids in its upper half, and their number in its lower.
+_Places = NDArray[np.int64]
+_Hashes = NDArray[np.int64]
+_HALF = 32
 
 Resolve = Callable[[pl.Series], Sequences]
 
@@ -33,41 +36,41 @@ class ChunkCache:
 
     def look_up(self, chunks: pl.Series) -> Sequences:
         table = self._table
-        hashes = chunks.hash(self._seed).to_numpy()
-        entries = table.get(hashes)
-        missed = np.flatnonzero(entries["hash"] != hashes)
+        hashes = chunks.hash(self._seed).to_numpy().view(np.int64)
+        found, places = table.get(hashes)
+        missed = np.flatnonzero(found != hashes)
         if len(missed):
             new, which = np.unique(hashes[missed], return_inverse=True)
             rows = np.empty(len(new), np.uint32)
             rows[which] = missed
-            entries[missed] = table.put(new, self._resolve(chunks.gather(rows)).packed())[which]
+            places[missed] = table.put(new, self._resolve(chunks[rows]).packed())[which]
         if table.is_full and table is self._table:
             self._table = table.common_part()
-        return _sequences(table.ids, entries)
+        return _sequences(table.ids, places)
 
 
 class _Table:
-    """Its ids are only ever added to, so an entry stays true after it has lost its slot."""
+    """Its ids are only ever added to, so a place stays true after it has lost its slot."""
 
     def __init__(self, slots: int) -> None:
         self.ids = np.empty(slots * _IDS_PER_SLOT, np.int32)
         self._used = 0
-        self._entries = np.zeros(slots, _ENTRY)
+        self._entries = np.zeros((slots, 2), np.int64)  # a hash and a place
         self._lock = threading.Lock()
 
     @property
     def is_full(self) -> bool:
         return self._used > len(self._entries) * _IDS_PER_SLOT
 
-    def get(self, hashes: NDArray[np.uint64]) -> NDArray[np.void]:
+    def get(self, hashes: _Hashes) -> tuple[_Hashes, _Places]:
         """Whatever lies in their slots."""
         slots = self._slots(hashes)
         with self._lock:
-            return self._entries.take(slots)
+            entries = self._entries.take(slots, axis=0)
+        return entries[:, 0], entries[:, 1]
 
-    def put(self, hashes: NDArray[np.uint64], packed: Sequences) -> NDArray[np.void]:
-        entries = np.empty(len(hashes), _ENTRY)
-        entries["hash"], entries["length"] = hashes, packed.lengths
+    def put(self, hashes: _Hashes, packed: Sequences) -> _Places:
+        slots = self._slots(hashes)
         with self._lock:
             start, end = self._used, self._used + len(packed.ids)
             if end > len(self.ids):
@@ -75,21 +78,26 @@ class _Table:
                 grown[:start] = self.ids[:start]
                 self.ids = grown
             self.ids[start:end], self._used = packed.ids, end
-            entries["start"] = packed.starts + start
-            self._entries.put(self._slots(hashes), entries)
-        return entries
+            places = (packed.starts + start) << _HALF | packed.lengths
+            # Each pair moves as one value, since two hashes may have one slot.
+            self._entries.view("V16").put(slots, np.column_stack([hashes, places]).view("V16"))
+        return places
 
     def common_part(self) -> "_Table":
         with self._lock:
-            lengths = self._entries["length"]
+            lengths = _lengths(self._entries[:, 1])
             kept = self._entries[(lengths > 0) & (lengths <= _IDS_OF_A_COMMON_CHUNK)]
         table = _Table(len(self._entries))
-        table.put(kept["hash"], _sequences(self.ids, kept).packed())
+        table.put(kept[:, 0], _sequences(self.ids, kept[:, 1]).packed())
         return table
 
-    def _slots(self, hashes: NDArray[np.uint64]) -> NDArray[np.int64]:
-        return hashes.view(np.int64) & (len(self._entries) - 1)
+    def _slots(self, hashes: _Hashes) -> NDArray[np.int64]:
+        return hashes & (len(self._entries) - 1)
 
 
-def _sequences(ids: NDArray[np.int32], entries: NDArray[np.void]) -> Sequences:
-    return Sequences(ids, entries["start"].astype(np.int64), entries["length"].astype(np.int64))
+def _lengths(places: _Places) -> NDArray[np.int64]:
+    return places & (1 << _HALF) - 1
+
+
+def _sequences(ids: NDArray[np.int32], places: _Places) -> Sequences:
+    return Sequences(ids, places >> _HALF, _lengths(places))

@@ -9,6 +9,8 @@ from collections.abc import Sequence
 from functools import cached_property
 from itertools import accumulate
 
+import polars as pl
+
 from hatefilter.text.segmenting import Segmenter
 from hatefilter.text.spelling import Speller
 
@@ -30,10 +32,11 @@ _FIRST_THREE, _FOUR = re.compile(r"\b[a-z]{3}"), re.compile("(?=([a-z]{4}))")
 
 
 class Ungluer:
-    def __init__(self, words: Sequence[str], names: Sequence[str], speller: Speller) -> None:
+    def __init__(self, words: Sequence[str], speller: Speller) -> None:
+        """The speller knows names too."""
         self._speller = speller
         self._words = words
-        self._known = {*words, *names}
+        self._known = speller.ranks
 
     def without_stray_letter(self, word: str) -> str | None:
         """Only where known words seldom begin or end that way: "grapes" has no stray letter."""
@@ -49,20 +52,23 @@ class Ungluer:
     def part(self, letters: str) -> list[str] | None:
         if not _SHORTEST_RUN <= len(letters) <= _LONGEST_RUN:
             return None
-        if len(letters) >= _SENTENCE:
-            words = self._speller.segmenter.segment(letters)
-            return words if words and len(letters) >= _MEAN_LENGTH * len(words) else None
-        words = self._sure_words.segment(letters)
-        return words if words and self._is_phrase(words, letters) else None
+        is_sentence = len(letters) >= _SENTENCE
+        words = (self._speller.segmenter if is_sentence else self._sure_words).segment(letters)
+        return words if words and self._is_likely(words, letters) else None
 
     def part_all(self, runs: Sequence[str]) -> dict[str, list[str]]:
         """As `part`, for runs of plain letters. Those that stay whole are left out."""
         long_enough = [run for run in runs if len(run) >= _SHORTEST_RUN]
         short = [run for run in long_enough if len(run) < _SENTENCE]
-        partings = zip(short, self._sure_words.segment_all(short), strict=True)
-        return {run: words for run, words in partings if words and self._is_phrase(words, run)} | {
-            run: words for run in long_enough if len(run) >= _SENTENCE and (words := self.part(run))
-        }
+        long = [run for run in long_enough if len(run) >= _SENTENCE]
+        found = self._sure_words.segment_all(short) + self._speller.segmenter.segment_all(long)
+        partings = zip(short + long, found, strict=True)
+        return {run: words for run, words in partings if words and self._is_likely(words, run)}
+
+    def _is_likely(self, words: list[str], letters: str) -> bool:
+        if len(letters) >= _SENTENCE:
+            return len(letters) >= _MEAN_LENGTH * len(words)
+        return self._is_phrase(words, letters)
 
     def _is_phrase(self, words: list[str], letters: str) -> bool:
         """Parts of a real word meet as letters do inside other words; words of a phrase seldom."""
@@ -109,11 +115,16 @@ class Ungluer:
 
     @cached_property
     def _forwards(self) -> list[str]:
-        return sorted(self._known)
+        return _sorted(list(self._known))
 
     @cached_property
     def _backwards(self) -> list[str]:
-        return sorted(word[::-1] for word in self._known)
+        return _sorted([word[::-1] for word in self._known])
+
+
+def _sorted(words: list[str]) -> list[str]:
+    """In Python's order, and in a third of its time."""
+    return pl.Series(words, dtype=pl.String).sort().to_list()
 
 
 def _beginning_with(letters: str, ordered: list[str]) -> tuple[int, int]:

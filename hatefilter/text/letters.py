@@ -1,6 +1,6 @@
 """Many words of the letters a to z as one array, and a dictionary to search them with."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -11,18 +11,19 @@ from hatefilter.text.sequences import Rows
 _CODES = 27  # the letters count from 1, and 0 ends a word
 
 
-def is_plain(word: str) -> bool:
-    return word.isascii() and word.isalpha() and word.islower()
+def plain_among(words: Iterable[str], longest: int) -> list[str]:
+    plain = filter(str.islower, filter(str.isalpha, filter(str.isascii, words)))
+    return [word for word in plain if len(word) <= longest]
 
 
 class Letters:
     def __init__(self, text: NDArray[np.uint8]) -> None:
         """`text` has a space after each word."""
         self.text = text
-        self.codes = text & 31
+        self.codes = text & np.uint8(31)
         self.ends = np.flatnonzero(self.codes == 0)
         self.lengths = np.diff(self.ends, prepend=-1) - 1
-        self.starts = self.ends - self.lengths
+        self.starts: Rows = self.ends - self.lengths
 
     @classmethod
     def of(cls, words: Sequence[str]) -> "Letters":
@@ -41,21 +42,21 @@ class Trie:
     """Gives a number for each of its plain words; any others are left out."""
 
     def __init__(self, numbers: Mapping[str, int], longest: int) -> None:
-        words = sorted(word for word in numbers if len(word) <= longest and is_plain(word))
+        words = plain_among(numbers, longest)
         letters = Letters.of(words)
         # Node 0 leads nowhere, and node 1 is the root.
         nodes, edges, count = np.ones(len(words), np.intp), [np.zeros(0, np.intp)], 2
         for depth in range(letters.lengths.max(initial=0)):
             rows = np.flatnonzero(letters.lengths > depth)
             steps = nodes[rows] * _CODES + letters.codes[letters.starts[rows] + depth]
-            is_new = np.diff(steps, prepend=0) > 0
-            nodes[rows] = count - 1 + is_new.cumsum()
-            edges.append(steps[is_new])
-            count += len(edges[-1])
+            new, which = np.unique(steps, return_inverse=True)
+            nodes[rows] = count + which
+            edges.append(new)
+            count += len(new)
         self._next = np.zeros(count * _CODES, np.int32)
         self._next[np.concatenate(edges)] = np.arange(2, count)
         self._numbers = np.full(count, -1, np.int32)
-        self._numbers[nodes] = [numbers[word] for word in words]
+        self._numbers[nodes] = np.fromiter(map(numbers.__getitem__, words), np.int32, len(words))
 
     def matches(
         self, letters: Letters, places: Rows

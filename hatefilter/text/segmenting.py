@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
+from itertools import count
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,11 +21,10 @@ class Segmenter:
     """Of two partings that are as likely, the one with the longer last word wins."""
 
     def __init__(self, ranks: Mapping[str, int]) -> None:
-        self._costs = {
-            word: math.log(10 * (rank + 10))
-            for word, rank in ranks.items()
-            if len(word) <= LONGEST_WORD
-        }
+        odds = 10 * (np.fromiter(ranks.values(), np.int64, len(ranks)) + 10)
+        self._costs = dict(zip(ranks, map(math.log, odds.tolist()), strict=True))
+        for word in [word for word in ranks if len(word) > LONGEST_WORD]:
+            del self._costs[word]
 
     def segment(self, letters: str) -> list[str] | None:
         costs, longest, size = self._costs, self._longest, len(letters)
@@ -78,7 +78,7 @@ class Segmenter:
 
     @cached_property
     def _trie(self) -> Trie:
-        return Trie({word: number for number, word in enumerate(self._costs)}, LONGEST_WORD)
+        return Trie(dict(zip(self._costs, count())), LONGEST_WORD)
 
     @cached_property
     def _cost_by_number(self) -> _Costs:

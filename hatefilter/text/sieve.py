@@ -1,6 +1,6 @@
 """Tell, for many words at once, which lie one slip from a known word.
 
-It goes by hashes, so it lets through a few words too many, and never one too few.
+It goes by hashes, so it may let through a word too many, but never one too few.
 """
 
 from collections.abc import Iterable
@@ -8,10 +8,10 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import NDArray
 
-from hatefilter.text.letters import Letters, is_plain
+from hatefilter.text.letters import Letters, plain_among
 from hatefilter.text.pieces import LONGEST_SPLIT_WORD
 
-_BITS = 22
+_BITS = 18
 # A word's hash is the sum of its letters, each times the weight of its place.
 _WEIGHTS = np.array(
     [pow(3, 99 + at * at, 1 << 64) for at in range(LONGEST_SPLIT_WORD + 2)], np.uint64
@@ -24,9 +24,7 @@ class Sieve:
     """For words that are short enough to be split."""
 
     def __init__(self, known: Iterable[str]) -> None:
-        letters = Letters.of(
-            [word for word in known if len(word) <= LONGEST_SPLIT_WORD and is_plain(word)]
-        )
+        letters = Letters.of(plain_among(known, LONGEST_SPLIT_WORD))
         self._words = _HashSet(_hashes(letters))
         self._without_repeats = _HashSet(_hashes(letters.without_repeats()))
 
@@ -49,12 +47,18 @@ class Sieve:
 
 
 class _HashSet:
+    """A small table turns most hashes away, and the rest are searched for."""
+
     def __init__(self, hashes: NDArray[np.uint64]) -> None:
+        self._ordered = np.sort(hashes)
         self._taken = np.zeros(1 << _BITS, bool)
         self._taken[_slots(hashes)] = True
 
     def holds(self, hashes: NDArray[np.uint64]) -> Mask:
-        return self._taken.take(_slots(hashes))
+        held = self._taken.take(_slots(hashes))
+        likely = hashes[held]
+        held[held] = self._ordered.take(self._ordered.searchsorted(likely), mode="clip") == likely
+        return held
 
 
 def _slots(hashes: NDArray[np.uint64]) -> NDArray[np.int64]:

@@ -42,7 +42,7 @@ def is_stretched(word: str) -> bool:
 class Speller:
     def __init__(self, words: Sequence[str]) -> None:
         """`words` run from common to rare; of several readings the commonest wins."""
-        self.ranks = {word: rank for rank, word in reversed(list(enumerate(words)))}
+        self.ranks = dict(zip(reversed(words), reversed(range(len(words))), strict=True))
 
     def repair(self, word: str) -> str | None:
         if word.isalpha():
@@ -59,21 +59,17 @@ class Speller:
 
     def _respelt(self, word: str) -> str | None:
         # Neither repair changes which letters a word has, and that rules most words out.
-        if _letters(word) not in self._letter_sets:
+        if hash(frozenset(word)) not in self._letter_sets:
             return None
         return self._commonest(_unstretched(word)) or self._commonest(_swapped(word))
 
     @cached_property
     def _letter_sets(self) -> set[int]:
-        return set(map(_letters, self.ranks))
+        return set(map(hash, map(frozenset, self.ranks)))
 
     def _commonest(self, candidates: Iterable[str]) -> str | None:
         known = self.ranks.keys() & candidates
         return min(known, key=self.ranks.__getitem__) if known else None
-
-
-def _letters(word: str) -> int:
-    return hash(frozenset(word))
 
 
 def _unstretched(word: str) -> Iterable[str]:

@@ -1,6 +1,7 @@
 """The tokens that a model knows, and their row numbers in its embedding table."""
 
 from functools import cached_property
+from itertools import count
 
 import msgspec
 
@@ -22,4 +23,4 @@ class Vocabulary(msgspec.Struct, frozen=True, dict=True):
 
     @cached_property
     def ids(self) -> dict[str, int]:
-        return {token: index for index, token in enumerate(self.tokens)}
+        return dict(zip(self.tokens, count()))

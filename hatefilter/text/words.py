@@ -30,7 +30,7 @@ class WordResolver:
         # Names of places and faiths may be known as a piece alone, and get disguised too.
         names = [name for name in self.pieces.beginnings if len(name) >= _SHORTEST_NAME]
         self.speller = Speller([*vocabulary.words, *names])
-        self.ungluer = Ungluer(vocabulary.words, names, self.speller) if version > 1 else None
+        self.ungluer = Ungluer(vocabulary.words, self.speller) if version > 1 else None
         # An unknown word comes back with other marks around it.
         self._cached_unknown = lru_cache(_CACHED_WORDS)(self.word_ids)
 
@@ -140,4 +140,4 @@ class WordResolver:
 
 
 def is_likely_tag(words: list[str]) -> bool:
-    return bool(words) and sum(len(word) == 1 for word in words) <= len(words) / 2
+    return bool(words) and [*map(len, words)].count(1) <= len(words) / 2
