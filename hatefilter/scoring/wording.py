@@ -16,6 +16,8 @@ from hatefilter.text.vocabulary import Vocabulary
 _MAY_HOLD_ODD_LINK = r"(?:[/／]|www\.)[^ ]*{0}|{0}[^ ]*[/／]".format(
     r"(?:[^\x20-\x7e\s…]|&#|[<|~`])"
 )
+# Markdown's emphasis around whole words, which the model reads past but a phrase would not.
+_EMPHASIS = r"(^|[ (\"'])[*_~]+|[*_~]+([ )\"'.,!?:;]|$)"
 
 
 class Wordings(NamedTuple):
@@ -38,11 +40,20 @@ class Reworder:
         self._undisguiser = Undisguiser(vocabulary, sought)
 
     def plain(self, texts: Sequence[str]) -> list[str]:
-        return self._undisguiser.plain(texts).to_list()
+        return self._plain(texts).to_list()
+
+    def _plain(self, texts: Sequence[str]) -> pl.Series:
+        plain = self._undisguiser.plain(texts)
+        rows = plain.str.contains_any(["*", "_", "~"]).arg_true()
+        if rows.is_empty():
+            return plain
+        # Twice, since one space may part a closing mark from an opening one.
+        bare = plain.gather(rows).str.replace_all(_EMPHASIS, "$1$2")
+        return plain.scatter(rows, bare.str.replace_all(_EMPHASIS, "$1$2"))
 
     def wordings(self, texts: Sequence[str]) -> Wordings:
         written, lowered, rows = Wordings.as_written(texts)
-        plain = self._undisguiser.plain(texts)
+        plain = self._plain(texts)
         differs = plain != lowered
         # The plain reading has lost its links, and these can be disguised too.
         linking = written.str.contains(_MAY_HOLD_ODD_LINK)

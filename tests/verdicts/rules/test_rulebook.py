@@ -95,6 +95,8 @@ def scanned(ruled, *records):
         "f.r.e.e z o r b u x",
         "fr**ee** zor<b>bux</b>",
         "#freezorbux",
+        "**FREE** _zorbux_",
+        "free ***z0rbux***",
     ],
 )
 def test_a_pattern_sees_through_disguises_of_words_that_the_model_lacks(ruled, words):
@@ -112,6 +114,7 @@ def test_a_pattern_sees_through_disguises_of_words_that_the_model_lacks(ruled, w
         ("you @ss", "words"),
         ("xsnarfle", "words"),
         ("CHEAP\n\nviewers", "words"),
+        ("*cheap* **viewers**!", "words"),
         ("any C++ jobs?", "words"),
         ("just don't vote", "words"),
         ("nice🍆🍆", "words"),
