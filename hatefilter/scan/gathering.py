@@ -30,7 +30,7 @@ class _TooLarge(BaseException):
     """Unwinds a reader whose small file has unpacked to a lot."""
 
 
-@dataclass
+@dataclass(eq=False)
 class _Group:
     """What one call will judge."""
 
@@ -97,6 +97,8 @@ class Gatherer:
 
     def _result(self, group: _Group, at: int) -> ScoredBatch:
         scored = self._submit(group)
+        if not scored.done() and group in self._groups:  # asked for early: no more are coming
+            self._submit(self._groups[-1])
         if scored.exception():  # it must cost only the input that caused it
             return self._judge.alone(group.tasks[at])
         return scored.result()[at]
