@@ -15,6 +15,8 @@ def tune_process() -> None:
     # Our threads do the parallel work; pools inside the libraries would only compete with them.
     os.environ.setdefault("POLARS_MAX_THREADS", "1")
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # polars' allocator would hand each batch's pages back, and fault them in for the next.
+    os.environ.setdefault("_RJEM_MALLOC_CONF", "oversize_threshold:0,dirty_decay_ms:5000")
     # A thread that returns from the model waits this long for one that is busy in Python.
     sys.setswitchinterval(0.0001)
     # Records die young and hold no cycles, so frequent collections would find nothing.
