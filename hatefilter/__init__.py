@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from hatefilter.library.filter import Filter
     from hatefilter.verdicts.scorer import Scorer
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["Filter", "HatefilterError", "MalformedRecordWarning", "Scorer", "__version__"]
 
 

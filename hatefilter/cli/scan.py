@@ -118,7 +118,7 @@ def scan(
         ),
     ] = 16,
 ) -> None:
-    """Add hate_score and hate_flag to every record of JSONL, JSON or CSV inputs.
+    """Add hate_score and hate_flag to every record of comment dumps.
 
     \b
     hatefilter scan comments.jsonl > scanned.jsonl
