@@ -81,6 +81,25 @@ def test_text_that_is_unmarked_or_not_utf8_is_read():
     ]
 
 
+def test_joined_columns_that_no_type_holds_become_text(command):
+    first = {
+        "id": pa.array([2**63], pa.uint64()),
+        "at": pa.array([WHEN], pa.timestamp("ns")),
+        "price": [decimal.Decimal("1.50")],
+        "votes": pa.array([1], pa.uint64()),
+    }
+    second = {"id": [-1], "at": [WHEN.replace(year=9999)], "price": [0.1], "votes": [-2]}
+    for name, columns in ("a.parquet", first), ("b.parquet", second):
+        write(name, parquet(columns | {"text": [FINE]}))
+    command("scan", "a.parquet", "b.parquet", "-o", "c.parquet")
+    assert pq.read_table("c.parquet", columns=list(first)).to_pydict() == {
+        "id": [str(2**63), "-1"],
+        "at": ["2025-03-14T09:30:00", "9999-03-14T09:30:00"],
+        "price": ["1.50", "0.1"],
+        "votes": [1, -2],
+    }
+
+
 def test_json_columns_get_the_type_that_loses_nothing(command, monkeypatch):
     monkeypatch.setattr("hatefilter.records.batch.BATCH_RECORDS", 1)
     first = {"text": FINE, "id": 2**60, "share": 1, "mixed": 1, "long": 2**60 + 1, "tags": [1]}

@@ -25,13 +25,15 @@ class ColumnTypes:
 
     def __init__(self) -> None:
         self._types: dict[str, set[pa.DataType]] = {}
-        self._with_long_integers: set[str] = set()
+        self._with_long_numbers: set[str] = set()
+        self._typed: set[str] = set()
 
     def note_schema(self, schema: pa.Schema) -> None:
         for name, kind in zip(distinct(schema.names), schema.types, strict=True):
             self._types.setdefault(name, set()).add(kind)
-            if kind in (pa.int64(), pa.uint64()):
-                self._with_long_integers.add(name)
+            self._typed.add(name)
+            if kind in (pa.int64(), pa.uint64()) or pa.types.is_decimal(kind):
+                self._with_long_numbers.add(name)
 
     def columns_of(self, rows: list[dict[str, Cell]]) -> dict[str, pa.Array]:
         """As text, so that every digit is still there should the column end up as text."""
@@ -44,6 +46,18 @@ class ColumnTypes:
             columns[name] = _texts([None if cell is None else cell_text(cell) for cell in cells])
         return columns
 
+    def try_casts(self, batches: Iterable[dict[str, pa.Array]]) -> None:
+        """Arrow's common type may not hold every value: that of uint64 and int64 is int64."""
+        mixed = {
+            name: self._common_type(name) for name in self._typed if len(self._types[name]) > 1
+        }
+        for columns in batches if mixed else ():
+            for name in mixed.keys() & columns.keys():
+                try:
+                    _of_type(columns[name], mixed[name])
+                except pa.ArrowException:
+                    self._types[name] = {pa.string()}
+
     def schema(self, in_order: Iterable[str]) -> pa.Schema:
         names = dict.fromkeys([*in_order, *self._types])
         return pa.schema([(_whole(name), self._common_type(name)) for name in names])
@@ -53,7 +67,7 @@ class ColumnTypes:
             return pa.string()
         if _INTEGER.fullmatch(cell):
             if len(cell) > _EXACT_IN_A_FLOAT:
-                self._with_long_integers.add(name)
+                self._with_long_numbers.add(name)
             return pa.int64() if len(cell) <= 20 and abs(int(cell)) < 2**63 else pa.string()
         if cell in (b"true", b"false"):
             return pa.bool_()
@@ -65,18 +79,19 @@ class ColumnTypes:
             kind = pa.unify_schemas(schemas, promote_options="permissive").types[0]
         except pa.ArrowException:
             return pa.string()
-        is_lossy = pa.types.is_floating(kind) and name in self._with_long_integers
+        is_lossy = pa.types.is_floating(kind) and name in self._with_long_numbers
         return pa.string() if is_lossy else kind
 
 
 def conformed(columns: dict[str, pa.Array], schema: pa.Schema, length: int) -> list[pa.Array]:
-    def of_type(column: pa.Array | None, kind: pa.DataType) -> pa.Array:
-        if column is None:
-            return pa.nulls(length, kind)
-        return (as_text(column) if kind == pa.string() != column.type else column).cast(kind)
-
     by_name = {_whole(name): column for name, column in columns.items()}
-    return [of_type(by_name.get(field.name), field.type) for field in schema]
+    return [_of_type(by_name.get(field.name, pa.nulls(length)), field.type) for field in schema]
+
+
+def _of_type(column: pa.Array, kind: pa.DataType) -> pa.Array:
+    if column.null_count == len(column):
+        return pa.nulls(len(column), kind)
+    return (as_text(column) if kind == pa.string() != column.type else column).cast(kind)
 
 
 def result_type(field: ResultField) -> pa.DataType:

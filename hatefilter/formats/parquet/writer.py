@@ -76,11 +76,14 @@ class ParquetWriter:
 
     def finish(self) -> None:
         self._flat.finish()
+        self._types.try_casts(own for own, _ in self._spooled())
         schema = self._types.schema(self._flat.labels)
         file = self._file or _RowGroups(self._write, self._with_results(schema))
         for own, added in self._spooled():
             file.add([*conformed(own, schema, len(added[0])), *added])
         file.close()
+        if self._spool:
+            self._spool.close()
 
     def _chosen_columns(self, rows: pa.RecordBatch) -> pa.RecordBatch:
         """A dotted name in `--fields` takes that field out of its struct."""
@@ -98,7 +101,7 @@ class ParquetWriter:
 
     def _spooled(self) -> Iterator[tuple[dict[str, pa.Array], list[pa.Array]]]:
         if self._spool:
-            with spooling(), self._spool, suppress(EOFError):
+            with spooling(), suppress(EOFError):
                 self._spool.seek(0)
                 while True:
                     yield pickle.load(self._spool)
