@@ -24,6 +24,10 @@ else:
     from backports import zstd
 
 REDDIT_WINDOW_LOG = 31  # 2 GiB, which decoders refuse by default
+# A header may ask for a window of gigabytes, rightly or through damage.
+BEYOND_MEMORY = (
+    "packed with a window that needs more memory than is free. Free some, or unpack it first"
+)
 _MAGIC_BYTES = 10
 _MOST_CLOSING_ZEROS = 64  # that a stream itself may end with
 
@@ -107,8 +111,9 @@ def _decompressed(blocks: Blocks, codec: Codec) -> Blocks:
                 yield PAUSE
     except EOFError:
         problem = "cut off (truncated). Get the whole file and scan again"
-    except (OSError, zlib.error, lzma.LZMAError, zstd.ZstdError) as error:
-        problem = f"damaged ({error}). Get the file again"
+    except (OSError, zlib.error, lzma.LZMAError, zstd.ZstdError, MemoryError) as error:
+        lacks_memory = isinstance(error, MemoryError) or "not enough memory" in str(error)
+        problem = BEYOND_MEMORY if lacks_memory else f"damaged ({error}). Get the file again"
     if block:
         yield block
     if problem:

@@ -2,15 +2,19 @@
 
 import gzip
 import io
+import lzma
 import resource
 import tarfile
 import zipfile
+import zlib
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 from fuzz.packing import zipped
 from fuzz.samples import SHEET, WORKBOOK
 from helpers import FINE, jsonl, load, scan, write
+
+from hatefilter.streams.compression import REDDIT_WINDOW_LOG, zstd
 
 MEGABYTE = 1 << 20
 COLUMNS, DEEP, MEMBERS, UNPACKS = "5,000 columns", "200 levels", "250,000 members", "unpacks to"
@@ -48,6 +52,24 @@ def zip_with_members(count):
     return one[:start] + directory + end
 
 
+def zip_with_a_window(size):
+    content = zipped({"a.jsonl": jsonl(FINE)}, zipfile.ZIP_LZMA)
+    at = content.index(b"a.jsonl") + len("a.jsonl") + 5
+    return content[:at] + size.to_bytes(4, "little") + content[at + 4 :]
+
+
+def xz_with_the_largest_window():
+    content = bytearray(lzma.compress(b"text\nso\n"))
+    content[16] = 40
+    content[20:24] = zlib.crc32(content[12:20]).to_bytes(4, "little")
+    return bytes(content)
+
+
+def zstd_with_reddits_window():
+    packer = zstd.ZstdCompressor(options={zstd.CompressionParameter.window_log: REDDIT_WINDOW_LOG})
+    return packer.compress(b"text\nso\n") + packer.flush()
+
+
 def nested(value, wrap, levels):
     for _ in range(levels):
         value = wrap(value)
@@ -79,6 +101,10 @@ def inputs():
     yield "large.xlsx", workbook(row, sharedStrings=strings), UNPACKS
     one_row = pa.ListArray.from_arrays([0, 40_000_000], pa.nulls(40_000_000))
     yield "large.parquet", parquet({"text": [FINE], "votes": one_row}), UNPACKS
+
+    yield "window.zip", zip_with_a_window(4_000_000_000), "more memory"
+    yield "window.xz", xz_with_the_largest_window(), "more memory"
+    yield "window.zst", zstd_with_reddits_window(), "more memory"
 
 
 def cap():

@@ -11,7 +11,7 @@ from typing import IO
 from hatefilter.errors import InputError
 from hatefilter.formats.origin import Allowance, ContainerError
 from hatefilter.streams.blocks import BLOCK_BYTES, Blocks
-from hatefilter.streams.compression import decompress
+from hatefilter.streams.compression import BEYOND_MEMORY, decompress
 
 _DAMAGE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError, ValueError)
 _IS_ENCRYPTED = 0x1
@@ -72,8 +72,11 @@ def neighbours_in(archive: zipfile.ZipFile) -> Callable[[str], bytes]:
 def _unpacked(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> Blocks:
     step = _LZMA_STEP if info.compress_type == zipfile.ZIP_LZMA else BLOCK_BYTES
     with _naming_damage(), archive.open(info) as member:
-        while block := member.read(step):
-            yield block
+        try:
+            while block := member.read(step):
+                yield block
+        except MemoryError as error:
+            raise InputError(f"it is {BEYOND_MEMORY}.") from error
 
 
 @contextmanager
