@@ -21,7 +21,7 @@ _CLOCK = r"\d{1,2}[:.]\d\d(?:[:.]\d\d)?"
 # A comma, and the locale's words for "at" or the half of the day, on either side of the clock.
 _WORDS = r"[^\d\[\]<>:\t|;]"
 _TIME = rf"{_DATE}{_WORDS}{{1,16}}{_CLOCK}{_WORDS}{{0,18}}?|{_CLOCK}{_WORDS}{{1,8}}{_DATE}"
-_STAMP = re.compile(rf"[\s{_MARKS}]{{0,8}}(?:\[[{_MARKS}]?({_TIME})\]:?|({_TIME}) [-–])(?:\s|$)")
+_STAMP = re.compile(rf"[\s{_MARKS}]{{0,8}}(?:\[[{_MARKS}]?({_TIME})\]:?|({_TIME})\s[-–])(?:\s|$)")
 # Twitch and IRC clients bracket a date and a clock too, but with the year first.
 _LOGGED = re.compile(r"\[\d{4}-\d\d-\d\d \d\d:\d\d(?::\d\d)?(?: UTC)?\]\s+[<*#]")
 _MOST_TITLE_LINES = 5
