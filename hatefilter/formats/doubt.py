@@ -36,18 +36,23 @@ class FirstRow:
         self._columns = [
             _Column(name.strip(), looks.filled_cells(below, at)) for at, name in enumerate(cells)
         ]
+        self._is_widest = bool(below) and all(len(row) < len(cells) for row in below)
 
     def may_be_a_record(self) -> bool:
         columns, header = self._columns, [column.name for column in self._columns]
+        # A form's header asks questions and gives orders, but makes no statements.
+        sentences = [name for name in header if looks.is_sentence(name) and name[-1] not in "?:"]
+        has_number = any(map(looks.is_number, header))
+        # Whatever its other cells say: a header without a line end runs into the first record.
+        if sentences and (has_number or self._is_widest):
+            return True
         texts = [name for name, cells in columns if looks.is_free_text(cells)]
         if any(names.simplify(name) in names.TEXT_NAMES for name in texts):
             return False
-        # A form's header asks questions and gives orders, but makes no statements.
-        sentences = [name for name in header if looks.is_sentence(name) and name[-1] not in "?:"]
         if any(column.is_word_above_numbers for column in columns):
             return any(name[-1] in ".!" for name in sentences)
         is_named = any(names.is_text(column.name) and column.has_known_name for column in columns)
-        if sentences or (any(map(looks.is_number, header)) and not is_named):
+        if sentences or (has_number and not is_named):
             return True
         if any(column.has_known_name for column in columns):
             return False

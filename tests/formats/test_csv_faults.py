@@ -135,12 +135,23 @@ def test_comments_that_are_column_names_stay_records():
         f"throw the vermin out\nann,hello\nbo,{FINE}\n",
         f"ann,reply,{HATE[:-1]}\nbo,story,{FINE}\n",
         f"7,comment,{HATE}\n8,comment,{FINE}\n",
+        f"7,ann,{HATE[:-1]},hidden\n8,bo,{FINE},12\n",
+        f"text,likes{HATE},2\n{FINE},3\n",
+        f"text,author{HATE},ann\n{FINE},bo\n",
     ],
 )
 def test_a_row_that_may_be_a_comment_is_no_header_or_title(content):
     with pytest.raises(NoTextFieldError, match="--no-header") as error:
         read(content, format="csv")
     assert "vermin" not in str(error.value)
+
+
+@pytest.mark.parametrize("last", [",2025-03-14", ",en", ""])
+def test_a_name_too_many_does_not_hide_the_comments_as_authors(last):
+    content = f"id,,author,text,other\n1,ann,{HATE}{last}\n2,bo,{FINE}{last}\n"
+    with pytest.raises(NoTextFieldError, match="fewer cells than the header's 5"):
+        read(content)
+    assert texts(content, text_fields=("author",)) == [HATE, FINE]
 
 
 def test_a_header_whose_first_cell_is_empty():

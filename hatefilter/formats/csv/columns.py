@@ -1,8 +1,10 @@
 """Choose a table's text columns."""
 
 from hatefilter.errors import NoTextFieldError
+from hatefilter.formats import looks
 from hatefilter.formats.csv.escapes import readings
 from hatefilter.records.paths import matching_key
+from hatefilter.records.prose import is_prose
 from hatefilter.records.rows import RowTexts, row_finder
 from hatefilter.records.suggestions import listing
 from hatefilter.records.table import Table
@@ -16,6 +18,7 @@ def text_finder(table: Table, fields: tuple[str, ...]) -> RowTexts:
     if fields:
         return _reading(table, [column_named(table, field) for field in fields])
     if found := row_finder(table, readings):
+        _refuse_shifted(table, found)
         return found
     if not table.sample:
         return _reading(table, list(range(len(table.header))))
@@ -23,6 +26,20 @@ def text_finder(table: Table, fields: tuple[str, ...]) -> RowTexts:
         "cannot tell which column holds the text. Give --text-field one of: "
         f"{_columns(table)}; for plain text use --from lines."
     )
+
+
+def _refuse_shifted(table: Table, texts_of: RowTexts) -> None:
+    """A name too many in the header may move the comments under one that is left out."""
+    width = len(table.header)
+    if any(len(row) >= width for row in table.sample):
+        return
+    padded = (row + [""] * (width - len(row)) for row in table.sample)
+    is_any_scored = any(is_prose(text) for row in padded for _, text in texts_of(row))
+    if not is_any_scored and any(looks.is_sentence(cell) for row in table.sample for cell in row):
+        raise NoTextFieldError(
+            f"the rows have fewer cells than the header's {width}, and their sentences are under "
+            f"no text column. Mend the header, or give --text-field one of: {_columns(table)}."
+        )
 
 
 def _reading(table: Table, columns: list[int]) -> RowTexts:
