@@ -153,6 +153,10 @@ def test_a_malformed_record_is_named_by_its_member(command):
     assert "a.zip/b.jsonl" in run.err
 
 
+def test_a_member_with_content_is_read_though_named_like_a_folder():
+    assert texts(zipped({"a/": "", "b/": jsonl(HATE)})) == [HATE]
+
+
 def test_an_archive_without_comments_does_not_pass_for_clean(command):
     run = command("scan", write("a.zip", zipped({"notes.txt": HATE})), expect=2)
     assert "no member" in run.err

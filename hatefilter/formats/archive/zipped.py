@@ -40,7 +40,7 @@ def zip_members(archive: zipfile.ZipFile, allowance: Allowance) -> Iterator[tupl
     """A member is unpacked only if its blocks are read."""
     for info in archive.infolist():
         allowance.spend_member()
-        if not info.filename.endswith(("/", "\\")):
+        if info.file_size or not info.filename.endswith(("/", "\\")):
             yield info.filename, member_blocks(archive, info, allowance)
 
 
