@@ -1,5 +1,7 @@
 """The libraries that a default install leaves out."""
 
+import shlex
+import sys
 from dataclasses import dataclass
 from importlib.util import find_spec
 
@@ -14,7 +16,8 @@ class Extra:
 
     def require(self, error: type[HatefilterError]) -> None:
         if find_spec(self.library) is None:
+            # A bare `pip` is another Python's, unless the environment is activated.
             raise error(
-                f"{self.purpose} needs {self.library}. "
-                f'In the checkout, run: pip install ".[{self.name}]"'
+                f"{self.purpose} needs {self.library}. In the checkout, run: "
+                f'{shlex.quote(sys.executable)} -m pip install ".[{self.name}]"'
             )

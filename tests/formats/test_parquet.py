@@ -3,6 +3,8 @@
 import datetime as dt
 import decimal
 import io
+import shlex
+import sys
 import uuid
 from pathlib import Path
 
@@ -162,5 +164,6 @@ def test_a_missing_extra_prints_its_install_command(suffix, extra, command, monk
     source, written = write("a.jsonl", jsonl(FINE)), f"b.{suffix}"
     command("scan", source, "-o", written)
     monkeypatch.setattr("hatefilter.formats.extras.find_spec", lambda name: None)
-    assert f'pip install ".[{extra}]"' in command("scan", written, expect=4).err
-    assert f'pip install ".[{extra}]"' in command("scan", source, "-o", written, expect=2).err
+    install = f'{shlex.quote(sys.executable)} -m pip install ".[{extra}]"'
+    assert install in command("scan", written, expect=4).err
+    assert install in command("scan", source, "-o", written, expect=2).err
