@@ -66,6 +66,11 @@ def refuse_markup_or_binary(head: bytes) -> None:
     if re.match(rb"<!doctype html|<html", sample, re.IGNORECASE):
         raise NotADumpError("this is an HTML page. Export the comments as JSON or CSV.")
     if re.match(rb"<\?xml|<!--|<[A-Za-z][\w:.-]*[\s>]", sample):
+        if b"<?xml " in sample[1:] and not sample.startswith(b"<?xml"):
+            raise ForeignError(
+                "something stands before the XML's start, such as a server's warning. "
+                "Remove all that precedes <?xml and scan again."
+            )
         raise ForeignError(f"this is XML, but no export of WordPress or Disqus. {_CONVERT}.")
     if len(_CONTROL.findall(sample)) > _STRAY_CONTROLS + _BINARY_CONTROL_SHARE * len(sample):
         raise NotADumpError(_BINARY)

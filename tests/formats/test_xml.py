@@ -93,3 +93,9 @@ def test_an_oversized_comment_costs_only_itself(monkeypatch):
 def test_other_xml_is_refused_by_name():
     with pytest.raises(InputError, match="XML, but no export of WordPress or Disqus"):
         read(f"<?xml version='1.0'?><feed><entry>{HATE}</entry></feed>")
+
+
+def test_a_servers_warning_before_the_export_is_named():
+    warning = "<br />\n<b>Warning</b>: Undefined variable<br />\n"
+    with pytest.raises(InputError, match="Remove all that precedes"):
+        read(f'{warning}<?xml version="1.0"?><rss></rss>')
