@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 from pathlib import PurePath
 
+from hatefilter.errors import UsageError
 from hatefilter.formats.archive.format import TAR, ZIP
 from hatefilter.formats.chat.irc import IRC
 from hatefilter.formats.chat.whatsapp import WHATSAPP
@@ -43,6 +44,8 @@ BY_NAME = {each.name: each for each in FORMATS}
 INPUT_NAMES = tuple(name for each in FORMATS for name in (each.name, *each.presets))
 OUTPUT_NAMES = tuple(each.name for each in FORMATS if each.writer)
 DUMP_SUFFIXES = frozenset(suffix for each in FORMATS for suffix in each.suffixes)
+BINARY_SUFFIXES = frozenset(suffix for each in FORMATS if each.magic for suffix in each.suffixes)
+_OTHER_SPREADSHEETS = frozenset({".xls", ".xlsm", ".ods"})
 
 
 def binary_format(content: bytes, options: ReadOptions) -> Format | None:
@@ -75,8 +78,14 @@ def format_implied_by(path: PurePath | None) -> str | None:
 
 def format_for_output(path: PurePath | None) -> str | None:
     """As `format_implied_by`, but `.json` gets the kind of JSON that can be streamed."""
-    is_json = path and format_suffix(path) in JSON.suffixes
-    return JSONL.name if is_json else format_implied_by(path)
+    suffix = format_suffix(path) if path else None
+    name = JSONL.name if suffix in JSON.suffixes else format_implied_by(path)
+    if not name and suffix in DUMP_SUFFIXES | _OTHER_SPREADSHEETS:
+        raise UsageError(
+            f"{path}: hatefilter writes no {suffix} files. End the name in .jsonl, .csv, .tsv, "
+            ".xlsx or .parquet, and add .gz to compress it."
+        )
+    return name
 
 
 def without_preset(options: ReadOptions) -> ReadOptions:

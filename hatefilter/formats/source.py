@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import PurePath
 
+from hatefilter.errors import InputError
 from hatefilter.formats.foreign import (
     refuse_binary_like_utf16,
     refuse_known_binary,
@@ -14,7 +15,7 @@ from hatefilter.formats.foreign import (
 from hatefilter.formats.format import SAMPLE_BYTES, Head
 from hatefilter.formats.options import ReadOptions
 from hatefilter.formats.origin import Allowance, Origin
-from hatefilter.formats.registry import CATCH_ALLS, binary_format, text_format
+from hatefilter.formats.registry import BINARY_SUFFIXES, CATCH_ALLS, binary_format, text_format
 from hatefilter.formats.whole_lines import has_a_line, line_end_of
 from hatefilter.formats.xml.elements import declared_encoding
 from hatefilter.records import limits
@@ -22,6 +23,8 @@ from hatefilter.records.batch import Batch, Collector
 from hatefilter.streams.blocks import STDIN, Blocks, ByteRange, open_blocks, peek, tap
 from hatefilter.streams.compression import decompress, format_suffix
 from hatefilter.streams.encoding import encoding_of, is_utf8, to_utf8
+
+_SHORTEST_MAGIC = 4
 
 
 class Source:
@@ -41,6 +44,10 @@ class Source:
         head = Head(content, is_whole, options, format_suffix(PurePath(name)), origin=origin)
         encoding = None
         if (format_ := binary_format(content, options)) is None:
+            if is_whole and len(content) < _SHORTEST_MAGIC and head.suffix in BINARY_SUFFIXES:
+                raise InputError(
+                    "it is empty or cut off (truncated). Get the whole file and scan again."
+                )
             refuse_known_binary(content)
             encoding = encoding_of(content, options.encoding or declared_encoding(content))
             if encoding in ("utf-16-le", "utf-16-be") and not options.encoding:
