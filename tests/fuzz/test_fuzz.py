@@ -48,3 +48,10 @@ def test_a_reader_that_drops_its_rejects_is_caught(monkeypatch):
     with pytest.raises(AssertionError, match="is lost"):
         for number in range(1000):
             run_case("text", number, Path("input"))
+
+
+def test_a_sheet_that_its_workbook_does_not_list_is_counted():
+    book = samples.WORKBOOK["xl/workbook.xml"].replace(b'<sheet name="March"', b'name="March"')
+    content = zipped(samples.WORKBOOK | {"xl/workbook.xml": book})
+    outcome = read("a.xlsx", content, ReadOptions(), 4096)
+    assert (len(outcome.records), outcome.passed_over) == (1, 1)

@@ -51,7 +51,12 @@ class Workbook:
             package.read_workbook()
             self._epoch = package.wb.epoch
             self._is_time_span = self._time_styles()
-            self.sheet_count = len(package.parser.sheets)  # with charts, and other kinds
+            # With charts and other kinds, and sheets that are linked but missing from the list.
+            linked = {
+                key for key, link in package.parser.rels.items() if link.Type.endswith("worksheet")
+            }
+            listed = [sheet.id for sheet in package.parser.sheets]
+            self.sheet_count = len(listed) + len(linked.difference(listed))
             # Hidden ones too.
             self.sheets = [
                 Sheet(sheet.name[:_LONGEST_NAME], link.target)
