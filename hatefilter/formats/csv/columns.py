@@ -34,7 +34,7 @@ def _refuse_shifted(table: Table, texts_of: RowTexts) -> None:
     if any(len(row) >= width for row in table.sample):
         return
     padded = (row + [""] * (width - len(row)) for row in table.sample)
-    is_any_scored = any(is_prose(text) for row in padded for _, text in texts_of(row))
+    is_any_scored = any(is_prose(text) for row in padded for _, text in texts_of(row) or ())
     if not is_any_scored and any(looks.is_sentence(cell) for row in table.sample for cell in row):
         raise NoTextFieldError(
             f"the rows have fewer cells than the header's {width}, and their sentences are under "
