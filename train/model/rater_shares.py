@@ -28,8 +28,8 @@ from train.model.share_curves import Rated, best_curve
 
 CORPUS = Path("harms", "civil_comments.csv")
 OUTPUTS = (HATE, *HARMS)
-# Half of the rows are toxic, against about this share of the site's comments. Fitted as they
-# stand, the curves would take every doubtful comment for far worse than it is.
+# Half of the rows are toxic; this is the share assumed for a real site. Fitted as they stand,
+# the curves would take every doubtful comment for far worse than it is.
 NATURAL_TOXIC_SHARE = 0.08
 RECHECKED_ROWS = 1500  # of each split, at most
 TEXTS_PER_TASK = 128
