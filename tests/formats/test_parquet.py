@@ -167,3 +167,12 @@ def test_a_missing_extra_prints_its_install_command(suffix, extra, command, monk
     install = f'{shlex.quote(sys.executable)} -m pip install ".[{extra}]"'
     assert install in command("scan", written, expect=4).err
     assert install in command("scan", source, "-o", written, expect=2).err
+
+
+def test_a_page_that_memory_cannot_hold_fails_only_its_file(monkeypatch):
+    def claim_too_much(*arguments, **options):
+        raise pa.ArrowMemoryError
+
+    monkeypatch.setattr(pq.ParquetFile, "iter_batches", claim_too_much)
+    with pytest.raises(InputError, match="more memory than is free"):
+        read(parquet({"text": [FINE]}))

@@ -165,8 +165,11 @@ def _decoded_bytes(rows: pa.RecordBatch) -> int:
 def _naming_damage() -> Iterator[None]:
     try:
         yield
-    except MemoryError:
-        raise
+    except pa.ArrowMemoryError as error:  # a damaged page may claim gigabytes
+        raise InputError(
+            "a part of the Parquet file needs more memory than is free. If the file is small, "
+            "it is damaged: get it again."
+        ) from error
     except (pa.ArrowException, OSError, ValueError) as error:
         if "too deeply nested" in str(error):
             raise InputError(
