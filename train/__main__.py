@@ -50,9 +50,12 @@ def build(
 ) -> None:
     """Train a model by the recipe, and export it. After an interruption it goes on where it was."""
     from train.build import Build
+    from train.model.rater_shares import CORPUS, fit_rater_shares
 
     Build(load_recipe(recipe), data, run).save()
     export_run(run, output)
+    if (data / CORPUS).exists():
+        print_lines(*fit_rater_shares(output, data).splitlines())
 
 
 @app.command()
