@@ -1,6 +1,8 @@
 """Exit codes, and the errors whose message is meant for the user."""
 
 import os
+import shlex
+import sys
 import traceback
 from enum import IntEnum
 
@@ -77,3 +79,8 @@ def describe(error: BaseException) -> tuple[ExitCode, str | None]:
     frames = traceback.extract_tb(error.__traceback__)
     place = f" at {os.path.basename(frames[-1].filename)}:{frames[-1].lineno}" if frames else ""
     return ExitCode.FAILED, f"internal error ({type(error).__name__}{place}). Please report it."
+
+
+def how_to_install(extras: str) -> str:
+    # A bare `pip` is another Python's, unless the environment is activated.
+    return f'In the checkout, run: {shlex.quote(sys.executable)} -m pip install ".[{extras}]"'

@@ -10,7 +10,7 @@ from typing import Annotated
 
 import typer
 
-from hatefilter.errors import ExitCode, HatefilterError, describe
+from hatefilter.errors import ExitCode, HatefilterError, describe, how_to_install
 from hatefilter.terminal import warn
 
 _EXTRAS = {
@@ -61,9 +61,10 @@ def run_app(app: typer.Typer, name: str) -> None:
     try:
         app(prog_name=name)
     except ModuleNotFoundError as error:
-        if (error.name or "").partition(".")[0] not in _EXTRAS:
+        if (package := (error.name or "").partition(".")[0]) not in _EXTRAS:
             raise
-        warn(f'{name} needs {error.name}. In the checkout, run: pip install ".[train,export]"')
+        extras = "study,export" if package == "gensim" else "train,export"
+        warn(f"{name} needs {error.name}. {how_to_install(extras)}")
         sys.exit(ExitCode.USAGE)
     except (HatefilterError, OSError) as error:
         code, message = describe(error)

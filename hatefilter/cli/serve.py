@@ -9,7 +9,7 @@ import typer
 from msgspec.structs import replace
 
 from hatefilter.cli import options
-from hatefilter.errors import Terminated, UsageError
+from hatefilter.errors import Terminated, UsageError, how_to_install
 from hatefilter.terminal import warn
 from hatefilter.verdicts.choice import ModelChoice
 from hatefilter.verdicts.options import ScoringOptions
@@ -60,9 +60,7 @@ def serve(
         from hatefilter.serve.server import build_server
         from hatefilter.serve.service import Service
     except ModuleNotFoundError as error:
-        raise UsageError(
-            f'serve needs {error.name}. In the checkout, run: pip install ".[serve]"'
-        ) from error
+        raise UsageError(f"serve needs {error.name}. {how_to_install('serve')}") from error
 
     address = listening.address_of(host)
     key = listening.key_for(address, key_file, no_key)

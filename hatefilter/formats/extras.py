@@ -1,11 +1,9 @@
 """The libraries that a default install leaves out."""
 
-import shlex
-import sys
 from dataclasses import dataclass
 from importlib.util import find_spec
 
-from hatefilter.errors import HatefilterError
+from hatefilter.errors import HatefilterError, how_to_install
 
 
 @dataclass(frozen=True)
@@ -16,8 +14,4 @@ class Extra:
 
     def require(self, error: type[HatefilterError]) -> None:
         if find_spec(self.library) is None:
-            # A bare `pip` is another Python's, unless the environment is activated.
-            raise error(
-                f"{self.purpose} needs {self.library}. In the checkout, run: "
-                f'{shlex.quote(sys.executable)} -m pip install ".[{self.name}]"'
-            )
+            raise error(f"{self.purpose} needs {self.library}. {how_to_install(self.name)}")

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 import hatefilter
-from hatefilter.errors import HatefilterError, UsageError
+from hatefilter.errors import HatefilterError, UsageError, how_to_install
 from hatefilter.formats.source import Source
 from hatefilter.scan.folder.pieces import Attempt, Pending, Piece, PieceResult
 from hatefilter.scan.observer import Observer
@@ -172,9 +172,7 @@ def connect(
     try:
         from distributed import Client
     except ImportError as error:
-        raise UsageError(
-            '--scheduler needs Dask. In the checkout, run: pip install ".[cluster]"'
-        ) from error
+        raise UsageError(f"--scheduler needs Dask. {how_to_install('cluster')}") from error
     logging.disable(logging.CRITICAL)  # Dask logs tracebacks; we report in one line
     try:
         client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
