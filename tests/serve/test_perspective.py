@@ -159,6 +159,7 @@ def test_unsupported_attributes_can_be_dropped(analyze):
 )
 def test_every_spelling_that_google_takes(server, body):
     assert summary_scores(server.call(ANALYZE, body % INSULT).json) == server.scores(INSULT)
+    assert server.call(ANALYZE, (body % "café").encode("cp1252")).status == 400
 
 
 def test_a_comment_cut_inside_an_emoji_is_scored(analyze):

@@ -50,7 +50,7 @@ def parse(body: bytes, shape: type[Shape]) -> Shape:
         value = parse_json(body)
     except RefusalError as refusal:
         try:  # Google's own curl sample leaves its keys unquoted
-            value = pyjson5.decode_utf8(body)
+            value = pyjson5.decode(body.decode())
         except (pyjson5.Json5Exception, ValueError):
             raise refusal from None
     return shaped(_canonical(value, _DEEPEST), shape)

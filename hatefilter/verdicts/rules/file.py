@@ -1,9 +1,9 @@
 """Read a rules file. Any fault is named with its rule and its line."""
 
-import json
 import os
 import re
 import tomllib
+from codecs import BOM_UTF16_LE
 from collections.abc import Iterable
 from difflib import get_close_matches
 from typing import Any
@@ -67,7 +67,7 @@ def _text_of(path: str | os.PathLike[str]) -> str:
     if len(content) > MOST_BYTES:
         raise UsageError(f"{path}: larger than the limit of {MOST_BYTES >> 20} MB for rules.")
     try:
-        return content.decode(json.detect_encoding(content))  # it knows the byte-order marks
+        return content.decode("utf-16" if content.startswith(BOM_UTF16_LE) else "utf-8-sig")
     except UnicodeDecodeError as error:
         line = content.count(b"\n", 0, error.start) + 1
         raise UsageError(f"{path}: line {line} is not UTF-8. Save the file as UTF-8.") from None

@@ -12,6 +12,7 @@ _AT_LEAST_ONCE = re.compile(r"\+|\{\s*[1-9]")
 _WORD_EDGE = re.compile(r"\\[bB<>]")
 _WORD = re.compile(r"[^\W\d_]{2,}")
 _TELLING = 3  # shorter clues are in most texts
+_LONGEST_CLUE = 64  # the search for clues is built in time by the square of their length
 _ANY = ("",)  # every text holds the empty string
 
 
@@ -22,7 +23,7 @@ class _Group:
     run: str = ""
 
     def end_run(self) -> None:
-        self.needs.append((self.run,))
+        self.needs.append((self.run[:_LONGEST_CLUE],))
         self.run = ""
 
     def end_branch(self) -> tuple[str, ...]:
@@ -53,7 +54,7 @@ def clues(pattern: str) -> list[tuple[str, ...]]:
             if token.startswith("(") and not token.endswith(")"):
                 groups.append(_Group())
     whole = groups[0]
-    needs = [whole.end_branch()] if whole.ended else [*whole.needs, (whole.run,)]
+    needs = [whole.end_branch()] if whole.ended else [*whole.needs, (whole.run[:_LONGEST_CLUE],)]
     needs = [choices for choices in needs if all(choices)]
     return [choices for choices in needs if min(map(len, choices)) >= _TELLING] or needs
 

@@ -64,6 +64,7 @@ def test_a_bad_rule_is_named_with_its_line(rest, line, cause):
         ("\nblock = [{name = 'a', pattern = '('}]", "line 2: rule 'a'"),
         ("block = ['a', 'b']", "line 1: rule block 1: begin it with"),
         (f"{GOOD}# café".encode("cp1252"), "line 6 is not UTF-8"),
+        (f"#\0{GOOD}", "line 1: not valid TOML"),
         ("free nitro\nbuy followers\n", "line 1: not valid TOML"),
         ("a = " + "[" * 5000, "nested too deeply"),
         ("#" * (MOST_BYTES + 1), "limit of 1 MB"),
