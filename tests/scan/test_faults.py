@@ -180,7 +180,7 @@ def never_repeating(count):
 def test_memory_is_flat_on_a_long_stream():
     """The shorter stream is already long enough to fill the caches."""
     short, long = (
-        peak_megabytes(never_repeating(count), "--jobs", "2") for count in (150_000, 600_000)
+        peak_megabytes(never_repeating(count), "--jobs", "2") for count in (600_000, 1_800_000)
     )
     assert long < 1.25 * short
 

@@ -52,8 +52,8 @@ def test_a_records_own_field_of_such_a_name_stays(command, name):
         ("hate_score hate_flag note hate_target", "note hate_target"),
         ("hate_score hate_flag hate_source hate_target", "hate_source hate_target"),
         ("hate_score hate_flag hate_language hate_target", "hate_target"),
-        # A scan writes a reason only with a harm, and a lone harm only with a reason.
-        ("hate_score hate_flag hate_reason", "hate_reason"),
+        ("hate_score hate_flag hate_reason", ""),  # as with --rules
+        # A scan writes a lone harm only with a reason.
         ("hate_score hate_flag harm_toxic", "harm_toxic"),
         ("hate_score hate_flag hate_reason harm_threat harm_toxic", "harm_toxic"),
     ],
