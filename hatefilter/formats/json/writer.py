@@ -1,10 +1,9 @@
 """Write JSONL: each record's own bytes, with the results spliced in before the last brace."""
 
-import re
 from collections.abc import Callable
 from functools import cache
-from itertools import repeat
-from operator import contains
+from itertools import compress, count, repeat
+from operator import contains, itemgetter, not_
 from typing import Any
 
 from hatefilter.formats.json.raw import to_json, without_members
@@ -16,7 +15,7 @@ from hatefilter.records.table import Table
 from hatefilter.streams.destination import Write
 
 _COLON = ord(":")
-_COMMA_AFTER_NOTHING = re.compile(rb"(?m)^(\{\s*),")
+_before_last_brace = itemgetter(slice(-1))
 
 
 class JsonlWriter:
@@ -39,19 +38,18 @@ class JsonlWriter:
     def write(self, results: Results) -> None:
         table = self._table
         objects = self._from_rows(table, results) if table else self._selection.objects(results)
-        lines = _as_lines(objects)
-        if not table and any(start in lines for start in self._name_starts):
+        if not table and any(map(b"".join(objects).__contains__, self._name_starts)):
             objects = [without_members(raw, self._dropped_among) for raw in objects]
-            lines = _as_lines(objects)
         # Filled a column at a time, so that no Python code runs for each record.
-        width = len(self._fields)
-        members = [b""] * (width * len(objects))
-        for at, field in enumerate(self._fields):
-            members[at::width] = map(_member_printer(field, is_first=not at), results.values[field])
-        form = lines.replace(b"%", b"%%").replace(b"}\n", b"," + b"%b" * width + b"}\n")
-        if not all(map(contains, objects, repeat(_COLON))):  # some object has no members
-            form = _COMMA_AFTER_NOTHING.sub(rb"\1", form)
-        self._write(form % tuple(members))
+        width = len(self._fields) + 2
+        parts = [b"}\n"] * (width * len(objects))
+        parts[::width] = map(_before_last_brace, objects)
+        for at, field in enumerate(self._fields, 1):
+            parts[at::width] = map(_member_printer(field), results.values[field])
+        has_no_members = map(not_, map(contains, objects, repeat(_COLON)))
+        for first_member in compress(count(1, width), has_no_members):
+            parts[first_member] = parts[first_member].removeprefix(b",")
+        self._write(b"".join(parts))
 
     def finish(self) -> None:
         self._selection.check()
@@ -61,13 +59,9 @@ class JsonlWriter:
         return list(map(to_json, table.objects(rows, self._kept)))
 
 
-def _as_lines(objects: list[bytes]) -> bytes:
-    return b"\n".join([*objects, b""])
-
-
 @cache
-def _member_printer(field: ResultField, is_first: bool) -> Callable[[Any], bytes]:
-    opening = (b"" if is_first else b",") + to_json(field.name) + b":"
+def _member_printer(field: ResultField) -> Callable[[Any], bytes]:
+    opening = b"," + to_json(field.name) + b":"
 
     def member(value: Any) -> bytes:
         return b"" if value is None and field.omits_null else opening + as_json(field.kind, value)
