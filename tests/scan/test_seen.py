@@ -85,6 +85,24 @@ def test_without_an_id_the_whole_record_counts(new_in):
     assert [each["who"] for each in new_in(again)] == ["bo"]
 
 
+@pytest.mark.parametrize("name", ["text", "who"])
+def test_each_value_of_a_repeated_key_counts(new_in, name):
+    plain = f'"who": "ann", "text": "{FINE}"'
+    new_in(f"{{{plain}}}\n")
+    repeating = "".join(f'{{"{name}": "{value}", {plain}}}\n' for value in (HATE, "go away"))
+    assert len(new_in(repeating)) == 2
+    assert not new_in(repeating)
+
+
+def test_an_id_alone_does_not_stand_for_a_record_whose_text_was_not_found(new_in):
+    def export(photo):
+        return comments(1) + jsonl({"id": 2, "photo": photo})
+
+    new_in(export("a.png"))
+    assert [each["photo"] for each in new_in(export("b.png"))] == ["b.png"]
+    assert not new_in(export("b.png"))
+
+
 def test_an_id_is_the_same_in_another_format(new_in):
     new_in(jsonl({"id": 7, "text": FINE}))
     found = new_in(f"id,body\n7,{FINE}\n8,{FINE}\n", "--to", "jsonl", name="in.csv")

@@ -10,9 +10,11 @@ import msgspec
 
 from hatefilter.errors import UsageError
 from hatefilter.formats.fields import fields_of
+from hatefilter.formats.json.raw import may_repeat_keys, parse_fully
 from hatefilter.records.batch import Record
 from hatefilter.records.paths import follow, without_brackets
 from hatefilter.records.platforms import id_of
+from hatefilter.records.repeats import Repeating
 from hatefilter.records.table import Table
 from hatefilter.scan.seen.store import KEY_BYTES
 
@@ -36,9 +38,12 @@ class KeyMaker:
             if not self._has_met_id_field and record.texts is not None:
                 self._look_for_id_field(fields)
             # Field names, their order and the id's type differ between formats, and do not count.
-            if id_ := id_of(fields, self._id_field):
-                texts = sorted([text for _, text in record.texts or ()])
+            # Where no text was found, an id alone would hide every edit.
+            if record.texts is not None and (id_ := id_of(fields, self._id_field)):
+                texts = sorted([text for _, text in record.texts])
                 known_by = _encode([id_, *texts])
+            elif table is None and _repeats_a_key(record.data, fields):
+                known_by = record.data  # `fields` has only the last value of each key
             else:
                 known_by = _encode(fields)
             key = self._empty_hash.copy()
@@ -68,6 +73,17 @@ def _names_in(fields: dict[str, Any]) -> list[str]:
         for key, value in fields.items()
         for name in ([f"{key}.{inner}" for inner in value] if type(value) is dict else [key])
     ]
+
+
+def _repeats_a_key(raw: bytes, fields: dict[str, Any]) -> bool:
+    unvisited = [parse_fully(raw)] if may_repeat_keys(raw, fields) else []
+    while unvisited:
+        value = unvisited.pop()
+        if isinstance(value, Repeating):
+            return True
+        if isinstance(value, dict | list):
+            unvisited.extend(value.values() if isinstance(value, dict) else value)
+    return False
 
 
 def _encode(value: object) -> bytes:
