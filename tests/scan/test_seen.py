@@ -323,6 +323,21 @@ def test_a_folders_outputs_hold_each_record_once_over_the_nights(command, either
     assert night(a=(1, 2, 3, 5)) == {"a.earlier-1": [1, 2], "a": [5], "b": [3], "c": [4]}
 
 
+def test_an_output_is_kept_though_a_power_cut_left_the_state_calling_it_empty(command):
+    def night(*ids):
+        write("in/a.jsonl", comments(*ids))
+        command("scan", "in", "--output-dir", "out", *SEEN)
+
+    night(1)
+    night(1, 1)
+    (state,) = Path("out").rglob("state.jsonl")
+    stale = state.read_bytes()
+    night(1, 2, 3)
+    state.write_bytes(stale)
+    night(1, 2, 3, 4)
+    assert sorted(map(ids_in, Path("out").glob("*.jsonl"))) == [[1], [2, 3], [4]]
+
+
 def test_a_failed_file_of_a_folder_takes_no_record_from_the_others(command, either_way):
     write("in/a.jsonl", comments(0))
     padded = comments(*range(8)) + jsonl({"id": 9, "text": FINE, "padding": " " * 2**20})

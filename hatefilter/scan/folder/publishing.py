@@ -25,7 +25,9 @@ def publish_output(folder: OutputFolder, entry: Entry, whole: Path) -> Path:
 def publish_beside_earlier(folder: OutputFolder, entry: Entry, whole: Path) -> Path:
     """For an output that holds only new records, and so cannot stand in for the one before it."""
     target, earlier = folder.root / entry.output, folder.entries.get(entry.output)
-    if target.is_file() and not (earlier and earlier.is_empty):
+    # After a power cut the entry may be older than the file, so the size must agree too.
+    empty_bytes = earlier.output_bytes if earlier and earlier.is_empty else None
+    if target.is_file() and target.stat().st_size != empty_bytes:
         shutil.copymode(target, whole)
         folder.record(Entry(entry.output, entry.source))
         target.replace(_free_name_beside(target))
