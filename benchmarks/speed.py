@@ -26,6 +26,7 @@ from benchmarks.ratios import (
     RECHECK,
     TRANSFORMER,
     Part,
+    Ratio,
 )
 from benchmarks.timing import HATEFILTER, Case, print_timings, run_once, time_cases
 from hatefilter.errors import UsageError
@@ -58,8 +59,7 @@ def compare(
         print_timings(timings)
         rows = [ratio.row(timings) for ratio in ratios]
         if Part.EXTRAS in parts:
-            share = timings["--exact"].rate / _bare_rate(files)
-            rows.append(["--exact over bare onnxruntime", f"{share:.2f}", "at least 0.75"])
+            rows.append(_over_bare_rate(files).row(timings))
         print(markdown_table(["Ratio", "Measured", "Goal"], rows), end="\n\n", flush=True)
     if Part.GATE in parts:
         print_gate_losses(files, ["comments"])
@@ -161,6 +161,11 @@ class Runs:
                 [self._peer_python, PEER_SCRIPT, "train", self._files.folder], check=True
             )
         return self._peer_python
+
+
+def _over_bare_rate(files: Files) -> Ratio:
+    bare = _bare_rate(files)
+    return Ratio("--exact over bare onnxruntime", ("--exact",), lambda run: run.rate / bare, 0.75)
 
 
 def _bare_rate(files: Files) -> float:
