@@ -47,12 +47,18 @@ def build(
     recipe: RecipeFile = SHIPPED_RECIPE,
     run: Run = RUN,
     output: Output = Path("runs/bundle"),
+    keep: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="DIR", help="Keep this bundle's recheck model, harms network and vocabulary."
+        ),
+    ] = None,
 ) -> None:
     """Train a model by the recipe, and export it. After an interruption it goes on where it was."""
     from train.build import Build
     from train.model.rater_shares import CORPUS, fit_rater_shares
 
-    Build(load_recipe(recipe), data, run).save()
+    Build(load_recipe(recipe), data, run, Bundle.open(keep) if keep else None).save()
     export_run(run, output)
     if (data / CORPUS).exists():
         print_lines(*fit_rater_shares(output, data).splitlines())

@@ -1,6 +1,5 @@
 """The recipe, step by step. Every slow step is cached or checkpointed in the run folder."""
 
-from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -11,14 +10,17 @@ import polars as pl
 from numpy.typing import NDArray
 
 from hatefilter.errors import UsageError
+from hatefilter.scoring.bundle import HARMS_MODEL, RECHECK_MODEL, RECHECK_TOKENIZER, Bundle
 from hatefilter.scoring.outputs import HARMS_NETWORK_OUTPUTS
 from hatefilter.scoring.transformer import Transformer
 from hatefilter.streams.atomic import atomic_file
 from hatefilter.text import NORMALISER_VERSION
 from hatefilter.text.tokenizer import Tokenizer
+from train.adapt.restore import restore
 from train.augment.written import threat_sentences
 from train.cache import cache_path
-from train.data.corpora import load_rows, split_of
+from train.data.benchmark_sets import benchmark_texts
+from train.data.corpora import comparison_keys, load_rows, split_of
 from train.data.everyday import READ, unread_after
 from train.data.outputs import HATE, OUTPUTS
 from train.model.calibration import calibrate, calibrate_harms, calibrate_recheck
@@ -29,6 +31,8 @@ from train.model.gate import distil_gate
 from train.model.student import Classroom, Student
 from train.model.targets import assume_harmless, blend, doubtful
 from train.model.trained import Description, TrainedModel, mixed_lengths
+from train.model.tutor import Tutor
+from train.model.tutoring import tutored_rows
 from train.recipe import DraftSettings, HarmsSettings, RecheckSettings, Recipe
 
 if TYPE_CHECKING:
@@ -36,8 +40,16 @@ if TYPE_CHECKING:
 
 
 class Build:
-    def __init__(self, recipe: Recipe, data: Path, run: Path) -> None:
-        self.recipe, self.run, self.cache = recipe, run, run / "cache"
+    """With `kept`, only the hate network and its gate are trained; the rest is that bundle's."""
+
+    def __init__(self, recipe: Recipe, data: Path, run: Path, kept: Bundle | None = None) -> None:
+        self.recipe, self.data, self.run, self.kept = recipe, data, run, kept
+        self.cache = run / "cache"
+        if kept and not (kept.config.recheck and kept.config.harms):
+            raise UsageError(
+                f"{kept.folder}: no recheck model and harms network to keep here. "
+                "Name a bundle that has both, or leave out --keep."
+            )
         rows = load_rows(data, recipe)
         unseen = recipe.everyday.unseen if recipe.everyday else []
         rows = rows.filter(~pl.col("source").is_in(unseen).fill_null(False))
@@ -56,7 +68,7 @@ class Build:
 
         recheck_files = recheck = None
         if recipe.recheck:
-            recheck_files = self.recheck_files(recipe.recheck)
+            recheck_files = self.recheck_model
             transformer = Transformer(*recheck_files)
             recheck = calibrate_recheck(
                 model, dev, transformer, tokenizer, recipe.network, recipe.recheck
@@ -76,7 +88,9 @@ class Build:
             )
 
         harms_model = harms = None
-        if recipe.harms:
+        if self.kept:
+            harms_model, harms = restore(self.kept, name=HARMS_MODEL)[0], self.kept.config.harms
+        elif recipe.harms:
             harms_model = self.harms_model(recipe.harms)
             harms = calibrate_harms(harms_model, dev, recipe.harms.precision_corpus)
 
@@ -98,9 +112,11 @@ class Build:
     def classroom(self) -> Classroom:
         hateful = self.train.filter(pl.col(HATE) >= 0.5, pl.col("source").is_null())
         texts = pl.concat([self.train["text"], hateful["text"]])
-        vocabulary, static_be = load_embeddings(texts, self.recipe.vocabulary, self.cache)
+        given = self.kept.vocabulary() if self.kept else None
+        vocabulary, static_be = load_embeddings(texts, self.recipe.vocabulary, self.cache, given)
         tokenizer = Tokenizer(vocabulary)
-        return Classroom(tokenizer, static_be, self.dev_rows, self.recipe.seed, self.cache)
+        keys = comparison_keys(benchmark_texts(self.data))
+        return Classroom(tokenizer, static_be, self.dev_rows, keys, self.recipe.seed, self.cache)
 
     @cached_property
     def teacher(self) -> "tuple[Teacher, Path]":
@@ -127,7 +143,11 @@ class Build:
         return blend(self.train, draft, scores, self.recipe.fit.teacher_share)
 
     def draft_scores(self, rows: pl.DataFrame, settings: DraftSettings) -> NDArray[np.float32]:
-        draft = self._student(assume_harmless(rows), OUTPUTS)
+        network, augmentation = (
+            self.recipe.network,
+            settings.augmentation or self.recipe.augmentation,
+        )
+        draft = Student(self.classroom, assume_harmless(rows), OUTPUTS, network, augmentation)
         path = cache_path(self.cache, "draft.npy", draft.checkpoint(settings.fit))
         if not path.exists():
             model = draft.train(settings.fit)
@@ -138,9 +158,15 @@ class Build:
 
     @cached_property
     def hate_student(self) -> Student:
-        repeats = self.recipe.everyday.repeats if self.recipe.everyday else 1
-        again = [self.targets.filter(corpus=READ)] * (repeats - 1)
-        return self._student(pl.concat([self.targets, *again]), [HATE])
+        recipe = self.recipe
+        if recipe.tutoring:
+            tutor, share = Tutor(*self.recheck_model, self.cache), recipe.fit.teacher_share
+            rows = tutored_rows(self.train, tutor.log_odds, recipe.tutoring, share, recipe.seed)
+        else:
+            rows = self.targets
+        again = [rows.filter(corpus=READ)] * (recipe.everyday.repeats - 1 if recipe.everyday else 0)
+        rows = pl.concat([rows, *again])
+        return Student(self.classroom, rows, [HATE], recipe.network, recipe.augmentation)
 
     def harms_model(self, settings: HarmsSettings) -> keras.Model:
         """A network of its own: sharing one would make the hate scores worse."""
@@ -150,10 +176,14 @@ class Build:
             self.classroom, rows, HARMS_NETWORK_OUTPUTS, self.recipe.network, settings.augmentation
         ).train(settings.fit)
 
+    @cached_property
+    def recheck_model(self) -> tuple[bytes, bytes]:
+        if self.kept:
+            return self.kept.read(RECHECK_MODEL), self.kept.read(RECHECK_TOKENIZER)
+        assert self.recipe.recheck
+        return self.recheck_files(self.recipe.recheck)
+
     def recheck_files(self, settings: RecheckSettings) -> tuple[bytes, bytes]:
         from train.transformer.shrinking import shrink
 
         return shrink(*self.teacher, self.train["text"], settings)
-
-    def _student(self, rows: pl.DataFrame, outputs: Sequence[str]) -> Student:
-        return Student(self.classroom, rows, outputs, self.recipe.network, self.recipe.augmentation)

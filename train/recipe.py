@@ -73,6 +73,12 @@ class FitSettings(Settings, frozen=True):
     epsilon: float = 1e-7
     average_weights: bool = False
     teacher_share: float = 0.0
+    components: int | None = None  # this and `dropout` are the network's by default
+    dropout: float | None = None
+    # How static BE enters the network, and how far the offsets of single tokens may stray from it.
+    input_scale: float = 1.0
+    whitening: float = 0.0
+    offset_decay: float = 0.0
 
 
 class Augmentation(Settings, frozen=True):
@@ -84,6 +90,7 @@ class Augmentation(Settings, frozen=True):
     word_dropout: float = 0.0
     written_threats: int = 0
     easy_rows: float = 1.0
+    twins: int = 0
 
 
 class GateSettings(Settings, frozen=True):
@@ -97,6 +104,16 @@ class DraftSettings(Settings, frozen=True):
     longest: int
     rows: dict[str, int]
     label_rounds: int = 1
+    augmentation: Augmentation | None = None  # by default, the hate network's
+
+
+class TutoringSettings(Settings, frozen=True):
+    longest: int
+    variations: int
+    statements: int
+    share_of_read: float
+    label_rounds: int = 1
+    trusted: list[str] = []
 
 
 class HarmsSettings(Settings, frozen=True):
@@ -127,10 +144,13 @@ class Recipe(Settings, frozen=True):
     gate: GateSettings | None = None
     harms: HarmsSettings | None = None
     recheck: RecheckSettings | None = None
+    tutoring: TutoringSettings | None = None
 
     def __post_init__(self) -> None:
         if self.recheck and not (self.teacher and self.recheck.layers in self.teacher.exits):
             raise ValueError("`recheck.layers` must be one of `teacher.exits`")
+        if self.tutoring and not self.recheck:
+            raise ValueError("`tutoring` needs a `recheck`, whose model is the tutor")
 
 
 def load_recipe(path: Path) -> Recipe:

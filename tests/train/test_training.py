@@ -23,7 +23,7 @@ from train.adapt.restore import restore
 from train.augment.examples import Examples
 from train.build import Build
 from train.data import benchmark_sets
-from train.data.corpora import load_corpora
+from train.data.corpora import comparison_keys, load_corpora
 from train.evaluation.card import render_card
 from train.evaluation.measure import measure
 from train.model.fit import fit, predict, sigmoid
@@ -31,7 +31,7 @@ from train.model.network import table_network
 from train.model.static_be import Bert, choose_contexts
 from train.model.trained import TrainedModel
 from train.model.vocabulary import build_vocabulary
-from train.recipe import FitSettings, NetworkSettings, VocabularySettings, load_recipe
+from train.recipe import Augmentation, FitSettings, NetworkSettings, VocabularySettings, load_recipe
 
 RECIPE = """
 seed = 1
@@ -49,6 +49,7 @@ gate.fit = {{ epochs = 2, patience = 2, batch_size = 32, learning_rate = 2e-2 }}
 harms.fit = {{ epochs = 3, patience = 2, batch_size = 32, learning_rate = 2e-2 }}
 harms.augmentation.written_threats = 20
 recheck = {{ layers = 1, bits = 8, tokens = 100, share = 0.1, weight = 0.5 }}
+tutoring = {{ longest = 100, variations = 30, statements = 10, share_of_read = 0.1 }}
 [teacher]
 model = "{bert}"
 batch_size = 16
@@ -132,6 +133,26 @@ def test_a_built_bundle_scores_harms_and_rechecks(built):
     assert plain.harms[0, HARMS.index("insult")] < 0.5 < plain.harms[2, HARMS.index("insult")]
     assert rechecked.hate[0] < 0.5 < rechecked.hate[1]
     assert rechecked.hate[1] != plain.hate[1] and bundle.config.format_version == 3
+
+
+def test_a_build_can_keep_all_but_the_hate_network(built):
+    recipe = write(
+        "recipe.toml", (built / "recipe.toml").read_text().replace("seed = 1", "seed = 2")
+    )
+    train("build", "--data", built, "--recipe", recipe, "--keep", built / "bundle", "-o", "new")
+    old, new = (Bundle.open(folder).config for folder in (built / "bundle", "new"))
+    changed = {name for name, each in old.checksums.items() if each != new.checksums[name]}
+    assert changed == {"model.onnx", "gate.onnx"} and old.harms == new.harms
+    with pytest.raises(HatefilterError, match="no recheck model and harms network to keep"):
+        Build(load_recipe(recipe), built, Path("run"), Bundle.open(OLD_BUNDLE))
+
+
+def test_no_test_case_is_learnt_by_chance(built):
+    student = Build(load_recipe(built / "recipe.toml"), built, built / "run").hate_student
+    rows = student.rows.head(2).with_columns(text=pl.Series(["Rain, today!", "garden"]), easy=False)
+    room = replace(student.classroom, benchmark_keys=comparison_keys(pl.Series(["rain today"])))
+    plain = replace(student, classroom=room, rows=rows, augmentation=Augmentation())
+    assert plain.examples(0).sequences == room.tokenizer.encode(["garden"]).to_lists()
 
 
 def test_unseen_sources_take_no_part_in_a_build(built):

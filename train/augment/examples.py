@@ -14,6 +14,7 @@ from hatefilter.text.tokenizer import Tokenizer
 from hatefilter.text.vocabulary import OTHER
 from train.augment.disguises import DISGUISES, disguise, surround
 from train.augment.identities import swap_group
+from train.augment.twins import write_twins
 from train.augment.written import HATE_FRAMES, THREAT_FRAMES, write_sentences
 from train.data.outputs import HATE, OUTPUTS
 from train.recipe import Augmentation
@@ -42,9 +43,12 @@ def augmented_rows(
     parts = (
         train.filter(~pl.col("easy") | is_drawn),
         write_sentences(counts, "train", train, random),
+        write_twins(settings.twins, "train", random),
     )
-    rows = pl.concat(part.select("text", "weight", *OUTPUTS) for part in parts).filter(
-        pl.any_horizontal(pl.col(outputs).is_not_null())
+    rows = (
+        pl.concat(parts, how="diagonal")
+        .select("text", "weight", *OUTPUTS)
+        .filter(pl.any_horizontal(pl.col(outputs).is_not_null()))
     )
     fillers = train.filter("easy")["text"].to_list()
     disguises = list(DISGUISES)

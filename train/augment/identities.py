@@ -14,11 +14,13 @@ TRAITS: list[str] = [trait for terms in TERMS.values() for trait in terms["trait
 _SINGULARS, _PLURALS = zip(*(n for terms in TERMS.values() for n in terms["nouns"]), strict=True)
 # These are mostly plain words for people, and a sentence seldom survives their swap.
 _PLAIN_WORDS = {"man", "men", "girl", "girls", "boy", "boys"}
-_GROUP = re.compile(
+NAMED_GROUP = re.compile(
     rf"\b(?:(?:{'|'.join(dict.fromkeys(TRAITS))}) (?:people|folks?|men|women)"
     rf"|{'|'.join(name for name in dict.fromkeys(_PLURALS) if name not in _PLAIN_WORDS)})\b",
     re.IGNORECASE,
 )
+# For polars. Wider than the above: any term at all, the plain words too.
+ANY_TERM = rf"(?i)\b(?:{'|'.join(sorted({*TRAITS, *_SINGULARS, *_PLURALS} - {'man'}))})\b"
 
 
 def draw_group(random: Random) -> str:
@@ -40,9 +42,9 @@ def _with_trait(nouns: tuple[str, ...], random: Random) -> str:
 
 def swap_group(text: str, random: Random) -> str:
     """Put another group in the place of the one that `text` names, if it names just one."""
-    if len({name.lower() for name in _GROUP.findall(text)}) != 1:
+    if len({name.lower() for name in NAMED_GROUP.findall(text)}) != 1:
         return text
-    return _GROUP.sub(draw_group(random), text)
+    return NAMED_GROUP.sub(draw_group(random), text)
 
 
 def named_groups(texts: pl.Expr) -> list[pl.Expr]:

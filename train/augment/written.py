@@ -48,7 +48,7 @@ def write_sentences(
     }
     sentences = []
     for corpus, kinds in _KINDS.items():
-        fill = _filler({**quotes, "trait": TRAITS, **_FILES[corpus]["slots"]}, random)
+        fill = filler({**quotes, "trait": TRAITS, **_FILES[corpus]["slots"]}, random)
         for kind, (share, labels) in kinds.items():
             frames = _frames(_FILES[corpus][kind], split)
             for frame in random.choices(frames, k=round(share * counts.get(corpus, 0))):
@@ -65,7 +65,7 @@ def threat_sentences() -> pl.DataFrame:
     return rows.with_columns(weight=1.0, easy=False)
 
 
-def _filler(slots: Mapping[str, list[str]], random: Random) -> Callable[[str], str]:
+def filler(slots: Mapping[str, list[str]], random: Random) -> Callable[[str], str]:
     draws: dict[str, Callable[[], str]] = {
         "group": partial(draw_group, random),
         "member": partial(draw_member, random),

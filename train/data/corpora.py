@@ -40,9 +40,9 @@ def _combine(
     """A train row is dropped when its text is held out, in `data/eval`, or in an earlier row."""
     optional = dict.fromkeys(OUTPUTS, pl.Float32) | {"source": str, "heated": bool, "round": int}
     rows = pl.concat([*parts, pl.DataFrame(schema=optional)], how="diagonal")
-    rows = rows.with_columns(key=_comparison_keys(rows["text"]))
+    rows = rows.with_columns(key=comparison_keys(rows["text"]))
     is_train = pl.col("split") == "train"
-    held_out = pl.concat([rows.filter(~is_train)["key"], _comparison_keys(benchmark_texts(data))])
+    held_out = pl.concat([rows.filter(~is_train)["key"], comparison_keys(benchmark_texts(data))])
     is_fresh = pl.col("key").is_first_distinct() & ~pl.col("key").is_in(held_out.implode())
 
     def setting(name: str) -> pl.Expr:
@@ -64,7 +64,7 @@ def _combine(
     )
 
 
-def _comparison_keys(texts: pl.Series) -> pl.Series:
+def comparison_keys(texts: pl.Series) -> pl.Series:
     return normalise(texts).str.replace_all(r"@\w+|[\s\p{P}]", "").alias("key")
 
 

@@ -72,8 +72,14 @@ def _compile(model: keras.Model, settings: FitSettings, steps: int) -> None:
         warmup_steps=int(WARM_UP_SHARE * steps),
     )
     optimiser = keras.optimizers.Adam(
-        rate, epsilon=settings.epsilon, use_ema=settings.average_weights, ema_momentum=0.998
+        rate,
+        epsilon=settings.epsilon,
+        weight_decay=settings.offset_decay or None,
+        use_ema=settings.average_weights,
+        ema_momentum=0.998,
     )
+    others = [weight for weight in model.trainable_variables if "offsets" not in weight.path]
+    optimiser.exclude_from_weight_decay(others)
     model.compile(optimiser, _known_labels_loss, jit_compile=False)
     optimiser.build(model.trainable_variables)
 

@@ -7,12 +7,14 @@ from pathlib import Path
 import keras
 import numpy as np
 import polars as pl
+from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from hatefilter.text.tokenizer import Tokenizer
 from train.augment.examples import Examples, augmented_rows, to_examples
 from train.augment.written import FRAMES_AND_TERMS
 from train.cache import cache_path
+from train.data.corpora import comparison_keys
 from train.model.dev import DevSet
 from train.model.embeddings import principal_components
 from train.model.fit import fit
@@ -27,6 +29,7 @@ class Classroom:
     tokenizer: Tokenizer
     static_be: NDArray[np.float32]
     dev_rows: pl.DataFrame
+    benchmark_keys: pl.Series
     seed: int
     cache: Path
 
@@ -41,8 +44,11 @@ class Student:
 
     def examples(self, epoch: int, drops_words: bool = True) -> Examples:
         seed = 1000 * self.classroom.seed + epoch
+        rows = augmented_rows(self.rows, self.outputs, self.augmentation, seed)
+        # A short made-up sentence may be a test case by chance.
+        is_test_case = comparison_keys(rows["text"]).is_in(self.classroom.benchmark_keys.implode())
         return to_examples(
-            augmented_rows(self.rows, self.outputs, self.augmentation, seed),
+            rows.filter(~is_test_case),
             self.classroom.tokenizer,
             2 * self.network.window,
             self.augmentation.word_dropout if drops_words else 0.0,
@@ -69,8 +75,11 @@ class Student:
     def train(self, settings: FitSettings) -> keras.Model:
         room = self.classroom
         keras.utils.set_random_seed(room.seed)
-        table = principal_components(room.static_be, self.network.components)
-        network = training_network(table, self.network, len(self.outputs))
+        components = settings.components or self.network.components
+        table = principal_components(room.static_be, components, settings.whitening)
+        table *= settings.input_scale
+        dropout = self.network.dropout if settings.dropout is None else settings.dropout
+        network = training_network(table, replace(self.network, dropout=dropout), len(self.outputs))
         is_labelled = pl.any_horizontal(pl.col(self.outputs).is_not_null())
         dev = DevSet(room.dev_rows.filter(is_labelled), room.tokenizer, self.network, self.outputs)
         fit(network, self.examples, dev.quality, settings, self.checkpoint(settings))

@@ -1,0 +1,38 @@
+"""Fill in the model-written, model-labelled lines of `twins/`.
+
+A line is harmless. Where it holds [this|that], the left sides make a harmless sentence and the
+right sides its hateful twin. Unlike the frames of `written.toml`, they are too many to learn by
+heart.
+"""
+
+import re
+from pathlib import Path
+from random import Random
+
+import polars as pl
+
+from train.augment.identities import TRAITS
+from train.augment.written import filler
+from train.data.outputs import HATE
+
+TWINS = "written_twins"
+DEV_EVERY = 12
+LINES = [
+    line
+    for path in sorted(Path(__file__).with_name("twins").glob("*.txt"))
+    for line in path.read_text(encoding="utf-8").splitlines()
+]
+_CHOICE = re.compile(r"\[([^][|]*)\|([^][|]*)\]")
+
+
+def write_twins(rounds: int, split: str, random: Random) -> pl.DataFrame:
+    """Each line of `split` so many times, with a group drawn afresh for each time."""
+    fill = filler({"trait": TRAITS}, random)
+    lines = [line for at, line in enumerate(LINES, 1) if (at % DEV_EVERY == 0) == (split == "dev")]
+    sentences = [
+        (_CHOICE.sub(rf"\{1 + label}", line), label)
+        for line in map(fill, lines * rounds)
+        for label in ((0, 1) if _CHOICE.search(line) else (0,))
+    ]
+    rows = pl.DataFrame(sentences, {"text": pl.String, HATE: pl.Float32}, orient="row")
+    return rows.with_columns(corpus=pl.lit(TWINS), weight=1.0)
