@@ -79,6 +79,7 @@ def _config(description: Description, files: dict[str, bytes]) -> bundle.Config:
         gate_ceiling=description.gate_ceiling,
         harms=description.harms,
         recheck=description.recheck,
+        gate_short_share=description.gate_short_share,
     )
 
 

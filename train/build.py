@@ -10,7 +10,13 @@ import polars as pl
 from numpy.typing import NDArray
 
 from hatefilter.errors import UsageError
-from hatefilter.scoring.bundle import HARMS_MODEL, RECHECK_MODEL, RECHECK_TOKENIZER, Bundle
+from hatefilter.scoring.bundle import (
+    GATE_SHORT_SHARE,
+    HARMS_MODEL,
+    RECHECK_MODEL,
+    RECHECK_TOKENIZER,
+    Bundle,
+)
 from hatefilter.scoring.outputs import HARMS_NETWORK_OUTPUTS
 from hatefilter.scoring.transformer import Transformer
 from hatefilter.streams.atomic import atomic_file
@@ -80,7 +86,7 @@ class Build:
             checkpoint = self.hate_student.checkpoint(recipe.fit)
             gate, ceiling = distil_gate(
                 model,
-                lambda epoch: self.hate_student.examples(epoch, drops_words=False),
+                self.hate_student.gate_sequences(),
                 dev.windows,
                 lowest_threshold,
                 recipe.gate,
@@ -105,6 +111,7 @@ class Build:
             normaliser_version=NORMALISER_VERSION,
             harms=harms,
             recheck=recheck,
+            gate_short_share=recipe.gate.short_share if recipe.gate else GATE_SHORT_SHARE,
         )
         TrainedModel(model, gate, description, harms_model, recheck_files).save(self.run)
 

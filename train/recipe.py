@@ -6,6 +6,7 @@ from typing import Literal, TypeVar
 import msgspec
 
 from hatefilter.errors import UsageError
+from hatefilter.scoring.bundle import GATE_SHORT_SHARE
 
 SHIPPED_RECIPE = Path(__file__).with_name("recipe.toml")
 Loaded = TypeVar("Loaded")
@@ -97,6 +98,7 @@ class GateSettings(Settings, frozen=True):
     width: int
     flags_kept: float
     fit: FitSettings
+    short_share: float = GATE_SHORT_SHARE
 
 
 class DraftSettings(Settings, frozen=True):

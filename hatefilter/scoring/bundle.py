@@ -28,6 +28,7 @@ HARMS_MODEL, RECHECK_MODEL, RECHECK_TOKENIZER = (
 )
 MODES = ("strict", "balanced", "sensitive")
 THRESHOLD_WITHOUT_MODES = 0.5
+GATE_SHORT_SHARE = 1 / 6  # for a bundle that names none
 REMEDY = "Reinstall hatefilter, or export the model again"
 
 Parsed = TypeVar("Parsed")
@@ -80,6 +81,8 @@ class Config(msgspec.Struct, frozen=True):
     gate_ceiling: Share | None = None
     harms: HarmsConfig | None = None
     recheck: RecheckConfig | None = None
+    # A short window must score below this share of the ceiling.
+    gate_short_share: Share = GATE_SHORT_SHARE
 
     def threshold(self, mode: str, recheck: bool = False, harm: str | None = None) -> float:
         """For hate, or for `harm`, whose thresholds are the same with the recheck."""

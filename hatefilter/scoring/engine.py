@@ -21,7 +21,7 @@ GATE_BATCH_TOKENS = 16_384
 # A row's padding follows from its own length alone, since padding changes a score's last bit.
 WIDTH_STEP = 4
 # The gate is blind to word order, on which short sentences turn, and they cost the BiLSTM little.
-SHORT_WINDOW, SHORT_CEILING_SHARE = 16, 1 / 6
+SHORT_WINDOW = 16
 EXPLAINED_AT_ONCE = 64
 
 
@@ -121,7 +121,8 @@ class Engine:
         rows = _by_length(windows)
         if self._gate and not exact:
             scores[rows] = run_batches(self._gate, windows, rows, GATE_BATCH_TOKENS)
-            shares = np.where(windows.lengths[rows] <= SHORT_WINDOW, SHORT_CEILING_SHARE, 1.0)
+            is_short = windows.lengths[rows] <= SHORT_WINDOW
+            shares = np.where(is_short, self.config.gate_short_share, 1.0)
             rows = rows[scores[rows] >= shares * (self.config.gate_ceiling or 0.0)]
         scores[rows] = run_batches(self._model, windows, rows, BATCH_TOKENS[self.device])
         return scores

@@ -7,6 +7,7 @@ from pathlib import Path
 from random import Random
 
 import keras
+import msgspec
 import numpy as np
 import polars as pl
 import pytest
@@ -136,15 +137,18 @@ def test_a_built_bundle_scores_harms_and_rechecks(built):
 
 
 def test_a_build_can_keep_all_but_the_hate_network(built):
-    recipe = write(
-        "recipe.toml", (built / "recipe.toml").read_text().replace("seed = 1", "seed = 2")
-    )
-    train("build", "--data", built, "--recipe", recipe, "--keep", built / "bundle", "-o", "new")
-    old, new = (Bundle.open(folder).config for folder in (built / "bundle", "new"))
-    changed = {name for name, each in old.checksums.items() if each != new.checksums[name]}
-    assert changed == {"model.onnx", "gate.onnx"} and old.harms == new.harms
-    with pytest.raises(HatefilterError, match="no recheck model and harms network to keep"):
-        Build(load_recipe(recipe), built, Path("run"), Bundle.open(OLD_BUNDLE))
+    recipe = msgspec.structs.replace(load_recipe(built / "recipe.toml"), seed=2)
+    Build(recipe, built, Path("run"), Bundle.open(built / "bundle")).save()
+    old, new = (TrainedModel.load(folder) for folder in (built / "run", Path("run")))
+    ids = [[3, 4, 5]]
+    assert new.recheck_files == old.recheck_files and new.description.harms == old.description.harms
+    assert predict(new.harms, ids) == pytest.approx(predict(old.harms, ids), abs=1e-5)
+    assert predict(new.model, ids) != pytest.approx(predict(old.model, ids), abs=1e-5)
+
+
+def test_a_bundle_without_a_recheck_cannot_be_kept(built):
+    options = ("--data", built, "--recipe", built / "recipe.toml", "--keep", OLD_BUNDLE)
+    assert "no recheck model and harms network to keep" in train("build", *options, expect=2).err
 
 
 def test_no_test_case_is_learnt_by_chance(built):

@@ -52,7 +52,8 @@ def test_the_gate_only_gives_scores_under_its_ceiling(scorer):
 
 
 def test_the_gate_clears_a_short_window_only_far_under_its_ceiling(scorer):
-    ceiling = Bundle.open().config.gate_ceiling
+    config = Bundle.open().config
+    ceiling, short = config.gate_ceiling, config.gate_short_share * config.gate_ceiling
     words = Random(1).choices(f"{FINE} every one of them should be thrown out".split(), k=4000)
 
     def highest_cleared(length):
@@ -60,7 +61,8 @@ def test_the_gate_clears_a_short_window_only_far_under_its_ceiling(scorer):
         gated = scorer.score(texts[:-10])
         return gated[gated != Scorer(device="cpu", exact=True).score(texts[:-10])].max()
 
-    assert highest_cleared(6) < ceiling / 6 < highest_cleared(20) < ceiling
+    assert ceiling / 6 < highest_cleared(6) < short < highest_cleared(20) < ceiling
+    assert Bundle.open(OLD_BUNDLE).config.gate_short_share == 1 / 6
 
 
 def test_a_bundle_of_format_1_scores_as_it_did():

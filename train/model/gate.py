@@ -31,13 +31,13 @@ def gate_network(
 
 def distil_gate(
     model: keras.Model,
-    examples_of_epoch: Callable[[int], Examples],
+    sequences: list[list[int]],
     dev_windows: list[list[int]],
     threshold: float,
     settings: GateSettings,
     checkpoint: Path,
 ) -> tuple[keras.Model, float]:
-    """A gate that imitates `model`, and the ceiling under which it may clear a window.
+    """A gate that imitates `model` on `sequences`, and the ceiling under which it clears a window.
 
     The ceiling lets through `settings.flags_kept` of the dev windows that reach `threshold`.
     """
@@ -52,12 +52,8 @@ def distil_gate(
     def vectors(ids: object) -> object:
         return rows_of(ids) * ops.expand_dims(ops.cast(ops.not_equal(ids, 0), "float32"), -1)
 
-    def imitation(epoch: int) -> Examples:
-        sequences = examples_of_epoch(epoch).sequences
-        return Examples(
-            sequences, sigmoid(predict(model, sequences)), np.ones(len(sequences), np.float32)
-        )
-
+    scores = sigmoid(predict(model, sequences))
+    imitation = Examples(sequences, scores, np.ones_like(scores))
     flagged = sigmoid(predict(model, dev_windows)) >= threshold
 
     def ceiling_and_share_cleared(gate: keras.Model) -> tuple[float, float]:
@@ -71,7 +67,7 @@ def distil_gate(
     trained = gate_network(len(table), settings.width, vectors)
     fit(
         trained,
-        imitation,
+        lambda _: imitation,
         lambda gate: ceiling_and_share_cleared(gate)[1],
         settings.fit,
         checkpoint,

@@ -1,7 +1,7 @@
 """Train a BiLSTM on static BE, for any choice of the outputs."""
 
+import dataclasses
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 import keras
@@ -22,7 +22,7 @@ from train.model.network import fold, training_network
 from train.recipe import Augmentation, FitSettings, NetworkSettings
 
 
-@dataclass(frozen=True)
+@dataclasses.dataclass(frozen=True)
 class Classroom:
     """What the BiLSTMs of one build share."""
 
@@ -34,7 +34,7 @@ class Classroom:
     cache: Path
 
 
-@dataclass(frozen=True)
+@dataclasses.dataclass(frozen=True)
 class Student:
     classroom: Classroom
     rows: pl.DataFrame
@@ -42,7 +42,7 @@ class Student:
     network: NetworkSettings
     augmentation: Augmentation
 
-    def examples(self, epoch: int, drops_words: bool = True) -> Examples:
+    def examples(self, epoch: int) -> Examples:
         seed = 1000 * self.classroom.seed + epoch
         rows = augmented_rows(self.rows, self.outputs, self.augmentation, seed)
         # A short made-up sentence may be a test case by chance.
@@ -51,10 +51,15 @@ class Student:
             rows.filter(~is_test_case),
             self.classroom.tokenizer,
             2 * self.network.window,
-            self.augmentation.word_dropout if drops_words else 0.0,
+            self.augmentation.word_dropout,
             seed,
             self.outputs,
         )
+
+    def gate_sequences(self) -> list[list[int]]:
+        """With every easy row, since those are what a gate is there to clear."""
+        whole = replace(self.augmentation, easy_rows=1.0, word_dropout=0.0)
+        return dataclasses.replace(self, augmentation=whole).examples(0).sequences
 
     def checkpoint(self, settings: FitSettings) -> Path:
         room = self.classroom

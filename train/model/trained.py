@@ -8,6 +8,7 @@ import msgspec
 
 from hatefilter.errors import UsageError
 from hatefilter.scoring.bundle import (
+    GATE_SHORT_SHARE,
     RECHECK_MODEL,
     RECHECK_TOKENIZER,
     HarmsConfig,
@@ -40,6 +41,7 @@ class Description(msgspec.Struct, frozen=True):
     normaliser_version: int = 1
     harms: HarmsConfig | None = None
     recheck: RecheckConfig | None = None
+    gate_short_share: float = GATE_SHORT_SHARE
 
     @property
     def normaliser(self) -> NormaliserSettings:
