@@ -6,7 +6,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from helpers import (
+from helpers import (, scan
     FINE,
     HATE,
     SAMPLES,
