@@ -6,7 +6,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from helpers import (, scan
+from helpers import (
     FINE,
     HATE,
     SAMPLES,
@@ -14,6 +14,7 @@ from helpers import (, scan
     jsonl,
     numbered,
     parse_jsonl,
+    scan,
     write,
 )
 from playwright.sync_api import sync_playwright
