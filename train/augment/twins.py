@@ -12,10 +12,9 @@ from random import Random
 import polars as pl
 
 from train.augment.identities import TRAITS
-from train.augment.written import filler
+from train.augment.written import filler, lines_of
 from train.data.outputs import HATE
 
-TWINS = "written_twins"
 DEV_EVERY = 12
 LINES = [
     line
@@ -28,11 +27,10 @@ _CHOICE = re.compile(r"\[([^][|]*)\|([^][|]*)\]")
 def write_twins(rounds: int, split: str, random: Random) -> pl.DataFrame:
     """Each line of `split` so many times, with a group drawn afresh for each time."""
     fill = filler({"trait": TRAITS}, random)
-    lines = [line for at, line in enumerate(LINES, 1) if (at % DEV_EVERY == 0) == (split == "dev")]
     sentences = [
         (_CHOICE.sub(rf"\{1 + label}", line), label)
-        for line in map(fill, lines * rounds)
+        for line in map(fill, lines_of(LINES, split, DEV_EVERY) * rounds)
         for label in ((0, 1) if _CHOICE.search(line) else (0,))
     ]
     rows = pl.DataFrame(sentences, {"text": pl.String, HATE: pl.Float32}, orient="row")
-    return rows.with_columns(corpus=pl.lit(TWINS), weight=1.0)
+    return rows.with_columns(weight=1.0)

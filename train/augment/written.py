@@ -50,7 +50,7 @@ def write_sentences(
     for corpus, kinds in _KINDS.items():
         fill = filler({**quotes, "trait": TRAITS, **_FILES[corpus]["slots"]}, random)
         for kind, (share, labels) in kinds.items():
-            frames = _frames(_FILES[corpus][kind], split)
+            frames = lines_of(_FILES[corpus][kind], split)
             for frame in random.choices(frames, k=round(share * counts.get(corpus, 0))):
                 text = fill(frame) + random.choice(("", "", ".", ".", "!"))
                 sentences.append({"text": text, "corpus": corpus, **labels})
@@ -84,9 +84,9 @@ def _quotable(rows: pl.DataFrame | None, kind: pl.Expr) -> list[str]:
     return [] if rows is None else rows.filter(kind, is_short)["text"].to_list()
 
 
-def _frames(frames: list[str], split: str) -> list[str]:
-    numbered = enumerate(frames, 1)
-    return [frame for number, frame in numbered if (number % DEV_EVERY == 0) == (split == "dev")]
+def lines_of(lines: list[str], split: str, dev_every: int = DEV_EVERY) -> list[str]:
+    numbered = enumerate(lines, 1)
+    return [line for number, line in numbered if (number % dev_every == 0) == (split == "dev")]
 
 
 def _with_article(noun: str) -> str:

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from hatefilter.text.tokenizer import Tokenizer
+from train.augment import twins
 from train.augment.examples import Examples, augmented_rows, to_examples
 from train.augment.written import FRAMES_AND_TERMS
 from train.cache import cache_path
@@ -74,6 +75,7 @@ class Student:
             self.augmentation,
             settings,
             FRAMES_AND_TERMS,
+            twins.LINES * bool(self.augmentation.twins),
             self.rows.select("text", "weight", "easy", *self.outputs),
         )
 

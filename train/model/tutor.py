@@ -1,4 +1,4 @@
-"""The recheck model as the hate network's tutor: several times as fast as the whole teacher."""
+"""The recheck model as the hate network's tutor. Unlike the teacher, a bundle holds it."""
 
 from collections import defaultdict
 from collections.abc import Iterator

@@ -7,15 +7,16 @@ import polars as pl
 from train.augment.identities import ANY_TERM
 from train.augment.statements import statements
 from train.augment.variations import sentences_of, variations
-from train.data.everyday import READ, UNREAD, unread_after
+from train.data.everyday import READ, unread_after
 from train.data.outputs import HATE
+from train.model.targets import assume_harmless
 from train.recipe import TutoringSettings
 
 MADE = "tutored"
 
 _LABEL, _SCORE = pl.col(HATE), pl.col("tutor")
 _NAMES_GROUP = pl.col("text").str.contains(ANY_TERM)
-_IS_READ, _IS_UNREAD = pl.col("corpus") == READ, pl.col("corpus") == UNREAD
+_IS_READ = pl.col("corpus") == READ
 
 
 def tutored_rows(
@@ -29,7 +30,7 @@ def tutored_rows(
 
     Unread talk counts as labelled harmless.
     """
-    train = train.with_columns(pl.when(_IS_UNREAD).then(0.0).otherwise(_LABEL).alias(HATE))
+    train = assume_harmless(train)
     made = _made_rows(train, settings, seed)
     # The tutor is too slow for the rest, which are long or seldom in doubt.
     doubtful = train.filter(
@@ -41,7 +42,7 @@ def tutored_rows(
     scores = pl.DataFrame({"text": asked, "tutor": 1 / (1 + (-log_odds(asked)).exp())})
 
     pull = pl.when(_IS_READ).then(settings.share_of_read).otherwise(share)
-    is_mild = _IS_UNREAD | pl.col("ordinary") | ((pl.col("toxic") == 0) & (_LABEL == 0))
+    is_mild = pl.col("easy") | ((pl.col("toxic") == 0) & (_LABEL == 0))
     return (
         pl.concat([train, made], how="diagonal")
         .join(scores, "text", "left", maintain_order="left")
