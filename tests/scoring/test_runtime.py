@@ -21,6 +21,8 @@ def graph():
 
 
 def test_a_cuda_library_that_does_not_load_is_named(graph, monkeypatch, tmp_path, caplog):
+    # A scan with --scheduler switches logging off for its process, which may be this one.
+    caplog.set_level("WARNING", runtime.__name__)
     write("capi/libonnxruntime_providers_cuda.so", "cut off")
     monkeypatch.setattr(runtime.onnxruntime, "__file__", str(tmp_path / "__init__.py"))
     monkeypatch.setattr(runtime.onnxruntime, "get_available_providers", lambda: [runtime.CUDA])
