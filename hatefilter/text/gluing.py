@@ -7,11 +7,12 @@ import re
 from bisect import bisect_left
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, groupby
 
 import polars as pl
 
 from hatefilter.text.segmenting import Segmenter
+from hatefilter.text.sentences import is_sentence
 from hatefilter.text.spelling import Speller
 
 _SHORTEST_CORE, _LONG_CORE = 4, 9
@@ -28,6 +29,7 @@ _MEAN_LENGTH = 3
 _MANY_COMPOUNDS = 5
 # Rarer words are often names, or run together themselves.
 _ORDINARY_WORDS = 12000
+_NO_LETTERS = re.compile("[^a-z]+")
 _FIRST_THREE, _FOUR = re.compile(r"\b[a-z]{3}"), re.compile("(?=([a-z]{4}))")
 
 
@@ -52,9 +54,28 @@ class Ungluer:
     def part(self, letters: str) -> list[str] | None:
         if not _SHORTEST_RUN <= len(letters) <= _LONGEST_RUN:
             return None
-        is_sentence = len(letters) >= _SENTENCE
-        words = (self._speller.segmenter if is_sentence else self._sure_words).segment(letters)
+        is_long = len(letters) >= _SENTENCE
+        words = (self._speller.segmenter if is_long else self._sure_words).segment(letters)
         return words if words and self._is_likely(words, letters) else None
+
+    def sentence_in(self, run: str) -> list[str] | None:
+        """The stretches of words in a run of any length, without the noise around them."""
+        letters = _NO_LETTERS.sub("", run)
+        if len(letters) < _LONGER_THAN_WORDS:
+            return None
+        found = self._sure_words.segment(letters, skipping=True) or []
+        stretches = (
+            list(words)
+            for known, words in groupby(found, lambda word: len(word) > 1 or word in "ai")
+            if known
+        )
+        words = [
+            word
+            for stretch in stretches
+            if sum(map(len, stretch)) >= max(_SHORTEST_RUN, _MEAN_LENGTH * len(stretch))
+            for word in stretch
+        ]
+        return words if is_sentence(words) else None
 
     def part_all(self, runs: Sequence[str]) -> dict[str, list[str]]:
         """As `part`, for runs of plain letters. Those that stay whole are left out."""

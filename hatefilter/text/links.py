@@ -5,6 +5,7 @@ from urllib.parse import unquote
 
 from hatefilter.text.emoji_letters import REGIONS
 from hatefilter.text.seams import SEAM
+from hatefilter.text.sentences import sentence_in_link
 
 _REST = r"[^\s)\]>\x22]*"
 LINK = rf"https?://{_REST}|www\.[a-z0-9-]+\.{_REST}"
@@ -41,6 +42,7 @@ _MASKED = re.compile(
     re.IGNORECASE,
 )
 _LINK = re.compile(LINK, re.IGNORECASE)
+_LINK_OR_BARE = re.compile(rf"{LINK}|\.(?:{_ENDING}){_PATH}*")
 _WORD = re.compile(r"[^\W\d_]{3}")
 
 
@@ -59,7 +61,17 @@ def reveal_encoded(text: str) -> str:
     return " ".join([text, *hidden])
 
 
-def unmask(text: str) -> str:
+def with_sentences(text: str) -> str:
+    """Add the sentences that links hold, since the links are about to go."""
+    words = text.split()
+    found = (
+        sentence_in_link(link[0], is_alone=words == [link[0]])
+        for link in _LINK_OR_BARE.finditer(text)
+    )
+    return " ".join([text, *dict.fromkeys(filter(None, found))])
+
+
+def unmask(text: str, version: int) -> str:
     """Markdown links as their shown text, and what else in them is no address.
 
     Many platforms show all of it. It goes last where it would split a word.
@@ -74,6 +86,8 @@ def unmask(text: str) -> str:
                 last.append(target)
             else:
                 words += f" {target}"
+        if version > 2:
+            last.extend(filter(None, map(sentence_in_link, _LINK.findall(link[2]))))
         if title := link[3] or link[4]:
             last.append(title)
         return f"{SEAM}{words}{SEAM}"

@@ -19,6 +19,7 @@ from hatefilter.text import (
     emphasis,
     links,
     markup,
+    sentences,
 )
 from hatefilter.text.lookalikes import MIXES_ALPHABETS, STYLED, latinise
 from hatefilter.text.rewriting import Change, rewrite, rewrite_chosen
@@ -102,7 +103,7 @@ def to_series(texts: Sequence[str]) -> pl.Series:
 def clean(texts: pl.Series, version: int = NORMALISER_VERSION) -> pl.Series:
     """Undo markup and Unicode disguises, keeping the case."""
     if version > 1:
-        return rewrite(texts, _MAY_BE_DISGUISED, _as_shown)
+        return rewrite(texts, _MAY_BE_DISGUISED, partial(_as_shown, version))
     texts = rewrite(texts, markup.MAY_HOLD_HTML, _each(markup.strip_html))
     return rewrite(texts, _NOT_PLAIN_ASCII, _fold_unicode)
 
@@ -112,7 +113,7 @@ def normalise(texts: pl.Series, version: int = NORMALISER_VERSION) -> pl.Series:
     texts = clean(texts, version).str.to_lowercase()
     texts = rewrite(texts, _MAY_BE_SPACED, lambda rows: rows.str.replace_many(_SPACED))
     if version > 1:
-        texts = rewrite(texts, r"/|www\.", _without_links)
+        texts = rewrite(texts, r"/|www\.", partial(_without_links, version))
         texts = rewrite(texts, '"', _without_idle_quotes, literal=True)
     else:
         texts = texts.str.replace_all(links.LINK, " ")
@@ -120,23 +121,26 @@ def normalise(texts: pl.Series, version: int = NORMALISER_VERSION) -> pl.Series:
     return rewrite(texts, _MAY_BE_SPELLED_OUT, _each(join))
 
 
-def _as_shown(texts: pl.Series) -> pl.Series:
-    return _fold_unicode(rewrite(texts, _MAY_HOLD_MARKUP, _without_markup))
+def _as_shown(version: int, texts: pl.Series) -> pl.Series:
+    return _fold_unicode(rewrite(texts, _MAY_HOLD_MARKUP, partial(_without_markup, version)))
 
 
-def _without_markup(texts: pl.Series) -> pl.Series:
+def _without_markup(version: int, texts: pl.Series) -> pl.Series:
+    strip_html = _each(partial(markup.strip_html_keeping_prose, version=version))
+    unmask = _each(partial(links.unmask, version=version))
     texts = rewrite(texts, "%", _each(links.reveal_encoded), literal=True)
     texts = texts.str.replace_all(markup.MARKUP_AFTER_LINK, "$1 $2")
-    texts = rewrite(texts, markup.MAY_HOLD_HTML_OR_COMMENT, _each(markup.strip_html_keeping_prose))
-    texts = rewrite(texts, links.IN_MASKED_LINK, _each(links.unmask), literal=True)
-    texts = rewrite(texts, _MAY_HOLD_RARE_DISGUISE, _undo_rare_disguises)
+    texts = rewrite(texts, markup.MAY_HOLD_HTML_OR_COMMENT, strip_html)
+    texts = rewrite(texts, links.IN_MASKED_LINK, unmask, literal=True)
+    texts = rewrite(texts, _MAY_HOLD_RARE_DISGUISE, partial(_undo_rare_disguises, version))
     texts = rewrite(texts, emphasis.MAY_HOLD_SURE_PAIR, _each(emphasis.without_sure_pairs))
     return rewrite(texts, SEAM, _each(without_idle_seams), literal=True)
 
 
-def _undo_rare_disguises(texts: pl.Series) -> pl.Series:
+def _undo_rare_disguises(version: int, texts: pl.Series) -> pl.Series:
+    without_bbcode = _each(partial(markup.without_bbcode, version=version))
     texts = rewrite(texts, colours.MAY_HOLD_CODE, _without_colours)
-    texts = rewrite(texts, markup.MAY_HOLD_BBCODE, _each(markup.without_bbcode))
+    texts = rewrite(texts, markup.MAY_HOLD_BBCODE, without_bbcode)
     texts = rewrite(texts, direction.OVERRIDE, _each(direction.in_both_orders), literal=True)
     texts = rewrite(texts, emoji_letters.MAY_HOLD_INDICATORS, _each(emoji_letters.read_indicators))
     return texts.str.replace_many(emoji_letters.ENCLOSED)
@@ -148,8 +152,13 @@ def _without_colours(texts: pl.Series) -> pl.Series:
     return texts.str.replace_all(colours.LONE_CODE, "")
 
 
-def _without_links(texts: pl.Series) -> pl.Series:
-    texts = texts.str.replace_all(links.FALSE_LINK, " $1").str.replace_all(links.LINK, " ")
+def _without_links(version: int, texts: pl.Series) -> pl.Series:
+    texts = texts.str.replace_all(links.FALSE_LINK, " $1")
+    if version > 2:
+        # Python's search for this pattern would take quadratic time.
+        chosen = texts.str.contains(sentences.MAY_BE_IN_LINK)
+        texts = rewrite_chosen(texts, chosen, _each(links.with_sentences))
+    texts = texts.str.replace_all(links.LINK, " ")
     return rewrite(
         texts, links.MAY_HOLD_BARE_LINK, lambda rows: rows.str.replace_all(links.BARE_LINK, "$1 ")
     )

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Callable
 
+from hatefilter.text.sentences import LONGEST_NAME, sentence_in
+
 EMOJI = "[\u2300-\u23ff\u25a0-\u27bf\u2b00-\u2bff\u534d\u5350\U0001f000-\U0001faff]"
 
 MARKS = ".,!?"
@@ -32,6 +34,19 @@ def split_parts(chunk: str) -> list[str]:
 def replace_words(chunk: str, change: Callable[[str], str]) -> str:
     """Change each word that `split_parts` finds, and keep what lies between."""
     return _PART.sub(lambda part: change(part[1]) if part[1] else part[0], without_handles(chunk))
+
+
+def with_false_handles_read(chunk: str) -> str:
+    """A sentence is no name, whatever sign stands before it."""
+
+    def read(handle: re.Match[str]) -> str:
+        name = handle[0].removeprefix("/").removeprefix("u/").lstrip("@").partition("@")[0]
+        if len(name) <= LONGEST_NAME:
+            return handle[0]
+        # As one word, it is left to the vocabulary to part.
+        return f" {sentence_in(name) or '@' + ''.join(filter(str.isalpha, name))} "
+
+    return _HANDLE.sub(read, chunk) if "@" in chunk or "u/" in chunk else chunk
 
 
 def without_handles(chunk: str) -> str:

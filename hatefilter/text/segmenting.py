@@ -13,6 +13,7 @@ from hatefilter.text.sequences import Rows
 
 LONGEST_WORD = 24
 _HEAD = 3
+_SKIPPED_LETTER = 15.0  # dearer than any word
 _COMMA = ord(",")
 _Costs = NDArray[np.float64]
 
@@ -26,12 +27,15 @@ class Segmenter:
         for word in [word for word in ranks if len(word) > LONGEST_WORD]:
             del self._costs[word]
 
-    def segment(self, letters: str) -> list[str] | None:
+    def segment(self, letters: str, skipping: bool = False) -> list[str] | None:
+        """With `skipping`, a letter that fits no word stands alone."""
         costs, longest, size = self._costs, self._longest, len(letters)
         best, starts = [0.0, *[math.inf] * size], [0] * (size + 1)
         for start in range(size):
             if (so_far := best[start]) == math.inf:
                 continue
+            if skipping and so_far + _SKIPPED_LETTER < best[start + 1]:
+                best[start + 1], starts[start + 1] = so_far + _SKIPPED_LETTER, start
             reach = min(size, start + longest.get(letters[start : start + _HEAD], _HEAD - 1))
             for end in range(start + 1, reach + 1):
                 if (cost := costs.get(letters[start:end])) and so_far + cost < best[end]:

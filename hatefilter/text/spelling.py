@@ -15,6 +15,7 @@ _STAND_INS = {
     **{"0": "o", "1": "il", "3": "e", "4": "a", "5": "s", "6": "gb", "7": "t", "8": "b", "9": "g"},
     **{"@": "a", "$": "s", "!": "i", "|": "il", "+": "t", "*": "uiaeocghst"},
 }
+LONGEST_READING = 2 * LONGEST_WORD
 _MOST_READINGS = 128
 _SHORTEST_SWAP = 3
 _ACCENTS = re.compile("[\u0300-\u036f]")
@@ -49,7 +50,7 @@ class Speller:
             return word if word in self.ranks else self._respelt(word)
         if not _LATIN.search(word) or _QUANTITY.fullmatch(word):
             return None
-        choices = map(_STAND_INS.get, start := word[: 2 * LONGEST_WORD], start)
+        choices = map(_STAND_INS.get, start := word[:LONGEST_READING], start)
         readings = list(map("".join, islice(product(*choices), _MOST_READINGS)))
         return self._commonest(readings) or self._respelt(readings[0])
 

@@ -4,11 +4,13 @@ import re
 from collections import Counter
 
 from hatefilter.text.parts import EMOJI, split_parts
+from hatefilter.text.pieces import LONGEST_SPLIT_WORD
 
 _EMOJI = re.compile(EMOJI)
 _SIGN = rf"(?:_|(?!{EMOJI})[^\w\s])"
 _RUN_OF_SIGNS = re.compile(rf"({_SIGN}{{3}}){_SIGN}+")
 _LONGEST_WORD = 24
+_MOST_JOINED = 3  # as in "mother-in-law"
 _MOST_OF_ONE_EMOJI, _LONGEST_RUN = 3, 4
 
 
@@ -32,6 +34,7 @@ def thinned_words(normalised: str) -> list[str]:
 
 def _words_in(chunk: str) -> list[str]:
     parts = split_parts(chunk)
-    if parts and len(chunk) <= _LONGEST_WORD:
+    if parts and len(chunk) <= _LONGEST_WORD and sum(map(str.isalpha, parts)) <= _MOST_JOINED:
         return [chunk]
-    return [part[:_LONGEST_WORD] for part in parts]
+    # The BiLSTM reads nothing of a longer word either.
+    return [part if len(part) <= LONGEST_SPLIT_WORD else part[:_LONGEST_WORD] for part in parts]

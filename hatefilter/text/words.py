@@ -8,10 +8,17 @@ from hatefilter.text.colours import SIGN, without_codes
 from hatefilter.text.emoji_letters import HOLDS_EMOJI_LETTER, guess_letters
 from hatefilter.text.emphasis import MAY_BE_MARKED, without_marks
 from hatefilter.text.gluing import Ungluer
-from hatefilter.text.parts import MARKS, replace_words, split_parts, without_handles
+from hatefilter.text.parts import (
+    MARKS,
+    replace_words,
+    split_parts,
+    with_false_handles_read,
+    without_handles,
+)
 from hatefilter.text.pieces import LONGEST_SPLIT_WORD, Pieces
 from hatefilter.text.seams import SEAM, close_or_part
-from hatefilter.text.spelling import Speller, strip_accents
+from hatefilter.text.sentences import LONGEST_NAME, is_sentence
+from hatefilter.text.spelling import LONGEST_READING, Speller, strip_accents
 from hatefilter.text.vocabulary import NUMBER, Vocabulary
 
 # What is left of a link or a retweet in an anonymised corpus.
@@ -26,6 +33,7 @@ _CACHED_WORDS = 1 << 16
 class WordResolver:
     def __init__(self, vocabulary: Vocabulary, version: int = NORMALISER_VERSION) -> None:
         self.known = vocabulary.ids
+        self._finds_sentences = version > 2
         self.pieces = Pieces(vocabulary)
         # Names of places and faiths may be known as a piece alone, and get disguised too.
         names = [name for name in self.pieces.beginnings if len(name) >= _SHORTEST_NAME]
@@ -77,7 +85,10 @@ class WordResolver:
         bare = strip_accents(written)
         if len(words) == 1 and words[0] in self.known:
             return text
-        return written if words and text in (bare, _SYMBOLS.sub(" ", bare).strip()) else text
+        # Signs between many words, or long ones, stand for spaces.
+        is_one = sum(map(str.isalpha, words)) <= 2 and len(bare) <= LONGEST_NAME
+        as_written = (bare, _SYMBOLS.sub(" ", bare).strip()) if is_one else (bare,)
+        return written if words and text in as_written else text
 
     def _unmarked(self, chunk: str) -> str:
         if self.ungluer is None:
@@ -90,6 +101,8 @@ class WordResolver:
             guess = guess_letters(chunk)
             if guess.rstrip(MARKS) in self.known:
                 return guess
+        if self._finds_sentences:
+            chunk = with_false_handles_read(chunk)
         if MAY_BE_MARKED.search(chunk):
             return without_marks(without_handles(chunk), self.repair)
         return chunk
@@ -108,14 +121,16 @@ class WordResolver:
         if known := self.repair(word):
             return [known]
         if word.startswith("@"):
-            return []
+            name = word.lstrip("@")
+            found = self._read(name) if self._finds_sentences and len(name) > LONGEST_NAME else []
+            return found if is_sentence(found) else []
         if "'" in word and self.ungluer and (words := self.ungluer.part(word)):
             return words
         if word.endswith("'s"):
             return [*self._read_bare(word[:-2]), *filter(None, [self.repair("'s")])]
         if _SYMBOLS.search(word):
             return [each for part in _SYMBOLS.split(word) for each in self._read_bare(part)]
-        return [word]
+        return self._sentence_in(word) or [word]
 
     def _read_bare(self, word: str) -> list[str]:
         if not word:
@@ -125,10 +140,19 @@ class WordResolver:
         if ungluer := self.ungluer:
             if core := ungluer.without_stray_letter(word):
                 return [core]
-            return ungluer.part(word) or [word]
+            return ungluer.part(word) or self._sentence_in(word) or [word]
         return [word]
 
+    def _sentence_in(self, word: str) -> list[str] | None:
+        """Only for a word that its pieces cannot spell out."""
+        is_plain = len(word) <= LONGEST_SPLIT_WORD and word.isascii() and word.isalpha()
+        if self.ungluer and self._finds_sentences and not is_plain:
+            return self.ungluer.sentence_in(word)
+        return None
+
     def repair(self, word: str) -> str | None:
+        if self._finds_sentences and len(word) > LONGEST_READING and not word.isalpha():
+            return None  # the speller would judge it by its beginning
         return word if word in self.known else self.speller.repair(word)
 
     def _read_hashtag(self, tag: str) -> list[str]:

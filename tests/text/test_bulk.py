@@ -49,7 +49,7 @@ def odd_chunks(count):
     return [chunk() for _ in range(count)]
 
 
-@pytest.mark.parametrize("version", [1, 2])
+@pytest.mark.parametrize("version", [1, 2, 3])
 @pytest.mark.parametrize("name", VOCABULARIES)
 def test_together_as_alone(name, version, monkeypatch):
     monkeypatch.setattr(bulk, "MOST_WORDS", 500)
@@ -67,7 +67,7 @@ def test_chunks_that_are_all_of_one_kind(shape):
     assert together == list(map(resolver.ids, chunks))
 
 
-@pytest.mark.parametrize("version", [1, 2])
+@pytest.mark.parametrize("version", [1, 2, 3])
 def test_a_batch_equals_its_texts_one_by_one(version):
     chunks = odd_chunks(1200)
     texts = ["", "\n", *(" ".join(chunks[at : at + 12]) for at in range(0, len(chunks), 12))]

@@ -15,7 +15,7 @@ SCRAPS = [
 ]
 
 
-@pytest.mark.parametrize("version", [1, 2])
+@pytest.mark.parametrize("version", [1, 2, 3])
 def test_python_and_polars_choose_the_same_texts(version, monkeypatch):
     random = Random(0)
     texts = ["".join(random.choices(SCRAPS, k=random.randint(0, 8))) for _ in range(4000)]
