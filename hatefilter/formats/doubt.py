@@ -1,5 +1,6 @@
 """Whether a row that stands where a header or a title would may be a comment instead."""
 
+import re
 from typing import NamedTuple
 
 from hatefilter.formats import looks
@@ -8,6 +9,7 @@ from hatefilter.records.platforms import about
 from hatefilter.records.prose import is_code
 
 _KNOWN_NAMES = {*names.TEXT_NAMES, *names.WORDED, "name", "email"}
+_TO_THE_READER = re.compile(r"\b(?:please|your?|us)\b", re.IGNORECASE)
 
 
 class _Column(NamedTuple):
@@ -30,6 +32,12 @@ class _Column(NamedTuple):
         is_known = names.simplify(self.name) in _KNOWN_NAMES or any(about({self.name: self.name}))
         return is_known and not self.is_like_its_cells
 
+    @property
+    def is_statement_above_prose(self) -> bool:
+        """A form's statements are to be rated, so their columns hold no prose."""
+        is_statement = looks.has_clause(self.name) and not _TO_THE_READER.search(self.name)
+        return is_statement and looks.is_free_text(self.cells)
+
 
 class FirstRow:
     def __init__(self, cells: list[str], below: list[list[str]]) -> None:
@@ -40,8 +48,11 @@ class FirstRow:
 
     def may_be_a_record(self) -> bool:
         columns, header = self._columns, [column.name for column in self._columns]
-        # A form's header asks questions and gives orders, but makes no statements.
-        sentences = [name for name in header if looks.is_sentence(name) and name[-1] not in "?:"]
+        sentences = [
+            column
+            for column in columns
+            if looks.is_sentence(column.name) and not looks.is_prompt(column.name)
+        ]
         has_number = any(map(looks.is_number, header))
         # Whatever its other cells say: a header without a line end runs into the first record.
         if sentences and (has_number or self._is_widest):
@@ -49,14 +60,21 @@ class FirstRow:
         texts = [name for name, cells in columns if looks.is_free_text(cells)]
         if any(names.simplify(name) in names.TEXT_NAMES for name in texts):
             return False
-        if any(column.is_word_above_numbers for column in columns):
-            return any(name[-1] in ".!" for name in sentences)
+        if labels := [column for column in columns if column.is_word_above_numbers]:
+            # A record may have one word in the place of a number, but not two, nor "Timestamp".
+            is_sure = len(labels) > 1 or labels[0].has_known_name
+            return any(
+                column.name[-1] in ".!" and (column.is_statement_above_prose or not is_sure)
+                for column in sentences
+            )
         is_named = any(names.is_text(column.name) and column.has_known_name for column in columns)
         if sentences or (has_number and not is_named):
             return True
         if any(column.has_known_name for column in columns):
             return False
         if len(columns) > 1 and any(column.is_like_its_cells for column in columns):
+            return True
+        if not any(map(str.isalnum, "".join(header))):  # a rule, as tops a transcript
             return True
         if not all(map(_is_name, texts if len(columns) > 1 else header)):
             return True

@@ -28,6 +28,19 @@ _OTHER = (
     (rb"%PDF-", "a PDF document"),
     (rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF....WEBP", "an image (binary)"),
 )
+_TEXT = (
+    (
+        rb"(?:From \S+ [^\n]*\d:\d\d[^\n]*\n[\w-]+:"
+        rb"|(?i:Return-Path|Received|Delivered-To|MIME-Version): )",
+        "a mailbox (mbox) or an email",
+        _CONVERT,
+    ),
+    (
+        rb"={20,}\s+(?:Guild|Server): ",
+        "DiscordChatExporter's plain text",
+        "Export the channel as JSON, which tells messages from link previews",
+    ),
+)
 _CONTROL = re.compile(rb"[\x00-\x08\x0e-\x1a\x1c-\x1f]")
 _BINARY_CONTROL_SHARE = 0.05
 _STRAY_CONTROLS = 3
@@ -44,10 +57,14 @@ class NotADumpError(InputError):
     """The input is plainly something other than comments."""
 
 
-def refuse_known_binary(head: bytes) -> None:
-    for pattern, name, remedy in _DATA:
+def _refuse_any_of(formats: tuple[tuple[bytes, str, str], ...], head: bytes) -> None:
+    for pattern, name, remedy in formats:
         if re.match(pattern, head, re.DOTALL):
             raise ForeignError(f"this is {name}, which hatefilter does not read. {remedy}.")
+
+
+def refuse_known_binary(head: bytes) -> None:
+    _refuse_any_of(_DATA, head)
     for pattern, name in _OTHER:
         if re.match(pattern, head, re.DOTALL):
             raise NotADumpError(f"this is {name}. Give JSONL, JSON or CSV.")
@@ -60,9 +77,10 @@ def refuse_binary_like_utf16(head: bytes) -> None:
         raise NotADumpError(_BINARY)
 
 
-def refuse_markup_or_binary(head: bytes) -> None:
+def refuse_other_text(head: bytes) -> None:
     """`head` is UTF-8 by now, so UTF-16's zero bytes do not count."""
     sample = head[:_SAMPLE_BYTES].lstrip()
+    _refuse_any_of(_TEXT, sample)
     if re.match(rb"<!doctype html|<html", sample, re.IGNORECASE):
         raise NotADumpError("this is an HTML page. Export the comments as JSON or CSV.")
     if re.match(rb"<\?xml|<!--|<[A-Za-z][\w:.-]*[\s>]", sample):

@@ -3,6 +3,7 @@
 Neither is scored, so a row passes for one only if it cannot be a comment.
 """
 
+import re
 from collections.abc import Iterator, Sequence
 from enum import IntEnum
 from statistics import multimode
@@ -18,6 +19,8 @@ from hatefilter.records.table import MOST_COLUMNS, TOO_WIDE, Table, numbered_nam
 SAMPLE_ROWS = 200
 MOST_TITLE_ROWS = 20
 _MOST_NAME_WORDS = 4
+_IMPORT_ID = re.compile(r"""\s*\{["']ImportId["']:""")
+_OF_A_SURVEY = ("startdate", "responseid")
 
 
 class Naming(IntEnum):
@@ -42,12 +45,26 @@ def table_among(sheet: Sequence[list[str]], options: ReadOptions) -> Table | Non
     refuse_too_wide(max((row.cells for row in rows), key=len))
     if options.no_header:
         return headerless_table(rows, ",", max(len(row.cells) for row in rows))
+    rows = with_one_header(rows)
     at = max(
         possible_headers(rows, options),
         key=lambda at: (*evidence(rows, at, naming(rows[at].cells, options), True), -at),
     )
     refuse_doubt(rows, at, options)
     return table_below(rows, at, ",")
+
+
+def with_one_header(rows: list[Row]) -> list[Row]:
+    """Under its header, Qualtrics words the questions, and in a CSV gives their ids too."""
+    first, last = rows[0], 0
+    for at, (cells, _) in enumerate(rows[1:3], 1):
+        has_ids = all(_IMPORT_ID.match(cell) for cell in cells if cell.strip())
+        if has_ids or any(
+            names.simplify(name) == names.simplify(cell) in _OF_A_SURVEY
+            for name, cell in zip(first.cells, cells if at == 1 else (), strict=False)
+        ):
+            last = at
+    return [Row(first.cells, rows[last].last_line), *rows[last + 1 :]]
 
 
 def table_below(rows: list[Row], at: int, delimiter: str) -> Table:

@@ -10,6 +10,12 @@ _WORD = re.compile(r"[^\W\d_]{2}\S*")
 _CLAUSE = re.compile(
     r"\b(?:i|you|we|they|them|he|she|is|are|was|were|should|must|will|would|don.t)\b", re.IGNORECASE
 )
+_ORDER = re.compile(
+    r"""(?:^|[,.:?)]\s) (?:(?:please|kindly|briefly),?\s)*
+    (?: (?:tell|let|give)\sus | describe | explain | suggest | specify | elaborate | provide
+      | (?:share|enter|rate|list|write|type|add|leave|give)\s(?:your|any) )\b""",
+    re.IGNORECASE | re.VERBOSE,
+)
 _FREE_TEXT_SHARE = 0.3
 _NUMBERS_SHARE = 0.8
 PHRASE_WORDS = 3
@@ -33,10 +39,19 @@ def is_phrase(cell: str) -> bool:
     return word_count(cell, PHRASE_WORDS) == PHRASE_WORDS
 
 
+def has_clause(cell: str) -> bool:
+    return _CLAUSE.search(cell) is not None
+
+
 def is_sentence(cell: str) -> bool:
     words = word_count(cell)
-    is_said = cell.rstrip(" \"'”)").endswith((".", "!", "?")) or _CLAUSE.search(cell) is not None
+    is_said = cell.rstrip(" \"'”)").endswith((".", "!", "?")) or has_clause(cell)
     return words > _MOST_HEADING_WORDS or (words >= PHRASE_WORDS and is_said)
+
+
+def is_prompt(cell: str) -> bool:
+    """A form's question, or its order to write something."""
+    return cell.endswith(("?", ":")) or _ORDER.search(cell) is not None
 
 
 def filled_cells(rows: Sequence[list[str]], column: int) -> list[str]:

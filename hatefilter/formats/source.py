@@ -10,7 +10,7 @@ from hatefilter.errors import InputError
 from hatefilter.formats.foreign import (
     refuse_binary_like_utf16,
     refuse_known_binary,
-    refuse_markup_or_binary,
+    refuse_other_text,
 )
 from hatefilter.formats.format import SAMPLE_BYTES, Head
 from hatefilter.formats.options import ReadOptions
@@ -56,7 +56,7 @@ class Source:
             format_ = text_format(head)
             is_json = head.content.lstrip().startswith((b'{"', b"[{"))
             if not options.format and format_ in CATCH_ALLS and not is_json:
-                refuse_markup_or_binary(head.content)
+                refuse_other_text(head.content)
         self._blocks = blocks
         self.format = format_.name
         self.reader = format_.reader(head)

@@ -54,6 +54,14 @@ TWEETS = script(
         ("2025. 3. 14. 오후 9:00 - ", "2025. 3. 14. 오후 9:00"),
         ("١٤\u200f/٣\u200f/٢٠٢٥، ٩:٠٠ م - ", "١٤/٣/٢٠٢٥، ٩:٠٠ م"),
         ("[09:00, 14/03/2025] ", "09:00, 14/03/2025"),
+        ("5/17/15, 2:10:05 PM: ", "5/17/15, 2:10:05 PM"),
+        ("17.05.15 14:10:05: ", "17.05.15 14:10:05"),
+        ("17/5/15 2:10:05 p. m.: ", "17/5/15 2:10:05 p. m."),
+        ("2024-03-05 15 h 04 - ", "2024-03-05 15 h 04"),
+        ("05/03/2024 à 15h04 - ", "05/03/2024 à 15h04"),
+        ("[2024-03-05, 15\xa0h\xa004 min 09 s] ", "2024-03-05, 15 h 04 min 09 s"),
+        ("Mar 5, 2015, 3:04 PM - ", "Mar 5, 2015, 3:04 PM"),
+        ("5 mars 2015 15:04 - ", "5 mars 2015 15:04"),
     ],
 )
 def test_whatsapp_in_each_spelling(stamp, time):
@@ -74,6 +82,41 @@ def test_whatsapp_in_each_spelling(stamp, time):
 )
 def test_words_before_a_colon_do_not_hide_as_an_author(said):
     assert messages(f"3/14/25, 9:00 PM - {said}") == [("3/14/25, 9:00 PM", None, said)]
+
+
+@pytest.mark.parametrize(
+    ("typed", "field"),
+    [
+        ("3/14/25, 9:01 PM - throw the vermin out: ok", "author"),
+        ("3/14/25, 9:01 PM - Throw The Vermin Out:", "author"),
+        ("3/14/25, 9:01 ban all vermin - Wren: ok", "time"),
+    ],
+)
+def test_prose_in_a_typed_stamp_or_sender_is_read(typed, field):
+    (first, second), _ = read(f"3/14/25, 9:00 PM - Ivo Lark: {FINE}\n{typed}\n")
+    assert first.texts == [("text", FINE)] and "vermin" in dict(second.texts)[field].lower()
+
+
+def test_a_programs_log_is_no_chat_and_stays_in_the_message_that_it_is_pasted_into():
+    log = "2025-03-14 09:00:01: ERROR: the disk is full\n2025-03-14 09:00:02: trying once more"
+    assert messages(f"3/14/25, 9:00 PM - Ivo: look\n{log}")[0][2] == f"look\n{log}"
+    with pytest.raises(InputError, match="--from lines"):
+        read(log)
+
+
+@pytest.mark.parametrize(
+    ("opening", "advice"),
+    [
+        ("=" * 62 + "\r\nGuild: Allotment\r\n\r\n[03-Mar-25 09:10 AM] fern", "channel as JSON"),
+        ("-" * 40 + "\nfern, at ten", "--from lines"),
+        ("From fern@example.com Mon Mar  3 09:10:00 2025\nSubject: Beans\n", r"\(mbox\)"),
+        ("From - Mon Mar 03 09:10:00 2025\r\nX-Mozilla-Status: 0001\r\n", r"\(mbox\)"),
+        ("Return-Path: <fern@example.com>\nSubject: Beans\n", "an email"),
+    ],
+)
+def test_a_transcript_that_is_not_read_is_refused_as_what_it_is(opening, advice):
+    with pytest.raises(InputError, match=advice):
+        read(f"{opening}\n{HATE}\n{FINE}\n")
 
 
 @pytest.mark.parametrize(

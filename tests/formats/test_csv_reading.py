@@ -42,6 +42,38 @@ def test_each_way_of_saving_gives_the_clean_result(content):
     assert texts(content) == FOUND
 
 
+@pytest.mark.parametrize(
+    "header",
+    [
+        "Timestamp,Please tell us what you think of the new library.,Score out of five",
+        "Timestamp,Name one thing to mend.,The staff are helpful.",
+        "Sent,We would love to hear from you!,Stars",
+        "Zeitstempel,Q2. Describe how the rooms were.,How many stars?",
+    ],
+)
+def test_a_forms_header_may_hold_sentences(header):
+    answers = ["The room is bright.", "More plug sockets would help."]
+    assert texts(header + "".join(f"\n2025-03-02 10:00,{each},5" for each in answers)) == answers
+
+
+@pytest.mark.parametrize("delimiter", ",\t")
+@pytest.mark.parametrize("ids", ['{"ImportId":"a","timeZone":"Z"}', "{'ImportId': 'a'}", None])
+def test_the_rows_under_a_surveys_header_are_no_responses(ids, delimiter):
+    csv.writer(content := io.StringIO(), delimiter=delimiter).writerows(
+        [
+            ["StartDate", "Progress", "Q1"],
+            ["Start Date", "Progress", "What should\nthe town do next?"],
+            *[[ids] * 3] * bool(ids),
+            ["2025-05-01 09:00:00", "100", "Plant more trees."],
+        ]
+    )
+    assert texts(content.getvalue()) == ["Plant more trees."]
+
+
+def test_a_response_that_repeats_the_columns_names_is_a_response():
+    assert texts("name,email,text\nname,email,you are vermin\n") == ["you are vermin"]
+
+
 def test_bare_carriage_returns():
     assert texts("id,text\r1,one\r2,two\r") == ["one", "two"]
 

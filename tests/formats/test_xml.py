@@ -49,6 +49,16 @@ def test_what_real_exports_get_wrong_is_mended():
     assert texts(content.replace(b"STRAY", b"\x93x\x94"), block=1) == ["a\x08b café ☕ “x”"]
 
 
+@pytest.mark.parametrize(
+    "typed", ["\0", "\ufffe", "\uffff", "\ufdd00041", "&#0;", "&#xD83D;", "&#9999999;"]
+)
+@pytest.mark.parametrize("wrap", ["%s", "<![CDATA[%s]]>"])
+def test_no_character_in_one_comment_fails_the_export(typed, wrap):
+    content = wxr(wrap % f"so {typed} nice", "it&#8217;s &#x41;", HATE)
+    for block in (1, 1000):
+        assert texts(content, block=block) == [f"so {typed} nice", "it’s A", HATE]
+
+
 @pytest.mark.parametrize("encoding", ["windows-1251", "utf-16", "utf-8"])
 def test_the_declared_encoding_is_obeyed(encoding):
     content = wxr("привет", prolog=f'<?xml version="1.0" encoding="{encoding}"?>')

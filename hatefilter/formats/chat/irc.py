@@ -2,7 +2,13 @@
 
 import re
 
-from hatefilter.formats.chat.messages import add_message, numbered_lines, sample_lines, share_of
+from hatefilter.formats.chat.messages import (
+    LOG_LEVEL,
+    add_message,
+    numbered_lines,
+    sample_lines,
+    share_of,
+)
 from hatefilter.formats.format import Format, Head, Reader
 from hatefilter.records.batch import Collector
 from hatefilter.streams.blocks import Blocks
@@ -15,7 +21,7 @@ _BRACKETED = re.compile(rf"\s*<{_NICK}>(?:\s|$)")
 # After a time stamp, also "#channel nick: words" and WeeChat's "nick<tab>words".
 _SPEAKER = re.compile(rf"\s*(?:#\S+ )?(?:<{_NICK}>(?:\s|$)|{_NICK}(?::(?: |$)|\t))")
 _EVENT = re.compile(r"\s*(?:\*+|-!-|-->|<--|=!=|--+)\s|# St\w+ logging")
-_LOG_LEVEL = re.compile(r"\W*(?:trace|debug|info|notice|warn|warning|error|fatal|critical)\b", re.I)
+_LOG_LEVEL = re.compile(LOG_LEVEL)
 
 
 class _IrcReader(Reader):

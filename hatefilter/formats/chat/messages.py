@@ -16,7 +16,8 @@ from hatefilter.records.text import text_of
 from hatefilter.streams.blocks import Blocks
 from hatefilter.streams.encoding import decode
 
-_MAY_BE_SAID = re.compile(r"\d[:.]\d\d|^[<*#-]")
+LOG_LEVEL = r"\W*(?i:trace|debug|info|notice|warn|warning|error|fatal|critical)\b"
+_MAY_BE_SAID = re.compile(r"\d(?:[:.]|\s?h\s?)\d\d|^[<*#-]")
 _SAMPLE_LINES = 100
 _LONGEST_SAMPLED = 1024
 _MOST_AUTHOR_LETTERS, _MOST_AUTHOR_WORDS = 60, 6
@@ -44,7 +45,7 @@ def share_of(lines: list[str], fits: Callable[[str], object]) -> float:
 
 
 def is_author(name: str) -> bool:
-    """An author is not scored, so whatever may be more than a name counts as text."""
+    """Whatever is more than a name counts as the message's text."""
     is_short = len(name) <= _MOST_AUTHOR_LETTERS and len(name.split()) <= _MOST_AUTHOR_WORDS
     has_quote = re.search(r'["“„«]', name)
     return is_short and not has_quote and not (name.count(" ") > 1 and looks.is_sentence(name))
@@ -72,4 +73,11 @@ def add_message(
         texts = find_texts(record, head.options.text_fields)
     else:
         texts = [("text", scored)] if (scored := text_of(text)) else []
+        # Anyone can type a line that passes for a stamp and a sender, and say their piece there.
+        if scored or not text:
+            texts += [
+                (key, said)
+                for key, said in (("time", time), ("author", author))
+                if said and " " in said and looks.is_phrase(said)
+            ]
     collector.add(line, to_json(record), texts)

@@ -65,6 +65,7 @@ def _rows(text: str, delimiter: str, lines_before: int, is_spaced: bool = False)
 
 
 def _with_header(readings: Readings, options: ReadOptions) -> Table:
+    readings = {delimiter: header.with_one_header(rows) for delimiter, rows in readings.items()}
     delimiter, at = max(
         (
             (delimiter, at)

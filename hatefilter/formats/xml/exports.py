@@ -21,12 +21,15 @@ _WORDPRESS_MARK = re.compile(rb"wordpress\.org/export/|<wp:")
 _OF_THE_POST = {"title": "post_title", "link": "post_link"}
 _LONGEST_OF_THE_POST = 2000  # each of its comments carries a copy
 _RECORDS = ("comment", "post")
-# XML forbids control characters, but WordPress exports those that commenters typed. They pass the
-# parser as Unicode's noncharacters, which are set aside for such use.
-_CONTROL = re.compile("[\x01-\x08\x0b\x0c\x0e-\x1f]")
-_STAND_IN = re.compile("[\ufdd1-\ufdef]")
-_STAND_IN_OFFSET = 0xFDD0
-_OPEN_CHARACTER = re.compile(rb"[\xc0-\xff][\x80-\xbf]{0,2}\Z")
+# XML forbids these characters and references to them, but exports hold whatever was typed. They
+# pass the parser in hex, after a noncharacter: Unicode sets those aside for such use.
+_FORBIDDEN = re.compile(
+    "[\0-\x08\x0b\x0c\x0e-\x1f\ufdd0\ufffe\uffff]|&(?=#(x[0-9a-fA-F]{1,8}|[0-9]{1,10});)"
+)
+_ALLOWED = ((9, 10, 13), range(0x20, 0xD800), range(0xE000, 0xFFFE), range(0x10000, 0x110000))
+_STAND_IN = re.compile("\ufdd0([0-9a-f]{4})")
+_UNFINISHED = re.compile(rb"(?:[\xc0-\xff][\x80-\xbf]{0,2}|&#?\w{0,10})\Z")
+_LONGEST_UNFINISHED = 12
 
 
 class _WordPressReader(Reader):
@@ -39,7 +42,7 @@ class _WordPressReader(Reader):
         unpacker = Unpacker(self.head.options, collector)
         for found in _elements_of(self.head, b"rss", blocks, is_wanted):
             if name := _OF_THE_POST.get(found.element.tag):
-                post[name] = _restored("".join(found.element.itertext())[:_LONGEST_OF_THE_POST])
+                post[name] = _restored("".join(found.element.itertext()))[:_LONGEST_OF_THE_POST]
             elif local_name(found.element.tag) == "comment":
                 _add(found, post, unpacker)
 
@@ -94,7 +97,15 @@ def _value_of(element: Element) -> Any:
 def _restored(text: str) -> str:
     if text.isascii():
         return text
-    return _STAND_IN.sub(lambda found: chr(ord(found[0]) - _STAND_IN_OFFSET), text)
+    return _STAND_IN.sub(lambda found: chr(int(found[1], 16)), text)
+
+
+def _stand_in(found: re.Match[str]) -> str:
+    if reference := found[1]:
+        code = int(reference[1:], 16) if reference[0] == "x" else int(reference)
+        if any(code in allowed for allowed in _ALLOWED):
+            return "&"
+    return f"\ufdd0{ord(found[0]):04x}"
 
 
 def _well_formed(blocks: Blocks) -> Blocks:
@@ -103,9 +114,9 @@ def _well_formed(blocks: Blocks) -> Blocks:
     for block in blocks:
         block = held + block if has_begun else block.lstrip()
         has_begun = has_begun or bool(block)
-        held = found[0] if (found := _OPEN_CHARACTER.search(block[-3:])) else b""
+        held = found[0] if (found := _UNFINISHED.search(block[-_LONGEST_UNFINISHED:])) else b""
         text = decode(block.removesuffix(held))
-        yield _CONTROL.sub(lambda found: chr(ord(found[0]) + _STAND_IN_OFFSET), text).encode()
+        yield _FORBIDDEN.sub(_stand_in, text).encode()
     yield held
 
 
