@@ -1,8 +1,9 @@
 """Refuse files that are in none of our formats, saying what they are."""
 
 import re
+from collections.abc import Sequence
 
-from hatefilter.errors import InputError
+from hatefilter.errors import InputError, NoTextFieldError
 
 _AS_CSV = "Save the sheet as xlsx or CSV UTF-8 and scan that"
 _UNPACK = "Unpack it and scan the files inside"
@@ -55,6 +56,12 @@ class ForeignError(InputError):
 
 class NotADumpError(InputError):
     """The input is plainly something other than comments."""
+
+
+class NoTableError(NoTextFieldError):
+    """The input is text, but in no format of ours. Its first lines tell whether that matters."""
+
+    lines: Sequence[str] = ()
 
 
 def _refuse_any_of(formats: tuple[tuple[bytes, str, str], ...], head: bytes) -> None:

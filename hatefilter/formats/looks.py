@@ -16,6 +16,9 @@ _ORDER = re.compile(
       | (?:share|enter|rate|list|write|type|add|leave|give)\s(?:your|any) )\b""",
     re.IGNORECASE | re.VERBOSE,
 )
+_NOTES = re.compile(
+    r"about|cover|help|info(rmation)?|instructions|key|legend|notes?|read ?me|summary", re.I
+)
 _FREE_TEXT_SHARE = 0.3
 _NUMBERS_SHARE = 0.8
 PHRASE_WORDS = 3
@@ -52,6 +55,11 @@ def is_sentence(cell: str) -> bool:
 def is_prompt(cell: str) -> bool:
     """A form's question, or its order to write something."""
     return cell.endswith(("?", ":")) or _ORDER.search(cell) is not None
+
+
+def names_notes(title: str) -> bool:
+    """That of a sheet or a file."""
+    return _NOTES.fullmatch(title.strip()) is not None
 
 
 def filled_cells(rows: Sequence[list[str]], column: int) -> list[str]:

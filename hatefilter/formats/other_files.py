@@ -1,12 +1,11 @@
 """Tell the comment dumps in a folder or an archive from its other files."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from pathlib import PurePath
 
-from hatefilter.errors import NoTextFieldError
 from hatefilter.formats import looks
-from hatefilter.formats.foreign import ForeignError, NotADumpError
+from hatefilter.formats.foreign import ForeignError, NoTableError, NotADumpError
 from hatefilter.formats.registry import DUMP_SUFFIXES
 from hatefilter.formats.source import Source
 from hatefilter.records.prose import is_prose
@@ -21,8 +20,11 @@ _OTHER_SUFFIXES = frozenset(
 _OTHER_NAMES = frozenset({"readme", "license", "licence", "changelog", "thumbs"})
 # Programs and their logs have these suffixes too, so only these formats count under them.
 _ONLY_AS = {".js": ("x-archive",), ".log": ("irc", "whatsapp", "lines")}
-_MOST_TITLES = 3
+_PLAIN_SUFFIXES = (".txt", ".text")
 _CHAT_NAME = re.compile(r"(?<![a-z])(?:chat|comments)", re.IGNORECASE)
+_PARQUET_INDEXES = ("_metadata", "_common_metadata")
+_HAS_LOG_LEVEL = re.compile(r"\b(?:TRACE|DEBUG|INFO|WARN|WARNING|ERROR|FATAL)\b|\"level\"").search
+_TALK_SHARE = 1 / 3
 
 
 def is_other_file(name: PurePath) -> bool:
@@ -32,24 +34,40 @@ def is_other_file(name: PurePath) -> bool:
 
 
 def open_if_dump(name: PurePath, open_source: Callable[[], Source]) -> Source | None:
-    """A file that is named like a dump must be one; any other may turn out not to be."""
+    """A file that is named like a dump, or reads like one, must be one. Others need not."""
     suffix = format_suffix(name)
     is_chat = suffix in (".txt", ".log") and bool(_CHAT_NAME.search(name.name))
     try:
         source = open_source()
-    except (NotADumpError, NoTextFieldError) as error:
-        if suffix in DUMP_SUFFIXES or (is_chat and isinstance(error, NoTextFieldError)):
+    except NoTableError as error:
+        if suffix in DUMP_SUFFIXES or is_chat or may_hold_comments(name, error.lines):
+            raise
+        return None
+    except NotADumpError:
+        if suffix in DUMP_SUFFIXES:
             raise
         return None
     except ForeignError:
-        if suffix not in _ONLY_AS:
-            raise
+        if suffix == ".js" or (suffix == ".log" and not is_chat):
+            return None
+        raise
+    if source.format == "parquet" and name.name in _PARQUET_INDEXES:
         return None
     is_dump = is_chat or suffix not in _ONLY_AS or source.format in _ONLY_AS[suffix]
-    return source if is_dump else None
+    return source if is_dump or may_hold_comments(name, source.first_lines) else None
 
 
-def may_hold_comments(cells: Iterable[str]) -> bool:
-    """For a member or sheet whose text was not found: a title or two is no reason to fail."""
-    phrases = enumerate(filter(is_prose, cells), 1)
-    return any(count > _MOST_TITLES or looks.is_sentence(cell) for count, cell in phrases)
+def may_hold_comments(name: PurePath, lines: Sequence[str]) -> bool:
+    """For a file whose text was not found. Its name says only how much prose that takes."""
+    suffix = format_suffix(name)
+    if suffix in DUMP_SUFFIXES or suffix in _PLAIN_SUFFIXES:
+        if len(lines) == 1:  # this may be the folder's label
+            return is_prose(lines[0]) and not looks.names_notes(name.stem)
+        return any(
+            is_prose(cell) if at else looks.is_sentence(cell)  # a header has phrases too
+            for at, line in enumerate(lines)
+            for cell in re.split(r"[,;|\t]", line)
+        )
+    # Programs and their logs have some sentences too.
+    talk = [line for line in lines if looks.has_clause(line) and not _HAS_LOG_LEVEL(line)]
+    return suffix != ".js" and len(talk) > _TALK_SHARE * len(lines)

@@ -6,8 +6,9 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import PurePath
 
-from hatefilter.errors import InputError
+from hatefilter.errors import InputError, NoTextFieldError
 from hatefilter.formats.foreign import (
+    NoTableError,
     refuse_binary_like_utf16,
     refuse_known_binary,
     refuse_other_text,
@@ -22,7 +23,7 @@ from hatefilter.records import limits
 from hatefilter.records.batch import Batch, Collector
 from hatefilter.streams.blocks import STDIN, Blocks, ByteRange, open_blocks, peek, tap
 from hatefilter.streams.compression import decompress, format_suffix
-from hatefilter.streams.encoding import encoding_of, is_utf8, to_utf8
+from hatefilter.streams.encoding import decode, encoding_of, is_utf8, to_utf8
 
 _SHORTEST_MAGIC = 4
 
@@ -59,7 +60,13 @@ class Source:
                 refuse_other_text(head.content)
         self._blocks = blocks
         self.format = format_.name
-        self.reader = format_.reader(head)
+        self._head = head
+        try:
+            self.reader = format_.reader(head)
+        except NoTextFieldError as error:
+            refusal = NoTableError(error)
+            refusal.lines = () if options.text_fields else self.first_lines
+            raise refusal from error
         self.table, self.has_parts = self.reader.table, self.reader.has_parts
         self.is_empty = head.is_whole and not head.content.strip()
         is_plain = (codec, encoding, line_end_of(head.content)) == (None, "utf-8", b"\n")
@@ -79,6 +86,11 @@ class Source:
         if path == STDIN or byte_range or not os.path.isfile(path):
             return cls(name, blocks, options)
         return cls(name, blocks, options, Origin(path, on_bytes, Allowance(os.path.getsize(path))))
+
+    @property
+    def first_lines(self) -> list[str]:
+        """Without the blank ones."""
+        return list(filter(str.strip, decode(self._head.content[:SAMPLE_BYTES]).splitlines()))
 
     def read(self, deliver: Callable[[Batch], None]) -> None:
         """Whatever was read before an error is still delivered."""

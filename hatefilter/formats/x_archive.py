@@ -1,21 +1,27 @@
 """The files of an X (Twitter) archive, as `tweets.js`: a JSON array behind an assignment."""
 
 import re
+from contextlib import suppress
 from typing import Any
 
 from hatefilter.errors import InputError
+from hatefilter.formats import looks
 from hatefilter.formats.foreign import NotADumpError
 from hatefilter.formats.format import Format, Head, Reader
 from hatefilter.formats.json.format import JSON
 from hatefilter.formats.json.raw import parse, to_json
+from hatefilter.records import names
 from hatefilter.records.batch import Batch, Collector
 from hatefilter.records.platforms import about
 from hatefilter.streams.blocks import Blocks
 
 _ASSIGNMENT = re.compile(rb"\s*window\.YTD\.(\w+)\.part\d+\s*=")
-# The other files list followers, adverts, settings and other people's posts that were liked.
-_OF_POSTS = re.compile(rb"(?!.*(?:header|metadata|mute|rating)).*(?:tweet|message|note|chat)")
-_OWN_POSTS = re.compile(rb"tweet")
+_OF_POSTS = re.compile(
+    rb"(?!.*(?:header|metadata|mute|rating)).*(?:tweet|message|note|chat|comment|article)s?(?:_|$)"
+)
+# Posts that were liked, adverts, and what describes the account or its apps.
+_NOT_SAID = re.compile(rb"like$|ad_|.*bookmark|profile|personalization|connected_application")
+_OWN_POSTS = re.compile(rb"tweet|article")
 _USERNAME = re.compile(rb'"username"\s*:\s*"(\w{1,50})"')
 
 
@@ -25,7 +31,7 @@ class _ArchiveScriptReader(Reader):
         if not (assignment := _ASSIGNMENT.match(head.content)):
             raise InputError("it does not open with `window.YTD.`. Leave out --from.")
         self._kind, self._start = assignment[1], assignment.end()
-        if not head.options.format and not _OF_POSTS.match(self._kind):
+        if not head.options.format and not (_OF_POSTS.match(self._kind) or self._has_writing()):
             raise NotADumpError(
                 "this part of an X archive holds no posts or messages. "
                 "Give tweets.js, or read it anyway with --from x-archive."
@@ -44,6 +50,22 @@ class _ArchiveScriptReader(Reader):
             JSON.reader(self.head).read(self._array(blocks, inner), inner)
         finally:
             inner.flush()
+
+    def _has_writing(self) -> bool:
+        """X adds kinds of file, so one that its name does not settle is judged by its start."""
+        if _NOT_SAID.match(self._kind):
+            return False
+        batches: list[Batch] = []
+        collector = Collector("", batches.append)
+        with suppress(InputError):  # the start is cut off
+            JSON.reader(self.head).read(iter([self.head.content[self._start :]]), collector)
+        collector.flush()
+        return any(
+            names.is_text(field.rpartition(".")[2]) or looks.is_sentence(text)
+            for batch in batches
+            for record in batch.records
+            for field, text in record.texts or ()
+        )
 
     def _owner(self) -> str | None:
         """The posts do not name their author, but the file beside them does."""

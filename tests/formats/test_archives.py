@@ -71,6 +71,7 @@ EXPORTS = {
     "x": {
         "assets/js/main.js": "var text = 1;",
         "data/account.js": script("account", {"account": {"username": "wren"}}),
+        "data/tweetdeck.js": script("tweetdeck", {"deck": {"title": "Personal"}}),
         "data/like.js": script("like", {"like": {"fullText": HATE}}),
         "data/tweets.js": script("tweets", {"tweet": {"id_str": "1", "full_text": HATE}}),
     },
@@ -123,8 +124,32 @@ def test_records_before_a_members_first_comment_are_kept(monkeypatch):
     assert texts(zipped({"ids.jsonl": jsonl({"id": 1}), "late.jsonl": late})) == [None] * 5 + [HATE]
 
 
-def test_a_member_with_a_listed_name_is_read_if_it_has_comments():
-    assert texts(zipped({"users.json": jsonl(HATE)})) == [HATE]
+@pytest.mark.parametrize(
+    ("name", "member"),
+    [
+        ("users.json", jsonl(HATE)),
+        ("groups.json", json.dumps([{"id": 2, "post": HATE}])),
+        ("settings.json", json.dumps({"motto": HATE})),
+        ("activity/reviews.csv", f"id,review\n3,{HATE}\n"),
+        ("Takeout/Keep/a.json", jsonl({"said": HATE})),
+        ("data/periscope.js", script("periscope_comments_made_by_user", {"c": {"text": HATE}})),
+        ("data/new.js", script("kind_to_come", {"kind": {"said": HATE}})),
+        ("general.log", jsonl(HATE)),
+    ],
+    ids=lambda each: each if len(each) < 30 else "",
+)
+def test_a_member_is_read_whatever_its_name(name, member):
+    assert texts(zipped({"a.jsonl": jsonl(FINE), name: member})) == [FINE, HATE]
+
+
+@pytest.mark.parametrize("name", ["feedback.txt", "notes.txt", "general.log", "export", "a.dat"])
+def test_comments_in_no_known_format_fail_their_folder_and_their_archive(name, command):
+    members = {"a.jsonl": jsonl(FINE), name: f"Ivo said {HATE}\nWren said {FINE}\n"}
+    for path, member in members.items():
+        write(f"in/{path}", member)
+    for source in "in", write("a.zip", zipped(members)):
+        run = command("scan", source, expect=4)
+        assert run.flags == [False] and f"{name}: line 1" in run.err
 
 
 def test_members_of_several_shapes_share_one_csv(command):
@@ -158,7 +183,7 @@ def test_a_member_with_content_is_read_though_named_like_a_folder():
 
 
 def test_an_archive_without_comments_does_not_pass_for_clean(command):
-    run = command("scan", write("a.zip", zipped({"notes.txt": HATE})), expect=2)
+    run = command("scan", write("a.zip", zipped({"a.png": "x"})), expect=2)
     assert "no member" in run.err
 
 

@@ -42,7 +42,7 @@ def sheets_of(path):
 
 def test_each_sheet_comes_out_with_its_types_and_the_others_are_counted(command):
     content = workbook(
-        Notes=[["This is what we exported in March."]],
+        Notes=[["Exported", WHEN]],
         March=[["Forum export"], [], *COMMENTS[:2], [], COMMENTS[2]],
         Totals=[["day", "count"], [WHEN, 2]],
         Empty=[],
@@ -69,9 +69,31 @@ def test_no_header_and_fields(command):
     ]
 
 
-def test_a_sheet_in_doubt_is_not_passed_over():
-    with pytest.raises(InputError, match="sheet 'Loose'"):
-        read(workbook(First=COMMENTS, Loose=[[HATE], [FINE]]))
+@pytest.mark.parametrize(
+    ("title", "rows", "found"),
+    [
+        ("Loose", [[HATE], [FINE]], [HATE, FINE]),
+        ("Loose", [["throw the vermin out"]], ["throw the vermin out"]),
+        ("Totals", [["day", "n"], *[[WHEN, 1]] * 4, [WHEN, HATE]], [""] * 5 + [HATE]),
+        ("Notes", [[FINE], [], [None, HATE]], [f"{FINE}\n{HATE}"]),
+        ("Notes", [[HATE]] * 30, [HATE] * 30),
+    ],
+)
+def test_prose_that_fits_no_table_is_read_beside_one_and_refused_alone(title, rows, found):
+    assert texts(workbook(**{title: rows}, March=COMMENTS)) == [FINE, HATE, *found]
+    with pytest.raises(InputError, match=f"sheet '{title}'"):
+        read(workbook(Empty=[], **{title: rows}))
+
+
+@pytest.mark.parametrize("built_in", [31, 58, 81])
+def test_east_asian_and_thai_dates_are_dates(built_in):
+    restyled = {
+        "xl/styles.xml": lambda styles: styles.replace(
+            '<xf numFmtId="164"', f'<xf numFmtId="{built_in}"'
+        )
+    }
+    (record,), _ = read(edited(workbook(One=[["text", "day"], [FINE, WHEN.date()]]), restyled))
+    assert record.data[1] == "2025-03-14"
 
 
 def test_text_is_read_however_it_is_stored():

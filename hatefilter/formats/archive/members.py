@@ -10,30 +10,27 @@ from pathlib import PurePosixPath
 from tempfile import SpooledTemporaryFile
 
 from hatefilter.errors import InputError, NoTextFieldError
-from hatefilter.formats.format import SAMPLE_BYTES, Head
+from hatefilter.formats.foreign import NoTableError
+from hatefilter.formats.format import Head
 from hatefilter.formats.origin import ContainerError, spooling
 from hatefilter.formats.other_files import is_other_file, may_hold_comments, open_if_dump
 from hatefilter.formats.registry import DUMP_SUFFIXES, is_binary
 from hatefilter.formats.source import Source
-from hatefilter.records import names
 from hatefilter.records.batch import BATCH_BYTES, Batch, Collector, Part
-from hatefilter.streams.blocks import Blocks, peek
-from hatefilter.streams.compression import decompress, format_suffix
-from hatefilter.streams.encoding import decode
+from hatefilter.streams.blocks import Blocks
+from hatefilter.streams.compression import format_suffix
 
 _CLUTTER = re.compile(r"(?:^|/)(?:__MACOSX/|\.git/|\._|~\$|\.DS_Store$)")
-# What exports hold beside their comments: lists of people, channels, videos and settings. These
-# have prose too, so they count only with a field that is named like a comment's text.
-_ASIDES = re.compile(
-    r"""(?:^|/)(?:
-      (?:(?:org_)?users|channels|groups|dms|mpims|integration_logs|canvases|lists)\.json$  # Slack
-    | (?:account|activity|activities\w*|ads|programs|servers)/  # Discord
-    | messages/(?:index|[^/]+/channel)\.json$
-    | (?:manifest|metadata|settings|config|profile|account)\.json$
-    | takeout/(?!.*(?:comment|chat|message|post|review))
-    )""",
-    re.IGNORECASE | re.VERBOSE,
-)
+# Exports list channels, videos and events too, and those have names and topics that no comment's
+# author wrote. Such a list is passed over only while it has no text but in the fields given here.
+_LISTS = {
+    r"(?:channels|groups|dms|mpims)\.json": r"(?:purpose|topic)\.value",  # Slack
+    r"messages/index\.json|account/user\.json": r"(?:notes\.)?\d+",  # Discord
+    r"activity/\w+/events-[\d-]+of-\d+\.json": r"(?!.*(?:text|body|content|message|comment)$).*",
+    r"takeout/(?!.*(?:comment|chat|message|post|review)).*": (
+        r".*(?:title|name|description).*|header|products|activityControls"
+    ),
+}
 _LONGEST_NAME = 1024
 
 
@@ -84,8 +81,8 @@ class _Member:
         self._path, self._name = PurePosixPath(name), f"{collector.source}/{name}"
         self._head, self._collector = head, collector
         self._is_clutter = bool(_CLUTTER.search(name))
-        self._is_aside = bool(_ASIDES.search(name)) and not head.options.text_fields
-        self._is_named_dump = format_suffix(self._path) in DUMP_SUFFIXES and not self._is_aside
+        self._labels = None if head.options.text_fields else _labels_in(name)
+        self._is_named_dump = format_suffix(self._path) in DUMP_SUFFIXES and not self._labels
         self._is_proven = self._has_records = False
 
     def read(self, blocks: Blocks) -> bool:
@@ -101,18 +98,19 @@ class _Member:
         return self._is_proven or (self._is_named_dump and not self._has_records)
 
     def _open(self, blocks: Blocks) -> Source | None:
-        start, _, blocks = peek(blocks, SAMPLE_BYTES, lambda content: False)
         options, origin = self._head.options, self._head.origin
         try:
             return open_if_dump(self._path, lambda: Source(self._name, blocks, options, origin))
-        except NoTextFieldError:
-            if self._is_aside or options.text_fields or not may_hold_comments(_cells_in(start)):
+        except NoTableError as error:
+            header = error.lines[0].split(",") if error.lines else []
+            is_a_list = self._labels and any(map(self._labels.fullmatch, header))
+            if is_a_list or not may_hold_comments(self._path, error.lines):
                 return None
             raise
 
     def _take(self, batch: Batch) -> None:
         self._has_records |= bool(batch.records)
-        if not self._is_proven and self._proves(batch):
+        if not self._is_proven and (batch.rejects or self._proves(batch)):
             self._is_proven = True
             self._waiting.seek(0)
             with suppress(EOFError):
@@ -125,9 +123,9 @@ class _Member:
                 pickle.dump(batch, self._waiting)
 
     def _proves(self, batch: Batch) -> bool:
-        if self._is_aside:
-            return any(names.is_text(field.rpartition(".")[2]) for field in batch.text_fields)
-        return batch.has_text_field or (self._is_named_dump and bool(batch.rejects))
+        if self._labels:
+            return not all(map(self._labels.fullmatch, batch.text_fields))
+        return batch.has_text_field
 
     def _pass_on(self, batch: Batch) -> None:
         if batch.part is None and (batch.records or batch.rejects):
@@ -135,9 +133,8 @@ class _Member:
         self._collector.pass_on(batch)
 
 
-def _cells_in(start: bytes) -> list[str]:
-    """Of a table in any dialect."""
-    with suppress(InputError):
-        start = next(decompress(iter([start]))[1], b"")
-    text = decode(start[:SAMPLE_BYTES].replace(b"\0", b""))  # so UTF-16 passes too
-    return re.split(r"[,;|\t\r\n]", text)
+def _labels_in(name: str) -> re.Pattern[str] | None:
+    found = (
+        fields for path, fields in _LISTS.items() if re.search(f"(?i)(?:^|/)(?:{path})$", name)
+    )
+    return next((re.compile(fields, re.IGNORECASE) for fields in found), None)

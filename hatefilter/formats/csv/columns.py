@@ -10,7 +10,7 @@ from hatefilter.records.suggestions import listing
 from hatefilter.records.table import Table
 from hatefilter.records.text import text_of
 
-__all__ = ["RowTexts", "column_named", "text_finder"]
+__all__ = ["RowTexts", "column_named", "prose_finder", "text_finder"]
 
 
 def text_finder(table: Table, fields: tuple[str, ...]) -> RowTexts:
@@ -26,6 +26,11 @@ def text_finder(table: Table, fields: tuple[str, ...]) -> RowTexts:
         "cannot tell which column holds the text. Give --text-field one of: "
         f"{_columns(table)}; for plain text use --from lines."
     )
+
+
+def prose_finder(table: Table) -> RowTexts:
+    """For a table without a column of text."""
+    return lambda cells: [each for each in zip(table.keys, cells, strict=True) if is_prose(each[1])]
 
 
 def _refuse_shifted(table: Table, texts_of: RowTexts) -> None:

@@ -1,8 +1,7 @@
-"""Read each sheet of a workbook as a table, and pass over those that hold no comments."""
+"""Read each sheet of a workbook as a table, and pass over those that hold no prose."""
 
-import re
 from collections.abc import Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from datetime import datetime, time
 from itertools import chain, islice
@@ -10,10 +9,10 @@ from typing import Any, NamedTuple
 
 from hatefilter.errors import InputError, NoTextFieldError
 from hatefilter.formats import looks
-from hatefilter.formats.csv.columns import RowTexts, text_finder
+from hatefilter.formats.csv.columns import RowTexts, prose_finder, text_finder
 from hatefilter.formats.format import Reader
-from hatefilter.formats.header import SAMPLE_ROWS, naming, table_among
-from hatefilter.formats.other_files import may_hold_comments
+from hatefilter.formats.header import MOST_TITLE_ROWS, SAMPLE_ROWS, naming, table_among
+from hatefilter.formats.options import ReadOptions
 from hatefilter.formats.xlsx.workbook import Sheet, Values, Workbook
 from hatefilter.records import limits
 from hatefilter.records.batch import (
@@ -25,13 +24,10 @@ from hatefilter.records.batch import (
     Record,
     Reject,
 )
+from hatefilter.records.prose import prose_among
 from hatefilter.records.table import Table
 from hatefilter.streams.blocks import Blocks
 
-# A sheet with such a title may well have sentences, and yet no comments.
-_ASIDE = re.compile(
-    r"about|cover|help|info(rmation)?|instructions|key|legend|notes?|read ?me|summary", re.I
-)
 _BYTES_A_CELL = 32
 
 
@@ -50,60 +46,83 @@ class XlsxReader(Reader):
     has_parts = True
 
     def read(self, blocks: Blocks, collector: Collector) -> None:
-        origin, doubts, tables = self.head.origin, [], 0
+        origin, options = self.head.origin, self.head.options
+        tables, doubts, loose = 0, [], []
         with origin.seekable(blocks) as file, ExitStack() as stack:
             workbook = Workbook(file, origin.allowance, stack)
             for sheet in workbook.sheets:
-                title, rows = sheet.title, _rows_of(workbook, sheet)
-                try:
-                    tables += self._read_sheet(title, rows, collector)
-                except _NoCommentsError as error:
-                    doubts.append(f"sheet {title!r}: {error}")
-                except InputError as error:
-                    raise type(error)(f"sheet {title!r}: {error}") from error
-        if passed_over := workbook.sheet_count - tables:
+                rows, table = _rows_of(workbook, sheet), None
+                with _naming(sheet):
+                    first = _first_rows(rows)
+                    try:
+                        table = _table_among(first, options)
+                        if table and (table.sample or naming(table.header, options)):
+                            texts_of = text_finder(table, options.text_fields)
+                            _deliver(sheet, chain(first, rows), table, texts_of, collector)
+                            tables += 1
+                            continue
+                    except NoTextFieldError as error:
+                        doubts.append((sheet, f"sheet {sheet.title!r}: {error}"))
+                    above = table.lines_before_rows if table and table.sample else 0
+                    below = (row for row in chain(first, rows) if row.number > above)
+                    if not options.text_fields and any(prose_among(row.cells) for row in below):
+                        loose.append(sheet)
+            # Options cannot speak of one sheet, so only a workbook without a table asks for them.
+            if doubts and not tables and (loose or not origin.archives_around):
+                raise NoTextFieldError(max(doubts, key=lambda doubt: doubt[0] in loose)[1])
+            for sheet in loose:
+                with _naming(sheet):
+                    _read_loose(sheet, _rows_of(workbook, sheet), collector)
+        if passed_over := workbook.sheet_count - tables - len(loose):
             collector.pass_on(Batch(passed_over=passed_over))
-        if doubts and not tables and not origin.archives_around:
-            raise NoTextFieldError(doubts[0])
-
-    def _read_sheet(self, title: str, rows: Iterator[_Row], collector: Collector) -> bool:
-        """False if it is empty, or has only a title."""
-        first = _first_rows(rows)
-        try:
-            table = self._table_among(first)
-            if not table or not (table.sample or naming(table.header, self.head.options)):
-                return False
-            texts_of = text_finder(table, self.head.options.text_fields)
-        except NoTextFieldError as error:
-            cells = (cell for row in chain(first, rows) for cell in row.cells)
-            is_asked = self.head.options.text_fields or _ASIDE.fullmatch(title.strip())
-            if is_asked or not may_hold_comments(cells):
-                raise _NoCommentsError(error) from error
-            raise
-        below = (row for row in chain(first, rows) if row.number > table.lines_before_rows)
-        name = f"{collector.source}/{title}"
-        for batch, values in _batches(below, table, texts_of, name):
-            batch.part = Part(name, table, SheetRows(title, values))
-            collector.pass_on(batch)
-        return True
-
-    def _table_among(self, rows: list[_Row]) -> Table | None:
-        """Rows are padded to one width, and a gap of any height counts as one empty row."""
-        width = max((len(row.cells) for row in rows), default=0)
-        sheet: list[list[str]] = []
-        numbers = [0]
-        for row in rows:
-            if row.number > numbers[-1] + 1:
-                sheet.append([])
-                numbers.append(row.number - 1)
-            sheet.append(row.cells + [""] * (width - len(row.cells)))
-            numbers.append(row.number)
-        table = table_among(sheet, self.head.options)
-        return table and replace(table, lines_before_rows=numbers[table.lines_before_rows])
 
 
-class _NoCommentsError(Exception):
-    """Says why a sheet's text was not found."""
+@contextmanager
+def _naming(sheet: Sheet) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise type(error)(f"sheet {sheet.title!r}: {error}") from error
+
+
+def _read_loose(sheet: Sheet, rows: Iterator[_Row], collector: Collector) -> None:
+    """Prose that fits no table: each row is a record, but a page of notes is one text."""
+    first = _first_rows(rows)
+    if looks.names_notes(sheet.title) and len(first) <= MOST_TITLE_ROWS:
+        page = "\n".join("\t".join(row.cells).strip() for row in first)
+        first = [_Row(first[0].number, [page], [page])]
+    table = _table_among(first, ReadOptions(no_header=True))
+    assert table
+    try:
+        texts_of = text_finder(table, ())
+    except NoTextFieldError:
+        texts_of = prose_finder(table)
+    _deliver(sheet, chain(first, rows), table, texts_of, collector)
+
+
+def _deliver(
+    sheet: Sheet, rows: Iterator[_Row], table: Table, texts_of: RowTexts, collector: Collector
+) -> None:
+    below = (row for row in rows if row.number > table.lines_before_rows)
+    name = f"{collector.source}/{sheet.title}"
+    for batch, values in _batches(below, table, texts_of, name):
+        batch.part = Part(name, table, SheetRows(sheet.title, values))
+        collector.pass_on(batch)
+
+
+def _table_among(rows: list[_Row], options: ReadOptions) -> Table | None:
+    """Rows are padded to one width, and a gap of any height counts as one empty row."""
+    width = max((len(row.cells) for row in rows), default=0)
+    sheet: list[list[str]] = []
+    numbers = [0]
+    for row in rows:
+        if row.number > numbers[-1] + 1:
+            sheet.append([])
+            numbers.append(row.number - 1)
+        sheet.append(row.cells + [""] * (width - len(row.cells)))
+        numbers.append(row.number)
+    table = table_among(sheet, options)
+    return table and replace(table, lines_before_rows=numbers[table.lines_before_rows])
 
 
 def _rows_of(workbook: Workbook, sheet: Sheet) -> Iterator[_Row]:

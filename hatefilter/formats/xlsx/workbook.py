@@ -31,6 +31,8 @@ from hatefilter.records.table import MOST_COLUMNS, TOO_WIDE
 Values = list[Any]  # text, numbers, truth values, dates and times; None for an empty cell
 _SPAN = struct.Struct("QQ")
 _MOST_STYLES, _LONGEST_NAME = 65_536, 255  # Excel allows no more
+# The built-in formats of Chinese, Japanese, Korean and Thai, which openpyxl lacks.
+_LOCAL_TIMES = dict.fromkeys([*range(27, 37), *range(50, 59), *range(71, 82)], "d") | {79: "[h]"}
 
 
 class Sheet(NamedTuple):
@@ -124,7 +126,7 @@ class Workbook:
         """For each style that makes a number a time: whether it is a span of time."""
         if ARC_STYLE not in self._archive.namelist():
             return {}
-        codes = {str(number): code for number, code in BUILTIN_FORMATS.items()}
+        codes = {str(number): code for number, code in (_LOCAL_TIMES | BUILTIN_FORMATS).items()}
         for each in islice(self._elements(ARC_STYLE, "numFmts", "numFmt"), _MOST_STYLES):
             codes[each.get("numFmtId", "")] = each.get("formatCode", "")[:_LONGEST_NAME]
         times = {
