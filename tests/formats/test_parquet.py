@@ -1,7 +1,9 @@
 """Parquet, in and out."""
 
+import base64
 import datetime as dt
 import decimal
+import gzip
 import io
 import shlex
 import sys
@@ -70,9 +72,137 @@ def test_only_and_fields_choose_rows_and_columns(command):
     assert list(row.items()) == [("author.name", "wren"), ("view", "x"), ("hate_flag", True)]
 
 
-def test_a_row_stays_whole_and_its_replies_count_for_it():
-    rows = {"text": [FINE, FINE], "replies": [[{"id": 1, "text": HATE}], []]}
-    assert texts(parquet(rows)) == [f"{FINE}|{HATE}", FINE]
+THREADS = [
+    {
+        "id": 1,
+        "author": "fern",
+        "text": FINE,
+        "at": WHEN,
+        "replies": [
+            {
+                "id": 2,
+                "author": "troll",
+                "text": HATE,
+                "at": WHEN,
+                "likes": 3,
+                "replies": [{"id": 3, "text": FINE}],
+            }
+        ],
+    },
+    {"id": 4, "author": "moss", "text": FINE, "at": None, "replies": []},
+]
+
+
+def test_replies_are_records_as_in_jsonl_so_an_authors_exemption_is_theirs_alone(command):
+    source = write("a.parquet", parquet(pa.Table.from_pylist(THREADS)))
+    rules = write("staff.toml", '[[allow]]\nname = "staff"\nfield = "author"\nwords = ["fern"]')
+    run = command("scan", source, "--rules", rules, "--only", "clean", "--source")
+    assert [each["hate_source"][-1] for each in run.records] == ["1", "3", "4"]
+    assert b"vermin" not in run.out
+    command("scan", source, "--rules", rules, "-o", "b.parquet")
+    assert pq.read_table("b.parquet").drop_columns(
+        ["text", "hate_score", "hate_reason"]
+    ).to_pydict() == {
+        "id": [1, 2, 3, 4],
+        "author": ["fern", "troll", None, "moss"],
+        "at": [WHEN, WHEN, None, None],
+        "replies": [[], [], None, []],
+        "likes": [None, 3, None, None],
+        "hate_flag": [False, True, False, False],
+    }
+    command("scan", source, "--only", "flagged", "--fields", "id", "-o", "c.parquet")
+    assert pq.read_table("c.parquet")["id"].to_pylist() == [2]
+
+
+@pytest.mark.parametrize("keyed", [False, True])
+def test_a_pages_comments_keep_their_types_and_its_ids(keyed, command):
+    comment = pa.struct([("likes", pa.int8()), ("text", pa.string())])
+    said = {"c1": (1, FINE), "c2": (2, HATE)}
+    kind = pa.map_(pa.string(), comment) if keyed else pa.list_(comment)
+    held = pa.array(
+        [{"comments": list(said.items() if keyed else said.values())}],
+        pa.struct([("comments", kind)]),
+    )
+    command("scan", write("a.parquet", parquet({"video": [7], "page": held})), "-o", "b.parquet")
+    written = pq.read_table("b.parquet")
+    assert written.select(["parent_video", "likes", "hate_flag"]).to_pydict() == {
+        "parent_video": [7, 7],
+        "likes": [1, 2],
+        "hate_flag": [False, True],
+    }
+    assert written["likes"].type == pa.int8() and ("_key" in written.column_names) == keyed
+
+
+@pytest.mark.parametrize(
+    "body",
+    [HATE.encode() + b"\0\xff", HATE.encode("utf-16"), gzip.compress(HATE.encode(), mtime=0)],
+    ids=["padded", "utf-16", "gzip"],
+)
+def test_prose_in_a_binary_value_is_read_and_its_base64_is_not(body):
+    (said, image), _ = read(parquet({"body": [body, b"\x89PNG\0\xff"]}))
+    assert HATE in said.texts[0][1] and base64.b64encode(body) in said.data and not image.texts
+
+
+def int96(column, **notes):
+    table = pa.table(
+        {"text": [FINE], "at": column, "edits": pa.ListArray.from_arrays([0, 1], column)}
+    )
+    with pq.ParquetWriter(
+        content := io.BytesIO(),
+        table.schema,
+        use_deprecated_int96_timestamps=True,
+        store_schema=False,
+    ) as file:
+        file.write_table(table)
+        file.add_key_value_metadata(notes)
+    return content.getvalue()
+
+
+def test_sparks_times_stay_instants_and_its_schema_does_not_hide_the_results(command):
+    notes = {"org.apache.spark.version": "4", "org.apache.spark.sql.parquet.row.metadata": "{}"}
+    last = dt.datetime(9999, 12, 31, tzinfo=dt.UTC)
+    command("scan", write("a.parquet", int96(pa.array([last]), **notes)), "-o", "b.parquet")
+    written = pq.read_table("b.parquet")
+    assert written.select(["at", "edits"]).to_pylist() == [{"at": last, "edits": [last]}]
+    assert written["at"].type == pa.timestamp("us", "UTC")
+    assert set(pq.read_metadata("b.parquet").metadata) == {
+        b"ARROW:schema",
+        b"org.apache.spark.version",
+    }
+
+
+@pytest.mark.parametrize(
+    ("time", "unit"), [("9999-12-31T00:00:00", "us"), ("2025-03-14T09:30:00.000000001", "ns")]
+)
+def test_other_writers_old_times_keep_their_range_or_their_digits(time, unit):
+    (record,), _ = read(int96(pa.array([time]).cast(pa.timestamp(unit))))
+    assert f'"at":"{time}"'.encode() in record.data
+
+
+def test_the_index_of_a_parquet_folder_is_passed_over(command):
+    table, footers = pa.table({"text": [HATE]}), []
+    pq.write_to_dataset(table, "in", metadata_collector=footers)
+    pq.write_metadata(table.schema, "in/_common_metadata")
+    pq.write_metadata(table.schema, "in/_metadata", footers)
+    assert command("scan", "in").flags == [True]
+    assert "only lists" in command("scan", "in/_metadata", expect=4).err
+
+
+@pytest.mark.parametrize("to", ["parquet", "xlsx"])
+def test_a_number_keeps_its_digits(to, command):
+    numbers = {
+        "a": "12345678901234567890.12",
+        "b": "1e-400",
+        "c": "0.30000000000000004",
+        "d": "1.5e300",
+    }
+    fields = "".join(f',"{name}":{number}' for name, number in numbers.items())
+    command("scan", write("a.jsonl", f'{{"text":"hi"{fields}}}\n'), "-o", f"b.{to}")
+    (record,) = command("scan", f"b.{to}").records
+    assert [decimal.Decimal(str(record[name])) for name in numbers] == [
+        *map(decimal.Decimal, numbers.values())
+    ]
+    assert to == "xlsx" or record["c"] == 0.1 + 0.2
 
 
 def test_text_that_is_unmarked_or_not_utf8_is_read():

@@ -9,14 +9,14 @@ import pyarrow as pa
 
 from hatefilter.formats.flat import Cell, cell_text
 from hatefilter.formats.json.raw import to_json
+from hatefilter.formats.numbers import EXACT_IN_A_FLOAT, fits_a_float
 from hatefilter.formats.parquet.printing import as_text
 from hatefilter.records.results import Kind, ResultField
 from hatefilter.records.table import distinct
 
 _TYPES = {Kind.SCORE: pa.float64(), Kind.FLAG: pa.bool_(), Kind.TEXT: pa.string()}
 _INTEGER = re.compile(rb"-?\d+")
-_FRACTION = re.compile(rb"-?\d[\d.]*(?:[eE][+-]?\d\d?)?")
-_EXACT_IN_A_FLOAT = 15  # digits
+_FRACTION = re.compile(rb"-?\d[\d.]*(?:[eE][+-]?\d+)?")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -27,8 +27,13 @@ class ColumnTypes:
         self._types: dict[str, set[pa.DataType]] = {}
         self._with_long_numbers: set[str] = set()
         self._typed: set[str] = set()
+        self._schemas: list[pa.Schema] = []
+        self._has_untyped = False
 
     def note_schema(self, schema: pa.Schema) -> None:
+        if schema in self._schemas:
+            return
+        self._schemas.append(schema)
         for name, kind in zip(distinct(schema.names), schema.types, strict=True):
             self._types.setdefault(name, set()).add(kind)
             self._typed.add(name)
@@ -37,7 +42,7 @@ class ColumnTypes:
 
     def columns_of(self, rows: list[dict[str, Cell]]) -> dict[str, pa.Array]:
         """As text, so that every digit is still there should the column end up as text."""
-        columns = {}
+        columns, self._has_untyped = {}, True
         for name in dict.fromkeys(name for row in rows for name in row):
             cells = [row.get(name) for row in rows]
             types = self._types.setdefault(name, set())
@@ -60,18 +65,20 @@ class ColumnTypes:
 
     def schema(self, in_order: Iterable[str]) -> pa.Schema:
         names = dict.fromkeys([*in_order, *self._types])
+        if len(self._schemas) == 1 and not self._has_untyped and self._schemas[0].names == [*names]:
+            return self._schemas[0]  # with its notes
         return pa.schema([(_whole(name), self._common_type(name)) for name in names])
 
     def _type_of(self, name: str, cell: Cell) -> pa.DataType:
         if not isinstance(cell, bytes):
             return pa.string()
         if _INTEGER.fullmatch(cell):
-            if len(cell) > _EXACT_IN_A_FLOAT:
+            if len(cell) > EXACT_IN_A_FLOAT:
                 self._with_long_numbers.add(name)
             return pa.int64() if len(cell) <= 20 and abs(int(cell)) < 2**63 else pa.string()
         if cell in (b"true", b"false"):
             return pa.bool_()
-        return pa.float64() if _FRACTION.fullmatch(cell) else pa.string()
+        return pa.float64() if _FRACTION.fullmatch(cell) and fits_a_float(cell) else pa.string()
 
     def _common_type(self, name: str) -> pa.DataType:
         schemas = [pa.schema([("", kind)]) for kind in self._types.get(name) or [pa.string()]]

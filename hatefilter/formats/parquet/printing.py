@@ -1,20 +1,21 @@
 """Arrow's values as JSON, a column at a time."""
 
-import base64
 import io
+from collections.abc import Callable
 
 import polars as pl
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from hatefilter.formats.parquet.binary import written
 from hatefilter.records.table import distinct
-from hatefilter.streams.encoding import decode
 
 _TEXT = pa.large_string()
+Spell = Callable[[bytes], str]  # for the values of a column that is no plain text
 
 
-def json_lines(rows: pa.RecordBatch) -> bytes:
-    columns = list(map(_printable, rows.columns))
+def json_lines(rows: pa.RecordBatch, spell: Spell = written) -> bytes:
+    columns = [_printable(column, spell) for column in rows.columns]
     frame = pl.DataFrame(pa.Table.from_arrays(columns, distinct(rows.schema.names)))
     frame.write_ndjson(lines := io.BytesIO())
     return lines.getvalue()
@@ -22,7 +23,7 @@ def json_lines(rows: pa.RecordBatch) -> bytes:
 
 def as_text(column: pa.Array) -> pa.Array:
     """Lists and structs become JSON."""
-    column = _printable(column)
+    column = _printable(column, written)
     if not pa.types.is_nested(column.type):
         return column.cast(_TEXT)
     lines = json_lines(pa.record_batch([column], ["_"])).splitlines()
@@ -30,7 +31,7 @@ def as_text(column: pa.Array) -> pa.Array:
     return pc.if_else(column.is_valid(), texts, None)
 
 
-def _printable(column: pa.Array) -> pa.Array:
+def _printable(column: pa.Array, spell: Spell) -> pa.Array:
     """With only the types that JSON has."""
     kind, types = column.type, pa.types
     if types.is_integer(kind) or types.is_floating(kind) or kind in (pa.bool_(), pa.null()):
@@ -38,14 +39,17 @@ def _printable(column: pa.Array) -> pa.Array:
     if isinstance(kind, pa.UuidType):
         return pa.array([value and str(value) for value in column.to_pylist()], _TEXT)
     if isinstance(kind, pa.BaseExtensionType):
-        return _printable(column.storage)
+        return _printable(column.storage, spell)
     if types.is_dictionary(kind):
-        return _printable(column.dictionary).take(column.indices)
+        return _printable(column.dictionary, spell).take(column.indices)
     if types.is_struct(kind):
-        names, inner = distinct(field.name for field in kind), map(_printable, column.flatten())
-        return pa.StructArray.from_arrays(list(inner), names, mask=column.is_null())
+        names, inner = (
+            distinct(field.name for field in kind),
+            [_printable(each, spell) for each in column.flatten()],
+        )
+        return pa.StructArray.from_arrays(inner, names, mask=column.is_null())
     if types.is_nested(kind):
-        return _printable_lists(column)
+        return _printable_lists(column, spell)
     if types.is_duration(kind):
         return column.cast(pa.int64())
     if types.is_timestamp(kind):
@@ -60,10 +64,10 @@ def _printable(column: pa.Array) -> pa.Array:
     try:
         return raw.cast(_TEXT)  # some writers leave text unmarked, and none is checked on reading
     except pa.ArrowInvalid:
-        return pa.array([value and _text_or_base64(value) for value in raw.to_pylist()], _TEXT)
+        return pa.array([value and spell(value) for value in raw.to_pylist()], _TEXT)
 
 
-def _printable_lists(column: pa.Array) -> pa.Array:
+def _printable_lists(column: pa.Array, spell: Spell) -> pa.Array:
     kind = column.type
     is_map = pa.types.is_map(kind)
     if is_map:
@@ -72,12 +76,8 @@ def _printable_lists(column: pa.Array) -> pa.Array:
     offsets = pa.concat_arrays([pa.array([0], pa.int32()), pc.cumulative_sum(lengths)])
     if not is_map:
         return pa.ListArray.from_arrays(
-            offsets, _printable(column.flatten()), mask=column.is_null()
+            offsets, _printable(column.flatten(), spell), mask=column.is_null()
         )
     keys, items = column.flatten().flatten()
     keys = as_text(keys).fill_null("")
-    return pa.MapArray.from_arrays(offsets, keys, _printable(items), mask=column.is_null())
-
-
-def _text_or_base64(value: bytes) -> str:
-    return base64.b64encode(value).decode() if b"\0" in value else decode(value)
+    return pa.MapArray.from_arrays(offsets, keys, _printable(items, spell), mask=column.is_null())

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import groupby
+from functools import partial
 from operator import attrgetter
 from typing import IO, Any, NamedTuple
 
@@ -16,9 +16,10 @@ from hatefilter.formats.header import refuse_too_wide
 from hatefilter.formats.json.lines import read_jsonl
 from hatefilter.formats.json.nesting import Unpacker
 from hatefilter.formats.origin import Allowance
+from hatefilter.formats.parquet.binary import legible, written
 from hatefilter.formats.parquet.printing import json_lines
+from hatefilter.formats.parquet.times import times_in
 from hatefilter.formats.whole_lines import WholeLines
-from hatefilter.records import limits
 from hatefilter.records.batch import (
     BATCH_BYTES,
     BATCH_RECORDS,
@@ -26,10 +27,8 @@ from hatefilter.records.batch import (
     Collector,
     Part,
     Record,
-    Reject,
 )
 from hatefilter.streams.blocks import BLOCK_BYTES, Blocks
-from hatefilter.streams.encoding import decode
 
 _SCHEMA_LEVELS = 100
 _BYTES_A_VALUE = 8
@@ -39,32 +38,37 @@ _MOST_BYTES_AT_ONCE = 64 * 1024 * 1024  # were every value its column's longest
 class ArrowRows(NamedTuple):
     first_line: int  # a row's number stands for its line
     rows: pa.RecordBatch
+    pieces: list[Record]  # all their records, unless each is a whole row
 
 
 class ParquetReader(Reader):
     has_parts = True
 
     def read(self, blocks: Blocks, collector: Collector) -> None:
-        line = 1
+        line, count = 1, 0
         with self.head.origin.seekable(blocks) as file:
             for rows in self._row_batches(file):
-                with _naming_damage():
-                    lines = json_lines(rows)
-                batch = self._batch(lines, line - 1, collector.source)
-                batch.part = Part(collector.source, typed_rows=ArrowRows(line, rows))
+                batch, is_cut = self._batch(rows, collector.source, count)
+                for each in (*batch.records, *batch.rejects):
+                    each.line += line - 1
+                typed = ArrowRows(line, rows, list(batch.records) if is_cut else [])
+                batch.part = Part(collector.source, typed_rows=typed)
+                line, count = line + len(rows), count + len(batch.records) + len(batch.rejects)
                 collector.pass_on(batch)
-                line += len(rows)
 
     def _row_batches(self, file: IO[bytes]) -> Iterator[pa.RecordBatch]:
         allowance = self.head.origin.allowance
         with _naming_damage():
             parquet = _open(file)
-            metadata, schema = parquet.metadata, parquet.schema_arrow
-            refuse_too_wide(schema.names)
+            metadata = parquet.metadata
+            refuse_too_wide(parquet.schema_arrow.names)
             groups = list(map(metadata.row_group, range(metadata.num_row_groups)))
             allowance.expect_bytes(sum(max(0, group.total_byte_size) for group in groups))
             if sum(group.num_rows for group in groups) != metadata.num_rows:
                 raise pa.ArrowInvalid
+            open_in = partial(_open, file, metadata=metadata)
+            unit, schema = times_in(lambda unit: open_in(coerce_int96_timestamp_unit=unit))
+            parquet = open_in(coerce_int96_timestamp_unit=unit)
             if not metadata.num_rows:
                 yield pa.RecordBatch.from_pylist([], schema)
             for at, group in enumerate(groups):
@@ -72,6 +76,7 @@ class ParquetReader(Reader):
                     continue
                 count, read = _rows_at_once(file, metadata, at, allowance), 0
                 for rows in parquet.iter_batches(count, [at], use_threads=False):
+                    rows = rows if rows.schema == schema else rows.cast(schema)
                     size = _decoded_bytes(rows)
                     allowance.spend_bytes(size)
                     step = max(1, len(rows) * BATCH_BYTES // max(size, 1))
@@ -80,8 +85,27 @@ class ParquetReader(Reader):
                 if read != group.num_rows:
                     raise pa.ArrowInvalid
 
-    def _batch(self, lines: bytes, rows_before: int, source: str) -> Batch:
-        """A row stays one record, for its schema's sake, and the replies in it count for it."""
+    def _batch(self, rows: pa.RecordBatch, source: str, count: int) -> tuple[Batch, bool]:
+        """And whether some row was cut up, as a thread is. `count` records came before."""
+        has_binary = False
+
+        def spell(value: bytes) -> str:
+            nonlocal has_binary
+            has_binary = True
+            return written(value)
+
+        with _naming_damage():
+            lines = json_lines(rows, spell)
+        batch = self._as_jsonl(lines, source, count)
+        if has_binary:
+            readable = self._as_jsonl(json_lines(rows, legible), source, count)
+            if len(readable.records) != len(batch.records):
+                return readable, True
+            for record, other in zip(batch.records, readable.records, strict=True):
+                record.texts = other.texts
+        return batch, b"\n".join([*map(attrgetter("data"), batch.records), b""]) != lines
+
+    def _as_jsonl(self, lines: bytes, source: str, count: int) -> Batch:
         found = Batch()
 
         def gather(batch: Batch) -> None:
@@ -89,33 +113,11 @@ class ParquetReader(Reader):
             found.rejects += batch.rejects
 
         collector = Collector(source, gather)
+        collector.count = count
         blocks = (lines[at : at + BLOCK_BYTES] for at in range(0, len(lines), BLOCK_BYTES))
         read_jsonl(WholeLines(blocks, b"\n"), Unpacker(self.head.options, collector))
         collector.flush()
-        if found.rejects or b"\n".join([*map(attrgetter("data"), found.records), b""]) != lines:
-            found = _row_by_row(found, lines.splitlines(), source)
-        for record in found.records:
-            record.number = record.line = record.line + rows_before
-        for reject in found.rejects:
-            reject.line += rows_before
         return found
-
-
-def _row_by_row(found: Batch, rows: list[bytes], source: str) -> Batch:
-    rejects = {reject.line: reject for reject in found.rejects}
-    within = {line: list(group) for line, group in groupby(found.records, attrgetter("line"))}
-    batch = Batch()
-    for line, row in enumerate(rows, 1):
-        if len(row) > limits.RECORD_BYTES:
-            start = decode(row[: limits.KEPT_OF_OVERSIZED])
-            batch.rejects.append(Reject(source, line, limits.TOO_LARGE, start))
-        elif line in rejects:
-            batch.rejects.append(Reject(source, line, rejects[line].reason, decode(row)))
-        else:
-            each = [record.texts for record in within.get(line, ()) if record.texts is not None]
-            texts = [text for some in each for text in some] if each else None
-            batch.records.append(Record(line, line, row, texts))
-    return batch
 
 
 def _open(file: IO[bytes], **options: Any) -> pq.ParquetFile:
@@ -137,6 +139,8 @@ def _rows_at_once(file: IO[bytes], metadata: pq.FileMetaData, at: int, allowance
     probe = _open(file, metadata=metadata, read_dictionary=texts)
     # A read of no rows raises on damaged metadata, where `column` would end the process.
     next(probe.reader.iter_batches(0, [at], use_threads=False), None)
+    if group.num_columns and group.column(0).file_path:
+        raise InputError("it only lists the parts of a Parquet folder. Scan that folder.")
     counts = [group.column(number).num_values for number in range(group.num_columns)]
     usual = max(group.total_byte_size, _BYTES_A_VALUE * sum(counts), 1)
     allowance.expect_bytes(usual)

@@ -1,10 +1,13 @@
 """Write Parquet: straight through from Parquet, or by way of a spool where columns may vary."""
 
 import pickle
+import re
 import tempfile
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from itertools import groupby
+from typing import IO
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -20,12 +23,16 @@ from hatefilter.formats.parquet.columns import (
     result_type,
 )
 from hatefilter.formats.parquet.reader import ArrowRows
+from hatefilter.formats.parquet.replies import may_hold_replies, typed_records
 from hatefilter.formats.selection import Selection
+from hatefilter.records.batch import Record
 from hatefilter.records.results import Results
 from hatefilter.records.table import Table, distinct
 from hatefilter.streams.destination import Write
 
 _GROUP_BYTES, _GROUP_ROWS = 8 * 1024 * 1024, 128 * 1024
+# Spark, Avro, Thrift and Protobuf trust their copy of the schema, which would hide the results.
+_IS_A_SCHEMA = re.compile(rb"row\.metadata$|\.schema$|thrift\.|\.proto\.").search
 
 
 class ParquetWriter:
@@ -36,8 +43,7 @@ class ParquetWriter:
         self._name = ""
         self._typed: ArrowRows | None = None
         self._file: _RowGroups | None = None
-        with spooling():
-            self._spool = tempfile.TemporaryFile() if options.converts else None  # noqa: SIM115
+        self._spool = _new_spool() if options.converts else None
 
     def begin(self, name: str, table: Table | None) -> None:
         self._name, self._typed = name, None
@@ -46,33 +52,58 @@ class ParquetWriter:
     def keep_types(self, typed_rows: object) -> None:
         if not isinstance(typed_rows, ArrowRows):
             return
-        rows = self._chosen_columns(typed_rows.rows)
-        self._typed = typed_rows._replace(rows=rows)
+        self._typed = typed_rows
+        schema = self._chosen_columns(typed_rows.rows).schema
+        # Replies become rows, and may bring columns.
+        if not (self._spool or self._file) and may_hold_replies(pa.struct(typed_rows.rows.schema)):
+            self._spool = _new_spool()
         if self._spool:
-            self._types.note_schema(rows.schema)
+            self._types.note_schema(schema)
         elif not self._file:
-            self._file = _RowGroups(self._write, self._with_results(rows.schema))
-        elif not self._file.schema.equals(self._with_results(rows.schema)):
+            self._file = _RowGroups(self._write, self._with_results(schema))
+        elif not self._file.schema.equals(self._with_results(schema)):
             raise UsageError(
                 f"{self._name}: its columns differ from those of the inputs before it. "
                 "Add --to parquet to join them all the same, or use --output-dir."
             )
 
     def write(self, results: Results) -> None:
-        added = [result_column(field, results.values[field]) for field in self._options.fields]
-        if self._typed:
-            first_line, rows = self._typed
-            if len(results.records) < len(rows):
-                rows = _rows_at(rows, [record.line - first_line for record in results.records])
-            if self._file:
-                self._file.add([*rows.columns, *added])
-                return
-            own = dict(zip(distinct(rows.schema.names), rows.columns, strict=True))
-        else:
-            own = self._types.columns_of(self._flat.rows(results))
-        assert self._spool
-        with spooling():
-            pickle.dump((own, added), self._spool)
+        start = 0
+        for records, rows in self._runs(results.records):
+            some = slice(start, start := start + len(records))
+            added = [
+                result_column(each, results.values[each][some]) for each in self._options.fields
+            ]
+            if rows is None:
+                own = self._types.columns_of(self._flat.rows(replace(results, records=records)))
+            else:
+                rows = self._chosen_columns(rows)
+                if self._file:
+                    self._file.add([*rows.columns, *added])
+                    continue
+                self._types.note_schema(rows.schema)
+                own = dict(zip(distinct(rows.schema.names), rows.columns, strict=True))
+            assert self._spool
+            with spooling():
+                pickle.dump((own, added), self._spool)
+
+    def _runs(self, records: list[Record]) -> Iterator[tuple[list[Record], pa.RecordBatch | None]]:
+        """Records that share their columns, with their typed rows if they have any."""
+        if not self._typed:
+            yield records, None
+            return
+        first_line, rows, pieces = self._typed
+        if self._file or not pieces:
+            places = [record.line - first_line for record in records]
+            yield records, rows if len(places) == len(rows) else _rows_at(rows, places)
+            return
+        numbers = (piece.number for piece in pieces)
+        typed = dict(zip(numbers, typed_records(rows, first_line, pieces), strict=True))
+        for schema, run in groupby(
+            records, lambda each: getattr(typed[each.number], "schema", None)
+        ):
+            some = list(run)
+            yield some, schema and pa.concat_batches([typed[each.number] for each in some])
 
     def finish(self) -> None:
         self._flat.finish()
@@ -97,7 +128,8 @@ class ParquetWriter:
 
     def _with_results(self, own: pa.Schema) -> pa.Schema:
         added = [pa.field(field.name, result_type(field)) for field in self._options.fields]
-        return pa.schema([*own, *added], own.metadata)
+        notes = {key: note for key, note in (own.metadata or {}).items() if not _IS_A_SCHEMA(key)}
+        return pa.schema([*own, *added], notes)
 
     def _spooled(self) -> Iterator[tuple[dict[str, pa.Array], list[pa.Array]]]:
         if self._spool:
@@ -105,6 +137,11 @@ class ParquetWriter:
                 self._spool.seek(0)
                 while True:
                     yield pickle.load(self._spool)
+
+
+def _new_spool() -> IO[bytes]:
+    with spooling():
+        return tempfile.TemporaryFile()
 
 
 def _rows_at(rows: pa.RecordBatch, places: list[int]) -> pa.RecordBatch:

@@ -14,6 +14,7 @@ from openpyxl.cell import WriteOnlyCell
 
 from hatefilter.errors import OutputError
 from hatefilter.formats.flat import Cell, FlatColumns, cell_text
+from hatefilter.formats.numbers import fits_a_float
 from hatefilter.formats.options import WriteOptions
 from hatefilter.formats.origin import spooling
 from hatefilter.formats.values import as_text
@@ -141,10 +142,14 @@ class XlsxWriter:
 
 def _append(sheet: Any, values: list[Any]) -> None:
     def stored(value: Any) -> Any:
-        if not isinstance(value, str):
+        # openpyxl would take "=1+2" for a formula and "#N/A" for an error, and drop a 17th digit.
+        is_long = (
+            isinstance(value, float) and math.isfinite(value) and float(f"{value:.16g}") != value
+        )
+        if not (is_long or isinstance(value, str)):
             return value
-        cell = WriteOnlyCell(sheet, value)
-        cell.data_type = "s"  # openpyxl would take "=1+2" for a formula and "#N/A" for an error
+        cell = WriteOnlyCell(sheet, str(value))
+        cell.data_type = "n" if is_long else "s"
         return cell
 
     sheet.append(list(map(stored, values)))
@@ -166,8 +171,8 @@ def _storable(value: Any, where: str) -> Any:
 def _value_of(cell: Cell) -> Any:
     if not isinstance(cell, bytes):
         return cell
-    if _NUMBER.fullmatch(cell) and math.isfinite(number := float(cell)):
-        return number
+    if _NUMBER.fullmatch(cell) and fits_a_float(cell):
+        return float(cell)
     return _TRUTH.get(cell, cell_text(cell))
 
 
