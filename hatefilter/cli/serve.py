@@ -73,8 +73,8 @@ def serve(
         service = Service(choice, bundle, scoring)
         if not service.is_calibrated:
             warn(
-                "This model has no calibration to raters' shares, so Perspective's clients get its "
-                "own scores. Check their cut-offs."
+                "This model has no modes, so Perspective's clients get its own scores. Check their "
+                "cut-offs."
             )
         server = build_server(build_app(service, access))
         # Unlike records, requests leave cycles behind, and a cycle may hold a whole body.

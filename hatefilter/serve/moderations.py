@@ -1,34 +1,15 @@
 """OpenAI's moderation route."""
 
 import secrets
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from http import HTTPStatus
 
 import msgspec
 
-from hatefilter.scoring.outputs import HATE
+from hatefilter.serve.categories import CATCH_ALL, NAMES, Category
 from hatefilter.serve.exchange import Json, RefusalError, limit_comments, parse_json, shaped
 from hatefilter.serve.readings import BLOCKED, Reading
 from hatefilter.serve.service import Service
-
-# A category needs all of its outputs, and has the lowest of their scores. With none: unscored.
-CATEGORIES: dict[str, tuple[str, ...]] = {
-    "harassment": ("insult",),
-    "harassment/threatening": ("threat",),
-    "hate": (HATE,),
-    "hate/threatening": (HATE, "threat"),
-    "illicit": (),
-    "illicit/violent": (),
-    "self-harm": (),
-    "self-harm/instructions": (),
-    "self-harm/intent": (),
-    "sexual": ("sexual",),
-    "sexual/minors": (),
-    "violence": ("threat",),
-    "violence/graphic": (),
-}
-# `flagged` must mean that a category is true, so this one takes the flags that have no other.
-_CATCH_ALL, _WITHOUT_CATEGORY = "harassment", frozenset({BLOCKED, "toxic", "obscene"})
 
 
 class _Part(msgspec.Struct):
@@ -57,7 +38,7 @@ async def moderate(service: Service, body: bytes) -> Json:
     return {
         "id": f"modr-{secrets.token_hex(16)}",
         "model": service.model_id,
-        "results": [_result(group, service.outputs) for group in groups],
+        "results": [_result(group, service.categories) for group in groups],
     }
 
 
@@ -77,20 +58,16 @@ def _is_unread(parts: Sequence[Reading]) -> bool:
     return any(part.is_unread for part in parts) and not any(part.reasons for part in parts)
 
 
-def _result(parts: Sequence[Reading], outputs: Sequence[str]) -> Json:
-    flags = dict.fromkeys(CATEGORIES, False)
-    scores = dict.fromkeys(CATEGORIES, 0.0)
-    applied: dict[str, list[str]] = {category: [] for category in CATEGORIES}
-    for category, needed in CATEGORIES.items():
-        if needed and all(output in outputs for output in needed):
-            flags[category] = any(part.reasons.issuperset(needed) for part in parts)
-            scores[category] = max(min(part.scores[each] for each in needed) for part in parts)
-            applied[category] = ["text"]
-    for part in parts:
-        for reason in part.reasons & _WITHOUT_CATEGORY:
-            score = 1.0 if reason == BLOCKED else part.scores[reason]
-            flags[_CATCH_ALL], applied[_CATCH_ALL] = True, ["text"]
-            scores[_CATCH_ALL] = max(scores[_CATCH_ALL], score)
+def _result(parts: Sequence[Reading], categories: Mapping[str, Category]) -> Json:
+    flags = dict.fromkeys(NAMES, False)
+    scores = dict.fromkeys(NAMES, 0.0)
+    applied: dict[str, list[str]] = {name: [] for name in NAMES}
+    for name, category in categories.items():
+        scores[name] = max(category.score(part.scores) for part in parts)
+        flags[name] = any(category.is_true(part.reasons) for part in parts)
+        applied[name] = ["text"]
+    if any(BLOCKED in part.reasons for part in parts):
+        flags[CATCH_ALL], scores[CATCH_ALL], applied[CATCH_ALL] = True, 1.0, ["text"]
     return {
         "flagged": any(flags.values()),
         "categories": flags,

@@ -7,7 +7,7 @@ import msgspec
 
 from hatefilter.scoring.bundle import Config
 from hatefilter.scoring.outputs import HARMS, HATE
-from hatefilter.serve.shares import Curve, to_shares
+from hatefilter.serve.curves import Curve, curved
 from hatefilter.verdicts import fields
 from hatefilter.verdicts.judge import Judge
 from hatefilter.verdicts.options import ScoringOptions
@@ -19,10 +19,10 @@ BLOCKED = "blocked"
 
 
 class Reading(msgspec.Struct, frozen=True):
-    """Scores and shares are by output. What has no text, such as `[deleted]`, scores 0."""
+    """Scores are by output. What has no text, such as `[deleted]`, scores 0."""
 
     scores: dict[str, float]
-    shares: dict[str, float]
+    curved: dict[str, float]  # on Perspective's scale
     reasons: frozenset[str]  # the outputs that flag it, and BLOCKED if a rule does
     language: str | None
     is_foreign: bool
@@ -63,7 +63,6 @@ class Reader:
     def read(self, texts: Sequence[str]) -> list[Reading]:
         verdicts, outputs = self.judge.judge_texts(texts), self.outputs
         scores = {output: verdicts.steps[output].clip(0) / STEPS for output in outputs}
-        shares = to_shares(scores, self.curves)
         flagging = (HATE, *FLAGGING_HARMS, *self.also_flagging)
         flags = [
             (reason if reason in outputs else BLOCKED, mask)
@@ -73,8 +72,8 @@ class Reader:
         languages = verdicts.values.get(fields.LANGUAGE, [None] * len(texts))
         return [
             Reading(
-                {output: scores[output].item(row) for output in outputs},
-                {output: shares[output].item(row) for output in outputs},
+                own := {output: scores[output].item(row) for output in outputs},
+                curved(own, self.curves),
                 frozenset(reason for reason, mask in flags if mask[row]),
                 language,
                 bool(verdicts.foreign[row]),

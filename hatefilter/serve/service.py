@@ -3,9 +3,10 @@
 from msgspec.structs import replace
 
 from hatefilter.scoring.bundle import Bundle
+from hatefilter.serve.categories import categories_of
+from hatefilter.serve.curves import curves_of
 from hatefilter.serve.gathering import Gatherer
 from hatefilter.serve.readings import Reader, reading_options
-from hatefilter.serve.shares import curves_of
 from hatefilter.verdicts.choice import ModelChoice
 from hatefilter.verdicts.options import ScoringOptions
 
@@ -19,7 +20,7 @@ class Service:
     def __init__(self, choice: ModelChoice, bundle: Bundle, options: ScoringOptions) -> None:
         """The options must be settled."""
         reading = reading_options(options, bundle.config)
-        judge, curves = choice.load(bundle, reading), curves_of(bundle, options.recheck)
+        judge, curves = choice.load(bundle, reading), curves_of(bundle.config, options.recheck)
         reader = Reader(judge, curves, [*options.harm_thresholds])
         reader.read(_WARM_UP)
         # Telling the language is half of the work for a lone comment.
@@ -28,6 +29,7 @@ class Service:
         own_judge = judge.with_options(options)
 
         self.model_id = bundle.config.model_id
+        self.categories = categories_of(reading.thresholds, reader.also_flagging)
         self.outputs = reader.outputs
         self.is_calibrated = bool(curves)
         self.english_only = options.english_only

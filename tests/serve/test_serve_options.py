@@ -1,16 +1,13 @@
 """What the scoring options and the model change on the routes."""
 
-import json
+import shutil
 
-import numpy as np
 import pytest
 from helpers import FINE, GERMAN, HATE, INSULT, OLD_BUNDLE, THREAT, jsonl, write
 from serving import ANALYZE, JUDGE, MODERATIONS, analysis
 
-from hatefilter.errors import BundleError
 from hatefilter.scoring.bundle import Bundle
-from hatefilter.scoring.outputs import HARMS
-from hatefilter.serve.shares import FILE, curves_of
+from hatefilter.serve.curves import perspective_scores
 from hatefilter.verdicts.rules.rule import Rule
 
 TEXTS = [HATE, FINE, INSULT, THREAT, GERMAN, "[deleted]", "", None]
@@ -44,8 +41,8 @@ def test_the_options_reach_every_route(start, server, command):
     assert judged(own, *TEXTS) == scanned(command, *options.split())
     rechecked = judged(own, HATE)[0]["hate_score"]
     assert moderated(own, HATE)["category_scores"]["hate"] == rechecked
-    share = curves_of(Bundle.open(), recheck=True)["hate"](np.array([rechecked]))
-    assert own.scores(HATE, "IDENTITY_ATTACK") == {"IDENTITY_ATTACK": share.round(4).item()}
+    (value,) = perspective_scores(Bundle.open().config, {"hate": [rechecked]}, recheck=True)["hate"]
+    assert own.scores(HATE, "IDENTITY_ATTACK") == {"IDENTITY_ATTACK": value}
     assert moderated(own, FINE)["categories"]["harassment"]
     assert not moderated(server, FINE)["flagged"]
 
@@ -65,11 +62,11 @@ def test_rules_reach_every_route(start):
     assert judged(server, scam)[0]["hate_reason"] == "rule:scam"
     assert moderated(server, scam)["flagged"] and not moderated(server, INSULT)["flagged"]
     scores = server.scores(scam, "TOXICITY", "SEVERE_TOXICITY", "THREAT")
-    assert scores["TOXICITY"] == scores["SEVERE_TOXICITY"] == 1 and scores["THREAT"] < 0.2
-    assert server.scores(INSULT)["TOXICITY"] < 0.4
+    assert scores["TOXICITY"] == scores["SEVERE_TOXICITY"] == 1 and scores["THREAT"] < 0.5
+    assert server.scores(INSULT)["TOXICITY"] < 0.5
 
 
-def test_a_model_without_harms_or_curves_serves_hate_alone(start):
+def test_a_model_without_harms_or_modes_serves_hate_alone(start):
     server = start(model=OLD_BUNDLE)
     assert server.call("/health").json["calibrated"] is False
     own_score = judged(server, HATE)[0]["hate_score"]
@@ -82,18 +79,16 @@ def test_a_model_without_harms_or_curves_serves_hate_alone(start):
 
 
 @pytest.mark.parametrize("recheck", [False, True])
-def test_the_bundled_model_has_its_own_curves(recheck):
-    curves = curves_of(Bundle.open(), recheck)
-    assert set(curves) == {"hate", *HARMS}, "run: python -m train.model.rater_shares"
-    for curve in curves.values():
-        shares = curve(np.linspace(0, 1, 101))
-        assert shares[0] < 0.01 and shares[-1] > 0.9 and (np.diff(shares) > 0).all()
+def test_perspectives_cut_offs_flag_what_the_modes_flag(start, command, recheck):
+    server, options = start(recheck=recheck), ["--recheck"] * recheck
+    values = [server.scores(text, "IDENTITY_ATTACK", "TOXICITY") for text in TEXTS[:4]]
+    for mode, cut_off in (("sensitive", 0.5), ("balanced", 0.7), ("strict", 0.9)):
+        flags = [each["hate_flag"] for each in scanned(command, "--mode", mode, *options)[:4]]
+        assert [each["IDENTITY_ATTACK"] >= cut_off for each in values] == flags
+    assert all(each["TOXICITY"] >= each["IDENTITY_ATTACK"] for each in values)
 
 
-def test_curves_of_another_model_are_ignored_and_damaged_ones_named(tmp_path):
-    bundle = Bundle(tmp_path, Bundle.open().config)
-    write(FILE, json.dumps({"model_id": "another", "plain": {"hate": {}}, "rechecked": {}}))
-    assert curves_of(bundle, recheck=False) == {}
-    write(FILE, "{")
-    with pytest.raises(BundleError, match=f"{FILE}: damaged"):
-        curves_of(bundle, recheck=False)
+def test_a_stored_bundles_curves_to_raters_shares_are_passed_over(start, tmp_path):
+    folder = shutil.copytree(OLD_BUNDLE, tmp_path / "stored")
+    (folder / "rater_shares.json").write_text('{"model_id": "", "plain": {}, "rechecked": {}}')
+    assert start(model=folder).scores(HATE, "IDENTITY_ATTACK")

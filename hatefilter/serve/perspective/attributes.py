@@ -32,9 +32,9 @@ def value_of(name: str, reading: Reading) -> float:
     name = canonical(name)
     output = _OUTPUTS[name]
     # Callers know no flags, so a rule's must pass their cut-off on the model's broadest attributes.
-    if BLOCKED in reading.reasons and output == ("toxic" if "toxic" in reading.shares else HATE):
+    if BLOCKED in reading.reasons and output == ("toxic" if "toxic" in reading.curved else HATE):
         return 1.0
     if name == SEVERE:
         # There is no label for it. Severe is both toxic and an attack, so swearing counts less.
-        return round(reading.shares[output] * max(map(reading.shares.__getitem__, _ATTACKS)), 4)
-    return reading.shares[output]
+        return round(reading.curved[output] * max(map(reading.curved.__getitem__, _ATTACKS)), 4)
+    return reading.curved[output]
