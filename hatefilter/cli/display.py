@@ -147,6 +147,8 @@ def _in_words(summary: Summary) -> str:
         words += f". In another language: {summary.other_language:,}"
     if summary.seen:
         words += f". Seen before: {summary.seen:,}"
+    if summary.changed_cells:
+        words += f". Cells given a ' against formulas: {summary.changed_cells:,}"
     if summary.passed_over:
         words += f". Members or sheets passed over: {summary.passed_over:,}"
     if len(summary.inputs) > 1:

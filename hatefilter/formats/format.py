@@ -3,11 +3,11 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Protocol, runtime_checkable
+from typing import NamedTuple, Protocol, runtime_checkable
 
 from hatefilter.formats.options import ReadOptions, WriteOptions
 from hatefilter.formats.origin import Origin
-from hatefilter.records.batch import Collector, Part
+from hatefilter.records.batch import Collector, Part, Reject
 from hatefilter.records.results import Results
 from hatefilter.records.table import Table
 from hatefilter.streams.blocks import Blocks
@@ -43,11 +43,18 @@ class Reader(ABC):
         """`blocks` begin with the head."""
 
 
+class Written(NamedTuple):
+    """What a format would not take as it was."""
+
+    changed_cells: int = 0
+    left_out: Mapping[int, Reject] = {}  # by their places among the results
+
+
 class Writer(Protocol):
     def begin(self, name: str, table: Table | None) -> None:
         """Called before each input's results."""
 
-    def write(self, results: Results) -> None: ...
+    def write(self, results: Results) -> Written | None: ...
 
     def finish(self) -> None: ...
 

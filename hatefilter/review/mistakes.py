@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from hatefilter.errors import OutputError
 from hatefilter.formats.format import begin_part
 from hatefilter.formats.options import ReadOptions
 from hatefilter.formats.registry import format_implied_by
@@ -36,7 +37,9 @@ def mistake_file(path: Path, options: ScoringOptions, harm: str | None = None) -
                 begin_part(writer, source)
             else:
                 writer.begin(source.name, source.table)
-            writer.write(Results(source.name, records, verdicts.where(is_wrong).values))
+            written = writer.write(Results(source.name, records, verdicts.where(is_wrong).values))
+            for reject in written.left_out.values() if written else ():
+                raise OutputError(f"{reject.source}, line {reject.line}: {reject.reason}.")
 
         yield keep
         writer.finish()

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import chain
 
-from hatefilter.formats.format import Writer, begin_part
+from hatefilter.formats.format import Writer, Written, begin_part
 from hatefilter.formats.source import Source
 from hatefilter.records.batch import Part
+from hatefilter.records.results import Results
 from hatefilter.scan.census import LanguageCensus
 from hatefilter.scan.gathering import Gatherer, is_small, read_in_groups, read_whole
 from hatefilter.scan.judging import BatchJudge, ScoredBatch, Task
@@ -16,8 +17,9 @@ from hatefilter.scan.pipeline import in_order
 from hatefilter.scan.seen.memory import Memory, Sieve
 from hatefilter.scan.settings import ScanSettings
 from hatefilter.scan.slices import through_batches
-from hatefilter.scan.summary import InputReport
+from hatefilter.scan.summary import Counts, InputReport
 from hatefilter.scan.text_search import TextSearch
+from hatefilter.verdicts.fields import FLAG, SCORE
 from hatefilter.verdicts.judge import Judge
 
 
@@ -95,14 +97,31 @@ class Scanner:
             if batch.part and batch.part is not part:
                 part = batch.part
                 begin_part(writer, part)
-            if scored.kept.read:
-                writer.write(scored.kept)
-                job.records_written += len(scored.kept.records)
+            written = (writer.write(scored.kept) if scored.kept.read else None) or Written()
+            job.records_written += len(scored.kept.records) - len(written.left_out)
+            report.add(_corrections(scored.kept, written))
+            if written.left_out:
+                observer.rejected(list(written.left_out.values()))
             if sieve:
-                sieve.note_written(len(batch.records))
+                sieve.note_written(
+                    batch.records, [scored.kept.records[at] for at in written.left_out]
+                )
         if sieve:
             sieve.conclude()
         return search
 
     def _sieve(self, source: Source) -> Sieve | None:
         return Sieve(self.memory, source) if self.memory else None
+
+
+def _corrections(kept: Results, written: Written) -> Counts:
+    """A record that the output cannot hold counts as malformed, and as nothing else."""
+    places = written.left_out
+    unscored = sum(kept.values[SCORE][at] is None for at in places)
+    return Counts(
+        scored=unscored - len(places),
+        unscored=-unscored,
+        flagged=-sum(bool(kept.values[FLAG][at]) for at in places),
+        malformed=len(places),
+        changed_cells=written.changed_cells,
+    )

@@ -22,6 +22,7 @@ class Counts(msgspec.Struct, kw_only=True):
     malformed: int = 0
     other_language: int = 0
     passed_over: int = 0  # members and sheets that hold no comments
+    changed_cells: int = 0  # given a ' in CSV, so that they cannot run as formulas
     seen: int = 0  # left out by --seen, and no part of `read`
     rules: dict[str, int] = {}  # by name: the records that each rule matched
 

@@ -5,7 +5,7 @@ import io
 from pathlib import Path
 
 import pytest
-from helpers import FINE, HATE, jsonl, parse_csv, parse_jsonl, write
+from helpers import FINE, HATE, jsonl, load, parse_csv, parse_jsonl, write
 
 from hatefilter.formats.options import WriteOptions
 from hatefilter.formats.registry import BY_NAME
@@ -39,11 +39,26 @@ def written(format_, *parts, **options):
         ("nice photo;=1+2;", "nice photo;'=1+2;"),
         ("a\t@SUM(1);-2+3", "a\t'@SUM(1);'-2+3"),
         *((cell, cell) for cell in ["well ;-) thanks;@fern", "1;-5", "a,=b"]),
+        *((cell, cell) for cell in ["-wnr-", "-Nx_1é", "--", "-"]),
+        *((cell, f"'{cell}") for cell in ["-a(1)", "-a b", "-a|b!c", "-a\n"]),
     ],
 )
 def test_no_cell_runs_as_a_formula_whatever_the_spreadsheet_splits_at(cell, safe):
     assert parse_csv(written("csv", [["text"], [cell]]))[1][0] == safe
     assert parse_csv(written("csv", [["text"], [cell]], raw_cells=True))[1][0] == cell
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "id,text\n-wnr-,=1+2\n+a,a;=b\n",
+        jsonl({"id": "-wnr-", "text": "=1+2"}, {"id": "+a", "text": "a;=b"}),
+    ],
+)
+def test_the_summary_counts_the_cells_that_were_changed(command, content):
+    for options, count in ([], 3), (["--raw-cells"], 0):
+        run = command("scan", write("in", content), "--to", "csv", "--summary", "s.json", *options)
+        assert run.rows()[1][0] == "-wnr-" and load("s.json")["changed_cells"] == count
 
 
 @pytest.mark.parametrize(

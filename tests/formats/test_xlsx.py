@@ -2,6 +2,7 @@
 
 import datetime as dt
 import io
+import json
 import zipfile
 from pathlib import Path
 
@@ -140,10 +141,25 @@ def test_text_stays_text(command):
     assert [each["text"] for each in command("scan", "b.xlsx").records] == said
 
 
-def test_excels_limits_are_refused(command, monkeypatch):
-    source = write("a.jsonl", jsonl("a" * 32_767, "🙂" * 16_384))
-    run = command("scan", source, "-o", "b.xlsx", expect=4)
-    assert "line 2: a value passes Excel's limit of 32,767" in run.err
+def test_a_record_too_long_for_a_cell_is_rejected_whole_and_stays_unseen(command):
+    long = f"{HATE} " + "🙂" * 16_384
+    source = write("in/a.csv", f"id,text\n1,{'a' * 32_767}\n2,{long}\n3,{HATE}\n")
+    options = "--rejects", "r.jsonl", "--summary", "s.json", "--seen", "s.db"
+    run = command("scan", "in", "--output-dir", "out", "--to", "xlsx", *options, expect=3)
+    assert "a.csv: line 3: a value passes Excel's limit of 32,767" in run.err
+    (rows,) = sheets_of(next(Path("out").glob("*.xlsx"))).values()
+    assert [row[0] for row in rows] == ["id", "1", "3"]
+    assert json.loads(load("r.jsonl")["raw"]) == {"id": "2", "text": long}
+    summary = load("s.json")
+    assert (summary["scored"] + summary["unscored"], summary["flagged"], summary["malformed"]) == (
+        2,
+        1,
+        1,
+    )
+    assert [row[0] for row in command("scan", source, "--seen", "s.db").rows()] == ["id", "2"]
+
+
+def test_excels_limit_of_rows_is_refused(command, monkeypatch):
     monkeypatch.setattr("hatefilter.formats.xlsx.writer.MOST_ROWS", 3)
     command("scan", write("a.jsonl", jsonl(FINE, FINE)), "-o", "fits.xlsx")
     run = command("scan", write("a.jsonl", jsonl(FINE, FINE, FINE)), "-o", "b.xlsx", expect=4)

@@ -52,7 +52,7 @@ def test_the_guard_on_a_csv_cell_makes_no_other_record(command):
     for name in ("out/a.jsonl", "out/b.csv"):
         write(name, "")
         command("scan", write("in.jsonl", jsonl(*rows)), "--threshold", 0, "-o", name)
-    assert "'-a1" in Path("out/b.csv").read_text()
+    assert "'+moss+" in Path("out/b.csv").read_text()
     figures = command("report", "out", "--json").json
     assert (figures["records"], figures["by"]["author"]) == (2, {"+moss+": counts(1, 1)})
     labels = write("labels.jsonl", jsonl(*(row | {"label": 1} for row in rows)))

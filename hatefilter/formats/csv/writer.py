@@ -9,9 +9,10 @@ from pathlib import PurePath
 from typing import Any
 
 from hatefilter.errors import UsageError
-from hatefilter.formats.csv.cells import printed
+from hatefilter.formats.csv.cells import defused, quoted
 from hatefilter.formats.csv.dialect import NO_DELIMITER
 from hatefilter.formats.flat import FlatColumns, cell_text
+from hatefilter.formats.format import Written
 from hatefilter.formats.options import WriteOptions
 from hatefilter.formats.origin import spooling
 from hatefilter.formats.selection import Selection
@@ -60,21 +61,23 @@ class _Printer:
 
     def header(self, labels: list[str]) -> None:
         names = [*labels, *(field.name for field in self._options.fields)]
-        self._write(codecs.BOM_UTF8 * self._wants_bom + self._lines([[name] for name in names]))
+        self.rows([[name] for name in names], codecs.BOM_UTF8 * self._wants_bom)
 
-    def rows(self, columns: Columns) -> None:
-        self._write(self._lines(columns))
+    def rows(self, columns: Columns, opening: bytes = b"") -> Written:
+        safe, changes = zip(*map(self.defused, columns), strict=True)
+        cells = [quoted(column, self._delimiter) for column in safe]
+        lines = map(self._delimiter.join, zip(*cells, strict=True))
+        self._write(opening + self._line_end.join([*lines, ""]).encode("utf-8", "replace"))
+        return Written(sum(changes))
+
+    def defused(self, column: Sequence[str]) -> tuple[Sequence[str], int]:
+        return (column, 0) if self._options.raw_cells else defused(column, self._delimiter)
 
     def result_columns(self, results: Results) -> Columns:
         return [
             list(map(_cell_printer(field.kind), results.values[field]))
             for field in self._options.fields
         ]
-
-    def _lines(self, columns: Columns) -> bytes:
-        cells = [printed(column, self._delimiter, self._options.raw_cells) for column in columns]
-        lines = map(self._delimiter.join, zip(*cells, strict=True))
-        return self._line_end.join([*lines, ""]).encode("utf-8", "replace")
 
 
 class CsvWriter:
@@ -92,10 +95,11 @@ class CsvWriter:
             if self._printer.follow(name, table, header):
                 self._printer.header(header)
 
-    def write(self, results: Results) -> None:
-        if columns := list(zip(*[record.data for record in results.records], strict=True)):
-            own = [columns[at] for at in self._kept]
-            self._printer.rows([*own, *self._printer.result_columns(results)])
+    def write(self, results: Results) -> Written:
+        if not (columns := list(zip(*[record.data for record in results.records], strict=True))):
+            return Written()
+        own = [columns[at] for at in self._kept]
+        return self._printer.rows([*own, *self._printer.result_columns(results)])
 
     def finish(self) -> None:
         self._selection.check()
@@ -117,11 +121,13 @@ class SpoolingCsvWriter:
             header = [table.header[at] for at in self._columns.kept.values()]
             self._printer.follow(name, table, header)
 
-    def write(self, results: Results) -> None:
-        batch = self._columns.rows(results), self._printer.result_columns(results)
+    def write(self, results: Results) -> Written:
+        rows, added = self._columns.rows(results), self._printer.result_columns(results)
         with spooling():
-            pickle.dump(batch, self._spool)
+            pickle.dump((rows, added), self._spool)
         self._batches += 1
+        cells = [cell_text(cell) for row in rows for cell in row.values()]
+        return Written(self._printer.defused(cells)[1])
 
     def finish(self) -> None:
         with spooling(), self._spool:

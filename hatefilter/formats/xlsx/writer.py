@@ -14,24 +14,36 @@ from openpyxl.cell import WriteOnlyCell
 
 from hatefilter.errors import OutputError
 from hatefilter.formats.flat import Cell, FlatColumns, cell_text
+from hatefilter.formats.format import Written
+from hatefilter.formats.json.raw import to_json
 from hatefilter.formats.numbers import fits_a_float
 from hatefilter.formats.options import WriteOptions
 from hatefilter.formats.origin import spooling
 from hatefilter.formats.values import as_text
 from hatefilter.formats.xlsx.escapes import escaped
 from hatefilter.formats.xlsx.reader import SheetRows
+from hatefilter.records.batch import Record, Reject
 from hatefilter.records.results import Kind, Results
 from hatefilter.records.table import Table
 from hatefilter.streams.blocks import BLOCK_BYTES
 from hatefilter.streams.destination import Write
+from hatefilter.streams.encoding import decode
 
 MOST_ROWS, MOST_CELL_CHARACTERS = 1_048_576, 32_767  # Excel's
 _OTHER_FORMATS = "Write CSV, JSONL or Parquet instead"
+_TOO_LONG = (
+    f"a value passes Excel's limit of {MOST_CELL_CHARACTERS:,} characters a cell. "
+    f"{_OTHER_FORMATS}, or leave that field out with --fields"
+)
 _DEFAULT_TITLE, _LONGEST_TITLE = "Comments", 31
 _NOT_IN_A_TITLE = re.compile(r"[\\/*?:\[\]\x00-\x1f]")
 # Excel keeps 15 digits, so a longer id must stay text.
 _NUMBER = re.compile(rb"-?(?:\d{1,15}|\d+\.\d+(?:[eE][+-]?\d+)?|\d[eE][+-]?\d+)")
 _TRUTH = {b"true": True, b"false": False}
+
+
+class _TooLongError(OutputError):
+    """It costs a record only itself, but a header the whole output."""
 
 
 @dataclass
@@ -49,41 +61,45 @@ class XlsxWriter:
         self._write, self._options = write, options
         self._book = Workbook(write_only=True)
         self._sheet: _Sheet | None = None
-        self._begun: tuple[str, Table | None] | None = None
+        self._input: tuple[str, Table | None] = "", None
+        self._has_begun = False
         self._typed: SheetRows | None = None
         with spooling():
             self._spool = tempfile.TemporaryFile()  # noqa: SIM115
 
     def begin(self, name: str, table: Table | None) -> None:
         self._enter_part()
-        self._begun, self._typed = (name, table), None
+        self._input, self._has_begun, self._typed = (name, table), True, None
 
     def keep_types(self, typed_rows: object) -> None:
         if isinstance(typed_rows, SheetRows):
             self._typed = typed_rows
 
-    def write(self, results: Results) -> None:
+    def write(self, results: Results) -> Written:
         self._enter_part()
         sheet = self._sheet
         assert sheet
-        sheet.rows += len(results.records)
-        if sheet.rows > MOST_ROWS:
-            raise OutputError(
-                f"{results.source}: the records pass Excel's limit of {MOST_ROWS:,} rows a sheet. "
-                f"{_OTHER_FORMATS}, or keep fewer with --only flagged."
-            )
         added = (
             [_result_value(field.kind, value) for value in results.values[field]]
             for field in self._options.fields
         )
         rows = zip(self._own_values(sheet, results), zip(*added, strict=True), strict=True)
-        spooled = []
-        for record, (own, result) in zip(results.records, rows, strict=True):
-            where = f"{results.source}, line {record.line}"
-            own = {key: _storable(value, where) for key, value in own.items()}
-            spooled.append((own, [_storable(value, where) for value in result]))
+        spooled, left_out = [], {}
+        for at, (own, result) in enumerate(rows):
+            try:
+                own = {key: _storable(value) for key, value in own.items()}
+                spooled.append((own, list(map(_storable, result))))
+            except _TooLongError:
+                left_out[at] = self._rejected(results.records[at])
+        sheet.rows += len(spooled)
+        if sheet.rows > MOST_ROWS:
+            raise OutputError(
+                f"{results.source}: the records pass Excel's limit of {MOST_ROWS:,} rows a sheet. "
+                f"{_OTHER_FORMATS}, or keep fewer with --only flagged."
+            )
         with spooling():
             pickle.dump(spooled, self._spool)
+        return Written(left_out=left_out)
 
     def finish(self) -> None:
         self._enter_part()
@@ -94,10 +110,15 @@ class XlsxWriter:
             while block := self._spool.read(BLOCK_BYTES):
                 self._write(block)
 
+    def _rejected(self, record: Record) -> Reject:
+        name, table = self._input
+        whole = to_json(table.fields_of(record.data)) if table else record.data
+        return Reject(name, record.line, _TOO_LONG, decode(whole))
+
     def _enter_part(self) -> None:
         """Only after `begin` is it known whether the part is a sheet."""
-        if self._begun:
-            (name, table), self._begun = self._begun, None
+        if self._has_begun:
+            (name, table), self._has_begun = self._input, False
             part, title = (name, self._typed.title) if self._typed else (None, _DEFAULT_TITLE)
             if self._sheet is None or self._sheet.part != part:
                 if self._sheet:
@@ -118,7 +139,7 @@ class XlsxWriter:
         sheet.columns.finish()
         labels = sheet.columns.labels
         header = [*labels.values(), *(field.name for field in self._options.fields)]
-        header = [_storable(label, "the header") for label in header]
+        header = list(map(_storable, header))
         target = self._book.create_sheet(self._free_title(sheet.title))
         target.freeze_panes = "A2"
         with spooling():
@@ -155,16 +176,13 @@ def _append(sheet: Any, values: list[Any]) -> None:
     sheet.append(list(map(stored, values)))
 
 
-def _storable(value: Any, where: str) -> Any:
+def _storable(value: Any) -> Any:
     if not isinstance(value, str):
         return value
     text = escaped(value)
     # Excel counts an emoji as two.
     if 2 * len(text) > MOST_CELL_CHARACTERS < len(text.encode("utf-16-le")) // 2:
-        raise OutputError(
-            f"{where}: a value passes Excel's limit of {MOST_CELL_CHARACTERS:,} characters a "
-            f"cell. {_OTHER_FORMATS}, or leave that field out with --fields."
-        )
+        raise _TooLongError(f"the header: {_TOO_LONG}.")
     return text or None
 
 

@@ -81,11 +81,13 @@ class Sieve:
                     sifted.records.append(record)
         return sifted
 
-    def note_written(self, count: int) -> None:
-        """The next `count` records were written, or left out by `--only`."""
-        keys = [self._unwritten.popleft() for _ in range(count)]
+    def note_written(self, records: list[Record], rejected: list[Record]) -> None:
+        """The next records were written, or left out by `--only`, but for those `rejected`."""
+        keys, lost = [self._unwritten.popleft() for _ in records], set(map(id, rejected))
         with self._lock:
-            self._store.add(keys)
+            self._store.add(
+                [key for key, each in zip(keys, records, strict=True) if id(each) not in lost]
+            )
             self._on_their_way.difference_update(keys)
 
     def conclude(self) -> None:
