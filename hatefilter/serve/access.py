@@ -26,6 +26,11 @@ class Access:
 
     def refuse_pages(self, request: Request) -> None:
         """A page can make a browser call loopback, and can point its own name there."""
+        if request.method == "OPTIONS" and "access-control-request-method" in request.headers:
+            raise RefusalError(
+                "This server allows no cross-origin calls. Call it from your site's own server.",
+                HTTPStatus.FORBIDDEN,
+            )
         if self.key:
             return
         if "origin" in request.headers:

@@ -62,8 +62,11 @@ def build_app(service: Service, access: Access) -> Router:
     ]
 
     listed = ", ".join(f"{min(each.methods or ())} {each.path}" for each in routes)
-    unknown = RefusalError(f"No such route. There are: {listed}.", HTTPStatus.NOT_FOUND)
-    no_route = Route("/{any:path}", _refuse(native.envelope, unknown))
+
+    async def unknown(request: Request) -> Response:
+        raise RefusalError(f"No such route. There are: {listed}.", HTTPStatus.NOT_FOUND)
+
+    no_route = Route("/{any:path}", _Guarded(access, native.envelope, unknown))
     # A bare router, since the routes catch their own errors. Its redirects would trust `Host`.
     return Router([*routes, no_route], redirect_slashes=False)
 

@@ -1,7 +1,8 @@
 """Gather the texts of concurrent requests into batches, which cost far less for each text."""
 
 import asyncio
-from collections import deque
+import math
+from collections import defaultdict, deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Generic, NamedTuple, TypeVar
@@ -12,6 +13,8 @@ from hatefilter.serve.exchange import overloaded
 Result = TypeVar("Result")
 # What a text costs besides its length, in characters.
 _OVERHEAD = 100
+# Of a batch, the share that the smallest requests may fill; and the step to each further lane.
+_SMALLEST_SHARE, _LANE_FACTOR = 1 / 4, 8
 # Clients that were answered together call again together. A pause lets them into the next batch.
 _PAUSE_PER_REQUEST, _LONGEST_PAUSE = 0.0003, 0.005
 
@@ -22,6 +25,38 @@ class Slice(NamedTuple):
 
 
 class Gatherer(Generic[Result]):
+    """A request waits only behind those of about its size: each lane has its own threads.
+
+    A text is scored in one go, as in a scan, and a long one may hold its thread for minutes. So
+    requests with such a text keep apart from those that can be sliced.
+    """
+
+    def __init__(
+        self, work: Callable[[Sequence[str]], list[Result]], threads: int, batch_size: int
+    ) -> None:
+        """`batch_size` is in characters."""
+        self._batch_size = batch_size
+        self._lanes: dict[tuple[int, bool], Lane[Result]] = defaultdict(
+            lambda: Lane(work, threads, batch_size)
+        )
+        self._texts_in_flight = 0
+
+    async def __call__(self, texts: Sequence[str]) -> list[Result]:
+        size = sum(map(len, texts)) + _OVERHEAD * len(texts)
+        rank = math.ceil(math.log(max(size / self._batch_size / _SMALLEST_SHARE, 1), _LANE_FACTOR))
+        lane = self._lanes[rank, any(len(text) > self._batch_size for text in texts)]
+        if not rank:
+            return await lane.score(texts)
+        self._texts_in_flight += len(texts)
+        try:
+            if self._texts_in_flight > limits.TEXTS_IN_FLIGHT:
+                raise overloaded()
+            return await lane.score(texts)
+        finally:
+            self._texts_in_flight -= len(texts)
+
+
+class Lane(Generic[Result]):
     """A thread takes all that is waiting, so a lone request waits for nothing.
 
     Another joins in only for a full batch: a small one is mostly Python, which runs in turns.
@@ -30,24 +65,14 @@ class Gatherer(Generic[Result]):
     def __init__(
         self, work: Callable[[Sequence[str]], list[Result]], threads: int, batch_size: int
     ) -> None:
-        """`batch_size` is in characters."""
         self._work, self._threads, self._batch_size = work, threads, batch_size
         self._pool = ThreadPoolExecutor(threads)
         self._waiting: deque[tuple[Slice, asyncio.Future[list[Result]]]] = deque()
         self._workers: set[asyncio.Task[object]] = set()
-        self._texts_in_flight = self._waiting_size = 0
+        self._waiting_size = 0
 
-    async def __call__(self, texts: Sequence[str]) -> list[Result]:
-        self._texts_in_flight += len(texts)
-        try:
-            if self._texts_in_flight > limits.TEXTS_IN_FLIGHT:
-                raise overloaded()
-            return await self._in_slices(texts)
-        finally:
-            self._texts_in_flight -= len(texts)
-
-    async def _in_slices(self, texts: Sequence[str]) -> list[Result]:
-        """A large request queues one slice at a time, so that small ones get in between."""
+    async def score(self, texts: Sequence[str]) -> list[Result]:
+        """A request queues one slice at a time, so that others get in between."""
         results: list[Result] = []
         for each in _slices(texts, self._batch_size):
             done: asyncio.Future[list[Result]] = asyncio.get_running_loop().create_future()

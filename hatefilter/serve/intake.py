@@ -8,29 +8,31 @@ from http import HTTPStatus
 from starlette.requests import Request
 
 from hatefilter.serve import limits
+from hatefilter.serve.bodies import chunks_of
 from hatefilter.serve.exchange import RefusalError, overloaded
 
 
 class Intake:
+    """Large bodies share a room of their own, so that they cannot shut out the small ones."""
+
     def __init__(self) -> None:
-        self._requests = self._bytes = 0
+        self._requests = 0
+        self._large: dict[int, int] = {}  # sizes, by the request's identity
 
     @asynccontextmanager
     async def body_of(self, request: Request) -> AsyncIterator[bytes]:
         """The body counts as held, and the time to score it runs, until the block ends."""
-        _limit_size(int(request.headers.get("content-length", 0)))
+        chunks = chunks_of(request)
         if self._requests >= limits.REQUESTS_IN_FLIGHT:
             raise overloaded()
         self._requests += 1
         body = bytearray()
         try:
             # Counted as they arrive, or a mere claim of a large body would use up the room.
-            async for chunk in request.stream():
+            async for chunk in chunks:
                 body += chunk
-                self._bytes += len(chunk)
-                _limit_size(len(body))
-                if self._bytes > limits.HELD_BYTES:
-                    raise overloaded()
+                if len(body) > limits.SMALL_BODY_BYTES:
+                    self._hold(request, len(body))
             async with asyncio.timeout(limits.SCORING_SECONDS):
                 yield bytes(body)
         except TimeoutError:
@@ -40,12 +42,9 @@ class Intake:
             ) from None
         finally:
             self._requests -= 1
-            self._bytes -= len(body)
+            self._large.pop(id(request), None)
 
-
-def _limit_size(size: int) -> None:
-    if size > limits.BODY_BYTES:
-        raise RefusalError(
-            f"The body is larger than the limit of {limits.BODY_BYTES >> 20} MB. Split it up.",
-            HTTPStatus.REQUEST_ENTITY_TOO_LARGE,
-        )
+    def _hold(self, request: Request, size: int) -> None:
+        self._large[id(request)] = size
+        if len(self._large) > limits.LARGE_BODIES or sum(self._large.values()) > limits.HELD_BYTES:
+            raise overloaded()

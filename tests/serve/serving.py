@@ -33,11 +33,12 @@ class Client:
     def url(self):
         return f"http://{HOST}:{self.port}"
 
-    def call(self, path, body=None, headers=None):
-        """A POST if there is a body."""
+    def call(self, path, body=None, headers=None, method=None):
+        """By default, a POST if there is a body."""
+        method = method or ("GET" if body is None else "POST")
         body = json.dumps(body) if isinstance(body, dict) else body
         with closing(HTTPConnection(HOST, self.port, timeout=60)) as connection:
-            connection.request("GET" if body is None else "POST", path, body, headers or {})
+            connection.request(method, path, body, headers or {})
             response = connection.getresponse()
             return Answer(response.status, response.headers, response.read())
 

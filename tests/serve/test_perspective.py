@@ -1,6 +1,7 @@
 """Perspective's routes, through Google's own client wherever it can send the request."""
 
 import json
+import re
 
 import pytest
 from googleapiclient.errors import HttpError
@@ -184,6 +185,25 @@ def test_each_part_of_a_batch_succeeds_or_fails_by_itself(server, analyze):
     assert all(answers[id_] == (analyze(body), None) for id_, body in good.items())
     kinds = [answers[id_][1].error_details[0]["errorType"] for id_ in ("empty", "german")]
     assert kinds == ["COMMENT_EMPTY", LANGUAGE_ERROR]
+
+
+def test_a_batch_answers_each_id_with_googles_prefix(server):
+    request = f"POST {ANALYZE}?prettyPrint=false HTTP/1.1\r\n\r\n{json.dumps(analysis(FINE))}"
+    headers = ("Content-ID: <a:1@forum.example>\r\n", "content-id: 2\r\n", "")
+    body = "".join(f"--b\r\n{header}\r\n{request}\r\n" for header in headers) + "--b--"
+    answer = server.call("/batch", body, {"Content-Type": "multipart/mixed; boundary=b"}).body
+    assert answer.count(b"HTTP/1.1 200") == 3
+    ids = re.findall(rb"Content-ID: (.*)\r", answer)
+    assert ids == [b"<response-a:1@forum.example>", b"response-2"]
+
+
+def test_googles_standard_parameters_are_accepted(server, analyze):
+    given = {"fields": "attributeScores", "prettyPrint": False, "alt": "json", "x__xgafv": "2"}
+    given |= dict.fromkeys(("quotaUser", "access_token", "oauth_token", "callback"), "a")
+    given |= dict.fromkeys(("uploadType", "upload_protocol"), "a")
+    with server.perspective() as client:
+        answer = client.comments().analyze(body=analysis(FINE), **given).execute()
+    assert answer == analyze(analysis(FINE))
 
 
 def test_a_batch_carries_its_key_on_the_parts(start):

@@ -1,4 +1,7 @@
 import asyncio
+import threading
+
+import pytest
 
 from hatefilter.serve.gathering import Gatherer
 
@@ -23,5 +26,36 @@ def test_concurrent_requests_share_a_batch_and_each_gets_its_own_results():
     assert gathered([["a"], [], ["b", "c"], ["d"]], 10_000) == [["a", "b", "c", "d"]]
 
 
-def test_a_large_request_lets_a_small_one_in_between():
-    assert gathered([["a", "b", "c"], ["z"]], 1) == [["a"], ["z"], ["b"], ["c"]]
+def test_requests_of_about_one_size_take_turns():
+    assert gathered([["a", "b", "c"], ["y", "z"]], 40) == [["a"], ["y"], ["b"], ["z"], ["c"]]
+
+
+@pytest.mark.parametrize(
+    ("slow", "quick"),
+    [
+        (["!" * 2_000_000], ["a"]),
+        (["!" * 2_000_000], ["a" * 100_000]),
+        (["!" * 200_000], ["a"] * 1000),
+        (["!" * 3000], ["a"]),
+        (["!"] * 1000, ["a"] * 25),
+    ],
+    ids=["long text", "shorter text", "many texts", "one batch", "many batches"],
+)
+def test_requests_that_hold_all_their_threads_hold_up_no_smaller_one(slow, quick):
+    may_end = threading.Event()
+
+    def work(texts):
+        if texts[0].startswith("!"):
+            may_end.wait()
+        return [*texts]
+
+    async def call_all():
+        gatherer = Gatherer(work, 2, 4096)
+        held = asyncio.gather(*(gatherer(slow) for _ in range(5)))
+        try:
+            assert await asyncio.wait_for(asyncio.create_task(gatherer(quick)), 60) == quick
+        finally:
+            may_end.set()
+        assert await held == [slow] * 5
+
+    asyncio.run(call_all())

@@ -1,8 +1,10 @@
 """Who may call, and the limits."""
 
+import gzip
 import json
 import re
 import socket
+import zlib
 from contextlib import suppress
 
 import pytest
@@ -89,6 +91,16 @@ def test_without_a_key_no_web_page_may_call(server):
     assert server.call(JUDGE, BODY, {"Host": f"localhost:{server.port}"}).status == 200
 
 
+@pytest.mark.parametrize("key", [None, KEY])
+def test_a_browsers_preflight_is_refused_with_the_reason(start, key):
+    server = start(Access(key))
+    asking = {"Origin": "https://page.example", "Access-Control-Request-Method": "POST"}
+    for path in (f"{ANALYZE}?key={KEY}", "/batch", MODERATIONS, JUDGE, DISCOVERY):
+        answer = server.call(path, None, asking, "OPTIONS")
+        assert answer.status == 403 and "cross-origin" in answer.error["message"]
+        assert "Access-Control-Allow-Origin" not in answer.headers
+
+
 def test_discovery_names_this_server_and_asks_for_no_credentials(server, start):
     document = server.call(DISCOVERY).json
     assert document["rootUrl"] == f"{server.url}/" and "auth" not in document
@@ -123,6 +135,31 @@ def test_a_large_body_is_refused_whether_announced_or_not(server):
         assert answer_on(connection).status == 413
     assert server.call(JUDGE, iter([b" " * limits.BODY_BYTES, b" "])).status == 413
     assert server.call(JUDGE, BODY.ljust(limits.BODY_BYTES)).status == 200
+
+
+@pytest.mark.parametrize(
+    ("encoding", "compress"),
+    [("gzip", gzip.compress), ("X-GZIP", gzip.compress), ("deflate", zlib.compress)],
+)
+def test_a_compressed_body_is_read_within_the_limit(server, encoding, compress):
+    headers, plain = {"Content-Encoding": encoding}, server.call(JUDGE, BODY).json
+    # In chunks, as Google's client for Java sends it.
+    chunks = (bytes([byte]) for byte in compress(BODY.encode()))
+    assert server.call(JUDGE, chunks, headers).json == plain
+    largest = BODY.ljust(limits.BODY_BYTES).encode()
+    assert server.call(JUDGE, compress(largest), headers).json == plain
+    assert server.call(JUDGE, compress(largest + b" "), headers).status == 413
+    body = compress(json.dumps(analysis(FINE)).encode())
+    assert server.call(ANALYZE, body, headers).json == server.call(ANALYZE, analysis(FINE)).json
+
+
+def test_a_body_that_cannot_be_decompressed_gets_a_clear_error(server):
+    whole = gzip.compress(BODY.encode())
+    for body in (b"", BODY, whole[:-1], whole[:-8] + bytes(8), whole + whole):
+        answer = server.call(JUDGE, body, {"Content-Encoding": "gzip"})
+        assert answer.status == 400 and "Content-Encoding" in answer.error["message"]
+    assert server.call(JUDGE, BODY, {"Content-Encoding": "br"}).status == 415
+    assert server.call(JUDGE, BODY, {"Content-Encoding": "identity"}).status == 200
 
 
 @pytest.mark.parametrize("end", ["", "\r\n\r\n"])
@@ -182,11 +219,13 @@ def test_an_answer_is_not_held_for_ever(server, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("limit", "room"), [("REQUESTS_IN_FLIGHT", 1), ("CONNECTIONS", 1), ("HELD_BYTES", len(BODY))]
+    ("limit", "room"),
+    [("REQUESTS_IN_FLIGHT", 1), ("CONNECTIONS", 1), ("LARGE_BODIES", 1), ("HELD_BYTES", len(BODY))],
 )
 def test_overload_gets_503_and_passes(start, monkeypatch, limit, room):
     server = start()
     monkeypatch.setattr(limits, limit, room)
+    monkeypatch.setattr(limits, "SMALL_BODY_BYTES", 0)
     with begin_request(server, len(BODY)) as first:
         first.sendall(BODY[:-1].encode())
         answers = []
@@ -205,10 +244,18 @@ def test_overload_gets_503_and_passes(start, monkeypatch, limit, room):
     assert server.call(JUDGE, BODY).status == 200
 
 
-@pytest.mark.parametrize("limit", ["TEXTS_IN_FLIGHT", "SCORING_SECONDS"])
-def test_too_much_to_score_gets_503(server, monkeypatch, limit):
+@pytest.mark.parametrize("limit", ["TEXTS_IN_FLIGHT", "LARGE_BODIES", "HELD_BYTES"])
+def test_small_requests_pass_while_there_is_no_room_for_large_ones(server, monkeypatch, limit):
+    monkeypatch.setattr(limits, limit, 0)
+    large = gzip.compress(json.dumps({"texts": [FINE] * 1000}).encode())
+    answer = server.call(JUDGE, large, {"Content-Encoding": "gzip"})
+    assert (answer.status, answer.headers["Retry-After"]) == (503, "1")
+    assert server.call(JUDGE, BODY).status == 200
+
+
+def test_too_slow_to_score_gets_503(server, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(limits, limit, 0)
+        patch.setattr(limits, "SCORING_SECONDS", 0)
         answer = server.call(JUDGE, BODY)
     assert (answer.status, answer.headers["Retry-After"]) == (503, "1")
     assert server.call(JUDGE, BODY).status == 200

@@ -4,6 +4,20 @@ from hatefilter.serve.exchange import Json
 from hatefilter.serve.perspective.calls import METHODS, path_of
 
 _NAME, _VERSION = "commentanalyzer", "v1alpha1"
+# Google's standard parameters, which clients refuse unless listed. Only `key` has an effect.
+_PARAMETERS: dict[str, Json] = {
+    "$.xgafv": {"enum": ["1", "2"]},
+    "access_token": {},
+    "alt": {"enum": ["json"], "default": "json"},
+    "callback": {},
+    "fields": {},
+    "key": {},
+    "oauth_token": {},
+    "prettyPrint": {"type": "boolean"},
+    "quotaUser": {},
+    "uploadType": {},
+    "upload_protocol": {},
+}
 
 
 def discovery_document(root_url: str) -> Json:
@@ -31,7 +45,10 @@ def discovery_document(root_url: str) -> Json:
         "baseUrl": root_url,
         "servicePath": "",
         "batchPath": "batch",
-        "parameters": {"key": {"type": "string", "location": "query"}},
+        "parameters": {
+            name: {"type": "string", "location": "query", **more}
+            for name, more in _PARAMETERS.items()
+        },
         "schemas": {"Message": {"id": "Message", "type": "object"}},
         "resources": {"comments": {"methods": methods}},
     }

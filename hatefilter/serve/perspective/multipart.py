@@ -62,11 +62,16 @@ def _split(message: bytes) -> tuple[str, dict[str, str], bytes]:
     return first.strip(), {name.lower(): value.strip() for name, _, value in fields}, b"".join(body)
 
 
+def _response_id(content_id: str) -> str:
+    """Google's prefix goes inside the angle brackets, where there are any."""
+    return re.sub("^<?", r"\g<0>response-", content_id)
+
+
 def multipart_response(answers: Iterable[tuple[Part, HTTPStatus, Json]]) -> Response:
     boundary = f"batch_{secrets.token_hex(16)}"
     parts = (
         f"--{boundary}\r\nContent-Type: application/http\r\n"
-        + (f"Content-ID: {part.content_id}\r\n" if part.content_id else "")
+        + (f"Content-ID: {_response_id(part.content_id)}\r\n" if part.content_id else "")
         + f"\r\nHTTP/1.1 {status.value} {status.phrase}\r\n"
         + f"Content-Type: application/json\r\n\r\n{to_json(answer).decode()}\r\n"
         for part, status, answer in answers
