@@ -17,14 +17,19 @@ _OTHER_SUFFIXES = frozenset(
     .png .jpg .jpeg .gif .webp .svg .ico .heic .bmp .tif .tiff
     .mp3 .mp4 .m4a .webm .mkv .mov .avi .3gp .ogg .opus .wav .aac .amr .flac .vtt .srt""".split()
 )
-_OTHER_NAMES = frozenset({"readme", "license", "licence", "changelog", "thumbs"})
+_OTHER_NAMES = frozenset(
+    "readme license licence copying notice changelog makefile dockerfile thumbs".split()
+)
 # Programs and their logs have these suffixes too, so only these formats count under them.
 _ONLY_AS = {".js": ("x-archive",), ".log": ("irc", "whatsapp", "lines")}
-_PLAIN_SUFFIXES = (".txt", ".text")
+_PLAIN_SUFFIXES = ("", ".txt", ".text")
 _CHAT_NAME = re.compile(r"(?<![a-z])(?:chat|comments)", re.IGNORECASE)
 _PARQUET_INDEXES = ("_metadata", "_common_metadata")
-_HAS_LOG_LEVEL = re.compile(r"\b(?:TRACE|DEBUG|INFO|WARN|WARNING|ERROR|FATAL)\b|\"level\"").search
-_TALK_SHARE = 1 / 3
+# A log level, or the mark of a remark in code.
+_IS_A_PROGRAMS = re.compile(
+    r'\b(?:TRACE|DEBUG|INFO|WARN|WARNING|ERROR|FATAL)\b|"level"|^\s*(?:#|//|--|/?\*)'
+).search
+_TALK_SHARE = 0.1
 
 
 def is_other_file(name: PurePath) -> bool:
@@ -69,5 +74,5 @@ def may_hold_comments(name: PurePath, lines: Sequence[str]) -> bool:
             for cell in re.split(r"[,;|\t]", line)
         )
     # Programs and their logs have some sentences too.
-    talk = [line for line in lines if looks.has_clause(line) and not _HAS_LOG_LEVEL(line)]
-    return suffix != ".js" and len(talk) > _TALK_SHARE * len(lines)
+    talk = [line for line in lines if looks.has_clause(line) and not _IS_A_PROGRAMS(line)]
+    return suffix != ".js" and len(talk) > _TALK_SHARE * sum(map(is_prose, lines))
