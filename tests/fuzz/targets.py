@@ -104,7 +104,8 @@ def workbook(chance, path):
 def parquet_file(chance, path):
     outcome = _scanned("a", mutated(parquet(chance), chance), chance, path)
     if outcome.format == "parquet" and not outcome.is_refused:
-        assert len(outcome.records) + len(outcome.rejects) == len(SENTENCES), "a row is lost"
+        rows = {each.line for each in outcome.records + outcome.rejects}
+        assert len(rows) == len(SENTENCES), "a row is lost"
 
 
 def rules(chance, path):

@@ -49,8 +49,10 @@ class ParquetReader(Reader):
         with self.head.origin.seekable(blocks) as file:
             for rows in self._row_batches(file):
                 batch, is_cut = self._batch(rows, collector.source, count)
-                for each in (*batch.records, *batch.rejects):
-                    each.line += line - 1
+                for record in batch.records:
+                    record.line += line - 1
+                for reject in batch.rejects:
+                    reject.line += line - 1
                 typed = ArrowRows(line, rows, list(batch.records) if is_cut else [])
                 batch.part = Part(collector.source, typed_rows=typed)
                 line, count = line + len(rows), count + len(batch.records) + len(batch.rejects)
