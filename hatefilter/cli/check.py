@@ -55,14 +55,9 @@ def check(
 
     choice = ModelChoice(model, device)
     bundle, scoring = choice.resolve(replace(asked, explain=True))
-    judge, rejects, not_english = choice.load(bundle, scoring), RejectNamer(), 0
+    judge, rejects = choice.load(bundle, scoring), RejectNamer()
     for some in _comments(texts, rejects):
-        not_english += _check(judge, some, as_json)
-    if not_english:
-        warn(
-            f"{not_english:,} clean comment(s) are not in English, which is all that the model "
-            "reads. --english-only leaves them unscored."
-        )
+        _check(judge, some, as_json)
     if count := sum(rule.field is not None for rule in scoring.rules):
         warn(f"{count:,} rule(s) name a field, which a bare comment lacks. Try those with `scan`.")
     raise typer.Exit(rejects.conclude("`hatefilter scan --from lines --rejects FILE` lists them"))
@@ -88,9 +83,7 @@ def _comments(arguments: list[str], rejects: "RejectNamer") -> Iterator[list[str
             yield [fields_of(None, record)["text"] for record in batch.records]
 
 
-def _check(judge: "Judge", texts: list[str], as_json: bool) -> int:
-    """Returns how many passed as clean though they are in another language."""
-    from hatefilter.verdicts.languages import are_foreign
+def _check(judge: "Judge", texts: list[str], as_json: bool) -> None:
     from hatefilter.verdicts.texts import bare_records
 
     scoring, records = judge.options, bare_records(texts)
@@ -121,10 +114,6 @@ def _check(judge: "Judge", texts: list[str], as_json: bool) -> int:
             for rule in rules:
                 if rule.reason != results[REASON]:
                     _show_line("also matches" if rule.blocks else "allowed by", rule.reason)
-    if scoring.reads_languages:
-        return 0
-    languages = judge.languages.of([record.texts or () for record in records])
-    return int((are_foreign(languages) & verdicts.clean).sum())
 
 
 def _show_others(results: dict[ResultField, Any], harm_spans: dict[str, list["Span"]]) -> None:

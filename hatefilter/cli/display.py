@@ -68,7 +68,7 @@ class Display(Observer):
 
     def conclude(self, summary: Summary) -> None:
         self._rejects.conclude(self._where_rejects_are())
-        if not self._request.scoring.reads_languages:
+        if not self._request.scoring.english_only:
             _warn_of_other_languages(summary)
         if summary.error:
             warn(summary.error)
@@ -104,13 +104,12 @@ def _may_reach_the_screen(request: ScanRequest) -> bool:
 
 def _warn_of_other_languages(summary: Summary) -> None:
     foreign = [
-        each for each in summary.inputs if each.other_language > FOREIGN_SHARE_TO_WARN * each.scored
+        each for each in summary.inputs if each.other_language > FOREIGN_SHARE_TO_WARN * each.read
     ]
     for report in foreign[:NAMED_FOREIGN_INPUTS]:
         warn(
-            f"{report.path}: about {report.other_language / report.scored:.0%} of the comments "
-            "are not in English, so they may pass as clean unread. "
-            "--english-only leaves them unscored."
+            f"{report.path}: {report.other_language:,} of {report.read:,} records are not in "
+            "English, which is all that the model reads. Unless flagged, they are unscored."
         )
     if more := foreign[NAMED_FOREIGN_INPUTS:]:
         warn(f"The same goes for {len(more):,} more input(s); --summary has the counts.")

@@ -93,11 +93,11 @@ def evaluate(
     if as_json:
         print_json(result)
     else:
-        print_lines(*_in_words(result, by, asked.english_only))
+        print_lines(*_in_words(result, by))
     raise typer.Exit(reader.rejects.conclude())
 
 
-def _in_words(result: dict[str, Any], by: str | None, english_only: bool) -> list[str]:
+def _in_words(result: dict[str, Any], by: str | None) -> list[str]:
     cells = {name: f"{count:,}" for name, count in result["confusion"].items()}
     matrix = [
         [f"labelled {result['harm'] or HATE}", cells["true_positives"], cells["false_negatives"]],
@@ -109,7 +109,6 @@ def _in_words(result: dict[str, Any], by: str | None, english_only: bool) -> lis
         # Left out where the sample lacks the rows that the metric is about.
         if (low, high) != (0, 1) and (name != "macro_f1" or result["auc"] is not None)
     ]
-    text = "English text" if english_only else "text"
     lines = [
         f"{result['count']:,} labelled comments at threshold {result['threshold']}"
         + (f" ({result['mode']})" if result["mode"] else "")
@@ -118,7 +117,9 @@ def _in_words(result: dict[str, Any], by: str | None, english_only: bool) -> lis
         + (f", with {len(result['rules']):,} rule(s)" if result["rules"] else "")
         + "".join(f", {harm} from {each}" for harm, each in result["flag_on"].items())
         + (
-            f"; {result['left_out']:,} more had no label or no {text}" if result["left_out"] else ""
+            f"; {result['left_out']:,} more had no label or no English text"
+            if result["left_out"]
+            else ""
         ),
         "",
         *table_lines(["", "flagged", "not flagged"], matrix),

@@ -126,9 +126,7 @@ Target = Annotated[
 Language = Annotated[bool, typer.Option("--language", help="Add hate_language, such as en or de.")]
 EnglishOnly = Annotated[
     bool,
-    typer.Option(
-        "--english-only", help="An unflagged comment in another language is unscored, not clean."
-    ),
+    typer.Option("--english-only", help="Score English alone, as all the models do at present."),
 ]
 Rules = Annotated[
     Path | None,

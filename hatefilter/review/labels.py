@@ -73,7 +73,7 @@ class LabelReader:
                 found.append(Labelled(record, label, group_of(group)))
         return found
 
-    def check_found(self, where: str, count: int, english_only: bool = False) -> None:
+    def check_found(self, where: str, count: int) -> None:
         if not self._has_field and self._other_marks:
             harms = [f"--harm {harm}" for harm in HARMS if harm in self._other_marks]
             raise UsageError(
@@ -87,9 +87,8 @@ class LabelReader:
                 "Name the labels' field with --label-field."
             )
         if not count:
-            text = "English text" if english_only else "text"
             raise UsageError(
-                f"{where}: no record has both {text} and a label in {self._field!r}. "
+                f"{where}: no record has both English text and a label in {self._field!r}. "
                 "Label some first."
             )
         if self._by and not self._has_group:

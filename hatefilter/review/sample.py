@@ -84,7 +84,7 @@ def score_sample(
         read += count
         if on_batch:
             on_batch(source, rows, verdicts)
-    label_reader.check_found(reader.description, len(labels), judge.options.english_only)
+    label_reader.check_found(reader.description, len(labels))
     steps, exact_steps, reach_steps = np.hstack(parts)
     return Sample(
         np.array(labels), steps, exact_steps, reach_steps, groups, read - len(labels), harm

@@ -12,7 +12,6 @@ from hatefilter.formats.fields import fields_of
 from hatefilter.records.batch import Batch, Part, Record
 from hatefilter.records.results import Results
 from hatefilter.records.table import Table
-from hatefilter.scan.census import LanguageCensus
 from hatefilter.scan.seen.memory import SiftedBatch
 from hatefilter.scan.summary import Counts
 from hatefilter.verdicts.decide import Verdicts
@@ -41,7 +40,6 @@ class ScoredBatch:
 class BatchJudge:
     judge: Judge
     only: tuple[str, ...]
-    census: LanguageCensus
 
     def alone(self, task: Task) -> ScoredBatch:
         return self.together([task])[0]
@@ -58,8 +56,6 @@ class BatchJudge:
 
         by_task = [task.batch.records for task in tasks]
         verdicts = self.judge.judge(list(chain.from_iterable(by_task)), "", own_fields)
-        if not self.judge.options.reads_languages:
-            self.census.sample([(task.input.name, task.batch.records) for task in tasks])
         ends = pairwise(accumulate(map(len, by_task), initial=0))
         return [
             self._scored(task, verdicts, slice(*rows))

@@ -97,9 +97,7 @@ def _scan(
     def local_scanner() -> Scanner:
         judge = request.model.load(bundle, scoring)
         summary.device = judge.engine.device
-        scanner = Scanner(judge, settings, request.model.threads, memory)
-        stack.callback(scanner.census.fill_in, summary.inputs)
-        return scanner
+        return Scanner(judge, settings, request.model.threads, memory)
 
     with ExitStack() as stack:
         if folder:

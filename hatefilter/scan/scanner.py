@@ -9,7 +9,6 @@ from hatefilter.formats.format import Writer, Written, begin_part
 from hatefilter.formats.source import Source
 from hatefilter.records.batch import Part
 from hatefilter.records.results import Results
-from hatefilter.scan.census import LanguageCensus
 from hatefilter.scan.gathering import Gatherer, is_small, read_in_groups, read_whole
 from hatefilter.scan.judging import BatchJudge, ScoredBatch, Task
 from hatefilter.scan.observer import Observer
@@ -39,9 +38,7 @@ class Scanner:
         self, judge: Judge, settings: ScanSettings, threads: int, memory: Memory | None = None
     ) -> None:
         self.judge, self.settings, self.threads, self.memory = judge, settings, threads, memory
-        # Unless the options read every record's language, it fills in the reports at the end.
-        self.census = LanguageCensus(judge.languages)
-        self._batches = BatchJudge(judge, settings.only, self.census)
+        self._batches = BatchJudge(judge, settings.only)
         self._gatherer = Gatherer(self._batches, threads)
 
     def scan(

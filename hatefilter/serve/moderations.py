@@ -30,7 +30,7 @@ async def moderate(service: Service, body: bytes) -> Json:
     limit_comments(len(items))
     readings = await service.moderate([*map(_text, items)])
     groups = [[reading] for reading in readings] if True in are_strings else [readings]
-    if service.english_only and (unread := [*map(_is_unread, groups)]).count(True):
+    if (unread := [*map(_is_unread, groups)]).count(True):
         raise RefusalError(
             f"Input {unread.index(True)} is not in English, which is all that this server reads.",
             code="unsupported_language",

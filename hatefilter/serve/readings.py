@@ -44,7 +44,6 @@ def reading_options(options: ScoringOptions, config: Config) -> ScoringOptions:
         harms=config.harms is not None,
         flag_on=tuple((harms | dict(options.flag_on)).items()),
         language=True,
-        english_only=False,
         target=False,
         explain=False,
     ).settled(config)

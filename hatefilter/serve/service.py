@@ -23,8 +23,8 @@ class Service:
         judge, curves = choice.load(bundle, reading), curves_of(bundle.config, options.recheck)
         reader = Reader(judge, curves, [*options.harm_thresholds])
         reader.read(_WARM_UP)
-        # Telling the language is half of the work for a lone comment.
-        quick_judge = judge.with_options(replace(reading, language=options.english_only))
+        # Naming the language is half of the work for a lone comment.
+        quick_judge = judge.with_options(replace(reading, language=False))
         quick_reader = Reader(quick_judge, {}, reader.also_flagging)
         own_judge = judge.with_options(options)
 
@@ -32,7 +32,6 @@ class Service:
         self.categories = categories_of(reading.thresholds, reader.also_flagging)
         self.outputs = reader.outputs
         self.is_calibrated = bool(curves)
-        self.english_only = options.english_only
         threads, size = choice.threads, RECHECK_BATCH_SIZE if options.recheck else BATCH_SIZE
         self.analyze = Gatherer(reader.read, threads, size)
         self.moderate = Gatherer(quick_reader.read, threads, size)

@@ -49,23 +49,28 @@ class Tokenizer:
 
     def encode(self, texts: Sequence[str]) -> Sequences:
         """Every text gets at least one token."""
-        # Scores and languages are read from the same batch, one after the other.
-        last, listed = self._last, list(texts)
-        if getattr(last, "texts", None) != listed:
-            normal = normalised(texts, self._version)
-            last.found, last.normal, last.texts = self._ids(normal), normal, listed
-        found: Sequences = last.found
+        found = self.tokens(texts)
         # A text without tokens, such as a bare link, points at an <other> added at the end.
         starts = np.where(found.lengths > 0, found.starts, len(found.ids))
         ids = np.append(found.ids, np.int32(self.vocabulary.ids[OTHER]))
         return Sequences(ids, starts, np.maximum(found.lengths, 1))
 
+    def tokens(self, texts: Sequence[str]) -> Sequences:
+        """End to end, and not to be changed. A text may have none."""
+        # Languages and scores are read from the same batch, one after the other.
+        last, listed = self._last, list(texts)
+        if getattr(last, "texts", None) != listed:
+            normal = normalised(texts, self._version)
+            last.found, last.normal, last.texts = self._ids(normal), normal, listed
+        found: Sequences = last.found
+        return found
+
     def normalised_rows(self, texts: Sequence[str], rows: list[int]) -> pl.Series:
-        """By the newest normaliser, and at no cost where these texts have just been encoded."""
-        if self._version == NORMALISER_VERSION and getattr(self._last, "texts", None) == texts:
+        """At no cost where these texts have just been encoded."""
+        if getattr(self._last, "texts", None) == texts:
             normal: pl.Series = self._last.normal
             return normal[rows]
-        return normalised([texts[row] for row in rows])
+        return normalised([texts[row] for row in rows], self._version)
 
     def _ids(self, normal: pl.Series) -> Sequences:
         cleaned = words_only(normal) if self._cleaning == "paper" else normal

@@ -31,7 +31,7 @@ class Verdicts:
     flagged_for: dict[str, Mask]  # by reason, in order: block rules that matched, hate, harms
     flagged: Mask
     unscored: Mask
-    foreign: Mask  # surely in another language; all false unless the options read languages
+    foreign: Mask  # with a text that is not English, flagged or not
     values: dict[ResultField, list[Any]]  # plain Python values
     rule_hits: dict[str, Mask]  # for each rule that matched any record, by its name
     exempt: Mask  # never flagged, by an allow rule on a field
@@ -109,10 +109,9 @@ def decide(
     flagged_for = {reason: flags & ~exempt for reason, flags in flagged_for.items()}
     flagged = np.logical_or.reduce(list(flagged_for.values()))
     foreign = np.zeros_like(flagged) if foreign is None else foreign
-    if options.english_only:
-        # A flag stands whatever the language, or foreign padding would be a way to escape it.
-        unscored |= foreign & ~flagged
-        steps = {output: np.where(unscored, UNSCORED, each) for output, each in steps.items()}
+    # A flag stands whatever the language, or foreign padding would be a way to escape it.
+    unscored |= foreign & ~flagged
+    steps = {output: np.where(unscored, UNSCORED, each) for output, each in steps.items()}
     flags = flagged.tolist()
     for row in np.flatnonzero(unscored & ~flagged).tolist():
         flags[row] = None
@@ -121,7 +120,7 @@ def decide(
         values[fields.REASON] = list(map(_first_reasons(flagged_for).get, range(len(flags))))
     for harm in options.scored_harms:
         values[fields.HARM_SCORES[harm]] = _PRINTED_SCORES[steps[harm]].tolist()
-    return Verdicts(dict(steps), flagged_for, flagged, unscored, foreign, values, hits, exempt)
+    return Verdicts(steps, flagged_for, flagged, unscored, foreign, values, hits, exempt)
 
 
 def _first_reasons(flagged_for: Mapping[str, Mask]) -> dict[int, str]:

@@ -10,12 +10,11 @@ from hatefilter.records.batch import Record
 from hatefilter.scoring.bundle import Bundle
 from hatefilter.scoring.engine import Engine
 from hatefilter.scoring.explain import Span
-from hatefilter.scoring.language import iso_code
 from hatefilter.scoring.outputs import HARMS, HATE
 from hatefilter.verdicts import fields
 from hatefilter.verdicts.decide import Verdicts, decide
 from hatefilter.verdicts.evidence import Evidence
-from hatefilter.verdicts.languages import Languages, are_foreign
+from hatefilter.verdicts.languages import Languages
 from hatefilter.verdicts.options import ScoringOptions
 from hatefilter.verdicts.rules.rule import REASON_PREFIX
 from hatefilter.verdicts.rules.rulebook import FieldsOf, Rulebook, Rulings
@@ -32,7 +31,7 @@ class Judge:
         self.engine = Engine(
             bundle, device, options.exact, options.recheck, options.needs_harms_model
         )
-        self.languages = Languages(self.engine)
+        self._languages = Languages(self.engine)
         self._rulebook = Rulebook(options.rules, self.engine)
 
     def with_options(self, options: ScoringOptions) -> "Judge":
@@ -47,21 +46,20 @@ class Judge:
         """With a value for each of `result_fields(options)`. `source` names the records' input."""
         options, rows = self.options, range(len(records))
         rulings = self._rulebook.apply(records, fields_of)
+        # Before the scores: they reuse its tokens, which the recheck's would replace.
+        foreign, languages = self._languages.of(rulings.to_score, named=options.language)
         evidence = self._evidence(rulings.to_score)
         steps = {
             output: evidence.texts.highest(each) for output, each in evidence.text_steps.items()
         }
-        languages = self.languages.of(evidence.texts.by_record) if options.reads_languages else []
-        verdicts = decide(
-            steps, options, are_foreign(languages) if languages else None, rulings.hits
-        )
+        verdicts = decide(steps, options, foreign, rulings.hits)
         values = dict(verdicts.values)
         if options.target:
             hateful = np.flatnonzero(verdicts.flagged_for[HATE]).tolist()
             targets = evidence.targets(hateful, options.settled_threshold)
             values[fields.TARGET] = list(map(targets.get, rows))
         if options.language:
-            values[fields.LANGUAGE] = list(map(iso_code, languages))
+            values[fields.LANGUAGE] = languages
         if options.source:
             values[fields.SOURCE] = [f"{source}:{record.number}" for record in records]
         if options.explain:

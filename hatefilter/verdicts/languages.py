@@ -1,47 +1,32 @@
 """A record's language, from those of its texts."""
 
-import threading
-from collections.abc import Sequence
-from itertools import islice
-
 import numpy as np
 from numpy.typing import NDArray
 
 from hatefilter.scoring.engine import Engine
-from hatefilter.scoring.language import ENGLISH, LanguageDetector
+from hatefilter.scoring.english import EnglishTest
+from hatefilter.scoring.language import iso_codes
+from hatefilter.verdicts.texts import BatchTexts
 
 
 class Languages:
-    """Safe to share between threads. The detector is made on first use."""
+    """Safe to share between threads."""
 
     def __init__(self, engine: Engine) -> None:
-        self._engine = engine
-        self._detector: LanguageDetector | None = None
-        self._making = threading.Lock()
+        self._test = EnglishTest(engine.tokenizer)
 
-    def of(self, records: Sequence[Sequence[tuple[str, str]]]) -> list[str | None]:
-        """Each record is given as its fields and texts, and gets one of the detector's codes.
+    def of(self, texts: BatchTexts, named: bool) -> tuple[NDArray[np.bool_], list[str | None]]:
+        """Which records are foreign and, if they are to be `named`, each one's code.
 
         Another language outranks English: one unread text keeps a record from being clean.
         """
-        codes = iter(self._detect([text for texts in records for _, text in texts]))
-        by_record = (list(islice(codes, len(texts))) for texts in records)
-        return [
-            next(filter(_is_foreign, found), ENGLISH if ENGLISH in found else None)
-            for found in by_record
-        ]
-
-    def _detect(self, texts: list[str]) -> list[str | None]:
-        if not texts:
-            return []
-        with self._making:
-            self._detector = self._detector or LanguageDetector(self._engine.tokenizer)
-        return self._detector.detect(texts)
-
-
-def are_foreign(codes: Sequence[str | None]) -> NDArray[np.bool_]:
-    return np.fromiter(map(_is_foreign, codes), bool, len(codes))
-
-
-def _is_foreign(code: str | None) -> bool:
-    return code not in (None, ENGLISH)
+        are_foreign = self._test.are_foreign(texts.all)
+        foreign = texts.highest(are_foreign.astype(np.int64)) > 0
+        codes: list[str | None] = []
+        if named:
+            codes = [None] * len(foreign)
+            found = iso_codes(texts.all, are_foreign.tolist())
+            for at, row in enumerate(texts.rows_of(range(len(found)))):
+                if are_foreign[at] == foreign[row]:
+                    codes[row] = codes[row] or found[at]
+        return foreign, codes

@@ -31,7 +31,7 @@ class ScoringOptions(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=Tr
     flag_on: tuple[tuple[str, float | None], ...] = ()  # harms; None takes the mode's threshold
     target: bool = False
     language: bool = False
-    english_only: bool = False
+    english_only: bool = False  # as yet no model reads anything else
     rules: tuple[Rule, ...] = ()
     has_rules_file: bool = False  # which adds its field even while it holds no rule
 
@@ -83,10 +83,6 @@ class ScoringOptions(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=Tr
     @property
     def gives_reasons(self) -> bool:
         return bool(self.flag_on or self.rules) or self.has_rules_file
-
-    @property
-    def reads_languages(self) -> bool:
-        return self.language or self.english_only
 
 
 def is_share(value: object) -> bool:

@@ -38,12 +38,6 @@ class BatchTexts:
         other.all = texts
         return other
 
-    @property
-    def by_record(self) -> list[list[tuple[str, str]]]:
-        """Each record's fields and texts."""
-        texts = iter(self.all)
-        return [[(field, next(texts)) for field, _ in each.texts or ()] for each in self._records]
-
     def highest(self, text_steps: Steps) -> Steps:
         """For each record, the highest among its texts."""
         steps, has_text = np.full(len(self._counts), UNSCORED), self._counts > 0

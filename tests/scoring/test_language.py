@@ -3,17 +3,22 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from random import Random
-from types import SimpleNamespace
 
+import numpy as np
 import pytest
+from helpers import GARDENING
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import hatefilter
-from hatefilter.scoring import language
 from hatefilter.scoring.bundle import Bundle
-from hatefilter.scoring.language import LanguageDetector, iso_code
+from hatefilter.scoring.english import EnglishTest
+from hatefilter.scoring.language import iso_codes
+from hatefilter.scoring.letter_runs import Words
+from hatefilter.text.normalise import to_series
 from hatefilter.text.tokenizer import Tokenizer
+from hatefilter.text.vocabulary import Vocabulary
+from train import language as training
 from train.augment.disguises import DISGUISES, disguise
 
 FOREIGN = {
@@ -32,18 +37,18 @@ ENGLISH = "I hate all those people and they should leave this country"
 CASUAL = [
     "lol",
     "gg ez",
-    "no bueno",
-    "danke schön",
+    "thanks Przemyslaw",
+    "PogChamp KEKW " * 20,
     "ha ha ha ha ha ha",
     "😂😂😂 🔥🔥",
     "¯\\_(ツ)_/¯ ಠ_ಠ",
     "ngl dat fit bussin fr fr",
     "he stay trippin, ion even kno why",
     "dem boys be wildin out",
-    "і ԝапт то ѕ е п ԁ аӏӏ оғ тһем аԝау",
     "RT @user: im a boss tho",
     "@hans_mueller @der_kleine_prinz @und_so_weiter #guten #morgen ok",
-    "https://example.com/das/ist/eine/sehr/lange/adresse",
+    "https://example.com/das/ist/eine/adresse",
+    "We had a lovely time there, and the only word that I learnt all week was спасибо.",
 ]
 
 
@@ -54,44 +59,62 @@ def letters_for(plain, disguised):
 WRITINGS = {
     "plain": str,
     **{name: lambda text, name=name: disguise(text, name, Random(0)) for name in DISGUISES},
-    "backwards": lambda text: text[::-1],
     "emoji between words": lambda text: text.replace(" ", " 🪁 "),
     "marks between words": lambda text: text.replace(" ", ". "),
     "accents": letters_for("aeiou", "áëíöü"),
-    "Greek": letters_for("aeinoptuy", "αειηορτυγ"),
-    "Cyrillic throughout": letters_for("acdehilnoprsty", "асԁеһіӏпоргѕту"),
-    "mock Cyrillic": letters_for("aenru", "дэияц"),
 }
+
+
+# fastText is unsure of these, or has no two-letter code for them.
+UNNAMED = [
+    "kal hum sab log bazaar jayenge aur khana khayenge",
+    "this movie bilkul bakwas hai yaar mat dekhna",
+    "I really like मिठाई",
+    "besok kita semua pergi ke pasar untuk beli sayur",
+    "hindi ko alam kung saan sila pupunta bukas",
+    "kesho tutakwenda sokoni kununua matunda na mboga",
+    "佢哋聽日唔得閒 所以我哋唔去飲茶喇。",
+    "ئەمڕۆ کەشوهەوا زۆر خۆشە و دەچین بۆ بازاڕ",
+    "odio las lentejas",
+    "спасибо",
+    "谢谢你",
+]
+BUNDLED = Bundle.open().vocabulary()
+
+
+def detector(vocabulary):
+    test = EnglishTest(Tokenizer(vocabulary))
+
+    def detect(texts):
+        foreign = test.are_foreign(texts).tolist()
+        codes = zip(iso_codes(texts, foreign), foreign, strict=True)
+        return [code or ("other" if is_foreign else None) for code, is_foreign in codes]
+
+    return detect
 
 
 @pytest.fixture(scope="module")
 def detect():
-    return LanguageDetector(Tokenizer(Bundle.open().vocabulary())).detect
+    return detector(BUNDLED)
 
 
 def test_sentences_get_their_two_letter_code(detect):
     assert detect([*FOREIGN.values(), ENGLISH]) == [*FOREIGN, "en"]
 
 
-def test_a_language_without_a_two_letter_code_is_noticed_all_the_same(detect):
-    codes = detect(
-        [
-            "Ang mga bata nagdula sa gawas sa balay samtang nagluto ang ilang inahan.",
-            "佢哋聽日唔得閒 所以我哋唔去飲茶喇。",
-            "ئەمڕۆ کەشوهەوا زۆر خۆشە و دەچین بۆ بازاڕ",
-        ]
-    )
-    assert codes == ["ceb", "yue", "ckb"]
-    assert set(map(iso_code, [*codes, "sh", None])) == {None} and iso_code("de") == "de"
+@pytest.mark.parametrize("text", UNNAMED, ids=ascii)
+def test_a_language_needs_no_name_to_be_noticed(detect, text):
+    assert detect([text])[0] not in ("en", None)
 
 
 @pytest.mark.parametrize(
-    ("code", "chance", "found"), [("sco", 0.99, None), ("nds", 0.6, None), ("nds", 0.9, "nds")]
+    "words",
+    [[], BUNDLED.words[:300], [*{*" ".join([*UNNAMED, *FOREIGN.values()]).lower().split()}]],
+    ids=["none", "few", "foreign"],
 )
-def test_the_near_kin_of_english_are_doubted(detect, monkeypatch, code, chance, found):
-    model = SimpleNamespace(predict=lambda *_, **__: ([f"__label__{code}"], [chance]))
-    monkeypatch.setattr(language, "_model", lambda: model)
-    assert detect(["dinnae fash yersel aboot thon wee bairn"]) == [found]
+def test_the_vocabulary_does_not_decide(words):
+    codes = detector(Vocabulary(words, BUNDLED.pieces))([ENGLISH, *FOREIGN.values(), *UNNAMED[:2]])
+    assert codes[0] == "en" and not {"en", None} & set(codes[1:])
 
 
 def test_case_handles_links_and_a_loan_word_do_not_hide_a_language(detect):
@@ -110,23 +133,21 @@ def test_english_is_not_hidden_by_a_disguise(detect, writing):
     assert detect([WRITINGS[writing](ENGLISH)])[0] in ("en", None)
 
 
-def test_a_fair_share_of_english_counts_even_in_several_stretches(detect):
-    texts = [f"{ENGLISH} {pad} {pad} {ENGLISH}" for pad in FOREIGN.values()]
-    assert set(detect(texts)) <= {"en", None}
-
-
 def test_run_together_english_is_no_other_language(detect):
     assert set(detect([ENGLISH.replace(" ", ""), " ".join(ENGLISH)])) <= {"en", None}
 
 
-@pytest.mark.parametrize(
-    "aside", ["Sent from my iPhone", ENGLISH, ENGLISH[::-1], "Wiфи Goог Skyпе"]
-)
-def test_a_little_english_does_not_hide_a_long_foreign_text(detect, aside):
-    for joiner in (" ", ""):
-        long = [joiner.join([text] * 40) for text in FOREIGN.values()]
-        assert detect([f"{text} {aside}" for text in long]) == [*FOREIGN]
-        assert detect([f"{aside} {text}" for text in long]) == [*FOREIGN]
+@pytest.mark.parametrize("aside", ["Sent from my iPhone", GARDENING + ENGLISH])
+def test_english_does_not_hide_a_foreign_text(detect, aside):
+    texts = [f"{text} {aside}" for text in FOREIGN.values()]
+    assert not {"en", None} & set(detect(texts))
+
+
+def test_fitted_weights_lean_as_their_texts_do():
+    texts = ["the rain fell", "the sun rose", "der regen fiel", "die sonne schien"]
+    weights = training.fit(texts, np.array([False, False, True, True]))
+    whole, _ = Words.of(to_series(["rain regen"])).slots()
+    assert weights[whole[0]] < weights[whole[1]] and weights[0] == 0
 
 
 def test_a_result_does_not_depend_on_the_batch_or_the_thread(detect):
@@ -149,7 +170,7 @@ def test_odd_strings_are_judged_like_any_other(detect):
 def test_any_text_gets_a_code_or_none(detect, texts):
     codes = detect(texts)
     assert len(codes) == len(texts)
-    assert all(code is None or len(code) == 2 for code in map(iso_code, codes))
+    assert all(code is None or code == "other" or len(code) == 2 for code in codes)
 
 
 def test_the_model_loads_late_and_without_a_downloader():

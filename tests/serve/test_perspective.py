@@ -130,16 +130,16 @@ def test_a_comment_is_limited_in_bytes(analyze):
     assert "Value (20482) exceeded limit (20480)" in error["message"] and "details" not in error
 
 
-def test_another_language_is_refused_unless_the_caller_says_english(analyze):
+def test_another_language_is_refused_even_if_the_caller_says_english(analyze):
     (detail,) = refusal(analyze, analysis(GERMAN))["details"]
     assert detail["errorType"] == LANGUAGE_ERROR
     assert detail["languageNotSupportedByAttributeError"] == {
         "detectedLanguages": ["de"],
         "attribute": "TOXICITY",
     }
-    answer = analyze(analysis(GERMAN, languages=["en-GB"]))
-    assert (answer["languages"], answer["detectedLanguages"]) == (["en-GB"], ["de"])
-    assert answer["attributeScores"]
+    assert refusal(analyze, analysis(GERMAN, languages=["en-GB"]))["details"] == [detail]
+    answer = analyze(analysis("Good morning to you all", languages=["en-GB"]))
+    assert (answer["languages"], answer["detectedLanguages"]) == (["en-GB"], ["en"])
 
 
 def test_unsupported_attributes_can_be_dropped(analyze):

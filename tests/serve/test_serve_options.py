@@ -47,8 +47,8 @@ def test_the_options_reach_every_route(start, server, command):
     assert not moderated(server, FINE)["flagged"]
 
 
-def test_english_only_calls_no_other_language_clean(start):
-    server = start(english_only=True)
+def test_no_route_calls_another_language_clean(start):
+    server = start()
     assert server.call(ANALYZE, analysis(GERMAN, languages=["en"])).status == 400
     error = server.call(MODERATIONS, {"input": [FINE, GERMAN]}).error
     assert error["code"] == "unsupported_language" and "Input 1" in error["message"]

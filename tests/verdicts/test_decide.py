@@ -57,9 +57,9 @@ def test_the_reason_is_hate_first_and_then_the_gravest_harm():
     assert verdicts.values[FLAG] == [None, True, True, True, False]
 
 
-def test_english_only_leaves_unscored_only_what_is_foreign_and_unflagged():
+def test_what_is_foreign_and_unflagged_is_unscored():
     steps = {"hate": np.array([9000, 10, 10, 10]), "threat": np.array([10, 9000, 10, 10])}
-    options = ScoringOptions(threshold=0.5, flag_on=(("threat", 0.5),), english_only=True)
+    options = ScoringOptions(threshold=0.5, flag_on=(("threat", 0.5),))
     verdicts = decide(steps, options, foreign=np.array([True, True, True, False]))
     assert verdicts.values[FLAG] == [True, True, None, False]
     assert verdicts.values[HARM_SCORES["threat"]] == [0.001, 0.9, None, 0.001]

@@ -89,7 +89,6 @@ def scan_on_worker(piece: Piece, assignment: Assignment) -> PieceResult | Refusa
     attempt.start()
     attempt.write()
     attempt.sync()
-    scanner.census.fill_in([attempt.result.report])
     return attempt.result
 
 

@@ -59,7 +59,6 @@ class Analysis:
         given = request.languages
         self._languages = [*filter(None, [given] if isinstance(given, str) else given)]
         self._unsupported = [tag for tag in self._languages if not _ENGLISH_TAG.fullmatch(tag)]
-        self._detects = service.english_only or not self._languages
         text = request.comment.text
         self._sentences = [*sentences(text)] if request.span_annotations else []
         self.texts = [text]
@@ -76,7 +75,7 @@ class Analysis:
         }
         if self._unsupported:
             refusal = self._wrong_language(self._unsupported, requestedLanguages=self._languages)
-        elif self._detects and whole.is_unread:
+        elif whole.is_unread:
             refusal = self._wrong_language(detected, detectedLanguages=detected)
         else:
             return self._scores(readings) | answer
@@ -96,7 +95,7 @@ class Analysis:
             if span_scores := [
                 {"begin": span.begin, "end": span.end, "score": _score(value)}
                 for span, reading in spans
-                if (value := value_of(name, reading)) >= threshold
+                if not reading.is_unread and (value := value_of(name, reading)) >= threshold
             ]:
                 scores["spanScores"] = span_scores
             if scores:
