@@ -14,6 +14,7 @@ from hatefilter.formats.foreign import (
     refuse_other_text,
 )
 from hatefilter.formats.format import SAMPLE_BYTES, Head
+from hatefilter.formats.lookahead import Lookahead
 from hatefilter.formats.options import ReadOptions
 from hatefilter.formats.origin import Allowance, Origin
 from hatefilter.formats.registry import BINARY_SUFFIXES, CATCH_ALLS, binary_format, text_format
@@ -94,11 +95,21 @@ class Source:
 
     def read(self, deliver: Callable[[Batch], None]) -> None:
         """Whatever was read before an error is still delivered."""
-        collector = Collector(self.name, deliver)
+        lookahead = Lookahead(self.table, deliver)
+        collector = Collector(
+            self.name, deliver if self._head.options.text_fields else lookahead.add
+        )
+
+        def after_block(block: bytes) -> None:
+            collector.after_block(block)
+            if not block:
+                lookahead.flush()
+
         try:
-            self.reader.read(tap(self._blocks, collector.after_block), collector)
+            self.reader.read(tap(self._blocks, after_block), collector)
         finally:
             collector.flush()
+            lookahead.flush()
 
 
 def _as_text(raw: Head, blocks: Blocks, encoding: str) -> tuple[Head, Blocks]:

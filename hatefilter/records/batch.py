@@ -21,6 +21,8 @@ class Record(msgspec.Struct, gc=False):
     line: int
     data: Any  # a JSON object's bytes, on one line, or a table row's cells
     texts: Texts
+    # Set where the records around it showed some texts to be context: those, with `texts`.
+    with_context: Texts = None
 
 
 class Reject(msgspec.Struct):
@@ -46,6 +48,7 @@ class Batch:
     # Set in an input of several parts, as an archive's members or a workbook's sheets.
     part: Part | None = None
     passed_over: int = 0  # parts that hold no comments
+    is_settled: bool = field(default=False, kw_only=True)  # its records' context is taken out
 
     @property
     def has_text_field(self) -> bool:

@@ -43,7 +43,7 @@ def named_texts(record: dict[str, Any], fields: Sequence[str]) -> Texts:
 def unfold(layer: Layer, are_records: Callable[[Held, list[Layer]], bool]) -> Unfolded:
     """Each collection in `layer` is either records of their own, or more of this one's text."""
     texts, is_named, has_body = list(layer.texts), layer.is_named, layer.has_body
-    records = []
+    labels, records = list(layer.labels), []
     waiting = deque(layer.held)
     while waiting:
         held = waiting.popleft()
@@ -59,29 +59,24 @@ def unfold(layer: Layer, are_records: Callable[[Held, list[Layer]], bool]) -> Un
             )
             if not held.within & CONTEXT:
                 texts += ((below(held.path, path), text) for path, text in member.texts)
+                labels += ((below(held.path, path), text) for path, text in member.labels)
                 is_named |= member.is_named and isinstance(member.value, dict)
                 has_body |= member.has_body
-    return Unfolded(_settled(texts, is_named, layer), has_body, records)
+    return Unfolded(_settled(texts, labels, is_named, layer), has_body, records)
 
 
 def own_texts(layer: Layer, fields: Sequence[str]) -> Texts:
     """For a layer that holds no collection."""
     if fields:
         return named_texts(layer.value, fields)
-    return _settled(layer.texts, layer.is_named, layer)
+    return _settled(layer.texts, layer.labels, layer.is_named, layer)
 
 
-def _settled(texts: list[tuple[str, str]], is_named: bool, layer: Layer) -> Texts:
+def _settled(
+    texts: list[tuple[str, str]], labels: list[tuple[str, str]], is_named: bool, layer: Layer
+) -> Texts:
     if texts:
-        return without_copies(texts) if len(texts) > 1 else texts
+        return texts + labels if labels else texts
     if layer.number:
-        return [layer.number]
+        return [layer.number, *labels]
     return [] if is_named else None
-
-
-def without_copies(texts: list[tuple[str, str]]) -> list[tuple[str, str]]:
-    """Platforms give one text in several forms. It is scored once, under the first name."""
-    fields: dict[str, str] = {}
-    for field, text in texts:
-        fields.setdefault(text, field)
-    return [(field, text) for text, field in fields.items()]

@@ -4,9 +4,10 @@ from typing import Any, NamedTuple
 
 from hatefilter.records import names
 from hatefilter.records.borrowed import own_elements, without_fallback
-from hatefilter.records.prose import is_prose, may_hold_prose
-from hatefilter.records.shapes import RECORD, Field, Reading
+from hatefilter.records.prose import is_prose, may_hold_prose, sentences_in
+from hatefilter.records.shapes import RECORD, TURN, Field, Reading
 from hatefilter.records.text import is_segmented, text_of
+from hatefilter.records.turns import are_turns
 
 # What a value lies within, as bits.
 PART, THREAD, CONTEXT = 1, 2, 4
@@ -31,6 +32,7 @@ class Layer:
         "is_envelope",
         "is_named",
         "is_sure",
+        "labels",
         "number",
         "texts",
         "value",
@@ -40,6 +42,7 @@ class Layer:
         """`value` is a record, or a member of a collection under `field`."""
         self.value = value
         self.texts: list[tuple[str, str]] = []
+        self.labels: list[tuple[str, str]] = []  # these count only beside `texts`
         self.held: list[Held] = []
         self.number: tuple[str, str] | None = None  # the text, if there is no other
         self.is_named = False  # it has a field for a comment's text, if only a blank one
@@ -53,7 +56,7 @@ class Layer:
 
     def _object(self, value: dict[str, Any], outer: Field, path: str, within: int) -> None:
         shape = outer.inner.shape(tuple(value))
-        if shape.tallies and all(_is_tally(value[key]) for key in shape.tallies):
+        if shape.comments and not any(_is_comment(key, value[key]) for key in shape.comments):
             shape = outer.inner.post_shape(tuple(value))
         self.is_envelope |= shape.is_envelope
         for fallback in shape.fallbacks:
@@ -63,8 +66,13 @@ class Layer:
                 self._add(key, outer, path, within)
         for field, inner in zip(shape.fields, value.values(), strict=True):
             kind = type(inner)
+            if kind is str and not (field.is_worded or may_hold_prose(inner)):
+                continue
+            if field.is_label and kind in (str, list) and not within & CONTEXT:
+                said = filter(None, map(text_of, sentences_in(inner)))
+                self.labels += ((below(path, field.key), text) for text in said)
             if kind is str:
-                if (field.is_worded or may_hold_prose(inner)) and field.takes(inner):
+                if field.takes(inner):
                     self._add(inner, field, below(path, field.key), within)
             elif field.is_left_out:
                 pass
@@ -98,7 +106,10 @@ class Layer:
             self.number, self.is_named = (path, digits), True
 
     def _array(self, elements: list[Any], field: Field, path: str, within: int) -> None:
-        if field.joins and not field.is_context and is_segmented(elements):
+        if are_turns(elements, field.name):
+            for turn in elements:
+                self._value(turn, TURN, path, within | PART | CONTEXT * field.is_context)
+        elif field.joins and not field.is_context and is_segmented(elements):
             if not within & CONTEXT:
                 self.is_named = self.is_sure = True
             self._add(text_of(elements) or "", field, path, within)
@@ -134,8 +145,13 @@ def below(path: str, inner: str) -> str:
     return f"{path}.{inner}"[:_LONGEST_PATH] if path and inner else path or inner
 
 
-def _is_tally(value: Any) -> bool:
-    return isinstance(value, int | float) or (isinstance(value, list) and not is_segmented(value))
+def _is_comment(key: str, value: Any) -> bool:
+    """As against a blank, or the number or the list of a post's comments."""
+    if isinstance(value, str):
+        return bool(value.strip())
+    if isinstance(value, dict) or names.simplify(key) not in names.TALLIES:
+        return bool(value)
+    return isinstance(value, list) and is_segmented(value)
 
 
 def _is_keyed(value: dict[str, Any], field: Field) -> bool:

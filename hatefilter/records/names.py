@@ -1,6 +1,7 @@
 """What a field's name says about it, on any platform."""
 
 import re
+from enum import IntEnum, auto
 from functools import lru_cache
 
 
@@ -26,7 +27,9 @@ REPLIES = _names("replies children comments")
 TALLIES = _names("comment reply")
 # In a JSON document these hold records even when they are empty or the first have no text.
 PAGES = REPLIES | _names("messages items data posts results records rows tweets statuses entries")
+DIALOGUES = _names("conversation conversations dialog dialogue turns utterances history")
 
+_SAID = _names("reply remark review feedback answer caption cooked")
 _ALSO_TEXT = _names("tweet msg")
 _TEXT_ENDINGS = tuple(name for name in TEXT_NAMES if name not in WORDED)
 _RENDERINGS = WRAPPED_TEXT | _names("display original")
@@ -40,10 +43,35 @@ _NOT_TEXT = _names(
 _PEOPLE = _names(
     "author authors user users account commenter owner sender from profile creator member members"
 )
+_ASIDES = _names(
+    """title subject headline heading name topic article story thread page context parent
+    prev previous preceding next succ following before after above below"""
+)
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[^\W_A-Za-z]+")
 _ID = re.compile(r"-[\w-]+|(?=\D*+\d)\S+")
 _CACHED_NAMES = 8192
 LONGEST_NAME = 200
+
+
+class Standing(IntEnum):
+    """How surely a field holds a record's main text. The first is the surest."""
+
+    TEXT = auto()  # `body`
+    NAMED = auto()  # `comment_text`, `snippet.text`, `review`
+    UNKNOWN = auto()
+    ASIDE = auto()  # `title`, `next_comment`
+
+
+@lru_cache(_CACHED_NAMES)
+def standing(path: str) -> Standing:
+    """`path` is dotted."""
+    words, last = _words(path), path.rpartition(".")[2]
+    if len(words) == 1 and words[0] in _TEXT_ENDINGS:
+        return Standing.TEXT
+    if not _ASIDES.isdisjoint(words):
+        return Standing.ASIDE
+    is_named = is_text(last) or simplify(last) in _SAID | WRAPPED_TEXT
+    return Standing.NAMED if is_named else Standing.UNKNOWN
 
 
 def simplify(name: str) -> str:

@@ -19,6 +19,7 @@ NO_PROSE = rf"\A(?:\S*+(?:\s++\S*+)?+|{_DATE})\Z"
 
 # True of all prose, and of no cells joined by NUL that have two words at most.
 may_hold_prose = re.compile(r"\s[^\s\0]++\s").search
+is_count = re.compile(r"\s*\d[\d,. ]*+[kKmM]?\s*").fullmatch
 _is_date = re.compile(_DATE).fullmatch
 _words_in = re.compile(rf"(?<!\S)(?!{_LINK})\S*?[^\W\d_]").finditer
 _is_code = re.compile(
@@ -26,6 +27,8 @@ _is_code = re.compile(
     | (?= (?:\D*+\d){{3}} | (?=\D*+\d) [^_:/-]*+[_:/-] ) [\w.:/-]++""",
     re.ASCII | re.IGNORECASE | re.VERBOSE,
 ).fullmatch
+_LONGEST_NAME = 5  # words
+_IN_NAMES = frozenset("al bin da de del den der di do dos du e el la le of the van von y".split())
 
 
 def is_prose(value: str) -> bool:
@@ -34,6 +37,25 @@ def is_prose(value: str) -> bool:
         and not _is_date(value)
         and len(list(islice(_words_in(value), PROSE_WORDS))) == PROSE_WORDS
     )
+
+
+def is_sentence(value: str) -> bool:
+    """Prose that could not be a person's name."""
+    if not is_prose(value):
+        return False
+    words = value.split(maxsplit=_LONGEST_NAME)
+    return (
+        len(words) > _LONGEST_NAME
+        or (len(words) > PROSE_WORDS and value.isupper())
+        or any(word.islower() and word not in _IN_NAMES for word in words)
+    )
+
+
+def sentences_in(label: object) -> list[str]:
+    """In a string, or a list of them, that stands where a name or a profile would."""
+    is_listed = isinstance(label, list) and label and isinstance(label[0], str)
+    values = label if is_listed and isinstance(label, list) else [label]
+    return [value for value in values if isinstance(value, str) and is_sentence(value)]
 
 
 def prose_among(values: list[str]) -> set[str]:

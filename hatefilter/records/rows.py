@@ -1,16 +1,16 @@
 """Find all that the author of a table's row wrote, by the rules for an object's fields."""
 
 import json
-import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from operator import itemgetter
+from typing import NamedTuple
 
 from hatefilter.records import names
-from hatefilter.records.finder import Texts, find_texts, without_copies
+from hatefilter.records.finder import Texts, find_texts
 from hatefilter.records.known import Keys
-from hatefilter.records.prose import is_code, is_prose, may_hold_prose
+from hatefilter.records.prose import is_code, is_count, is_prose, may_hold_prose, sentences_in
 from hatefilter.records.repeats import object_of
 from hatefilter.records.shapes import OUTERMOST, TESTS, Field, Reading, Scope
 from hatefilter.records.table import Table
@@ -20,7 +20,13 @@ RowTexts = Callable[[list[str]], Texts]
 Spellings = Callable[[str], Iterable[str]]
 _FREE_TEXT_SHARE = 0.3
 _DEEPEST_HEADER = 20
-_is_count = re.compile(r"\s*\d[\d,. ]*+[kKmM]?\s*").fullmatch
+
+
+class _Columns(NamedTuple):
+    readings: dict[int, Reading]
+    labels: list[int]  # only a sentence counts there, and only beside other text
+    posts: list[int]  # these count in a row whose `comments` are blank
+    comments: list[int]
 
 
 def row_finder(table: Table, spellings: Spellings) -> RowTexts | None:
@@ -28,13 +34,14 @@ def row_finder(table: Table, spellings: Spellings) -> RowTexts | None:
 
     `spellings` gives what a cell may stand for, where its format has escapes.
     """
-    readings = column_readings(table)
+    readings, labels, posts, comments = _columns(table)
+    read = {at: reading for at, reading in readings.items() if at not in posts}
     columns = [
         (table.keys[at], at, None if reading is Reading.ALWAYS else TESTS[reading])
-        for at, reading in readings.items()
+        for at, reading in read.items()
         if reading is not Reading.IF_PROSE
     ]
-    others = [at for at, reading in readings.items() if reading is Reading.IF_PROSE]
+    others = [at for at, reading in read.items() if reading is Reading.IF_PROSE]
     if not columns:
         return None
     other_cells = itemgetter(*others, others[0]) if others else None  # a tuple, even of one
@@ -45,24 +52,46 @@ def row_finder(table: Table, spellings: Spellings) -> RowTexts | None:
             if (text := text_of(cells[at])) and (not takes or takes(text)):
                 for spelling in spellings(text):
                     texts.append((key, spelling))
+        if posts and not any(cells[at].strip() for at in comments):
+            for at in posts:
+                if TESTS[readings[at]](cells[at]):
+                    texts += _texts_in(table.keys[at], cells[at], spellings)
         if other_cells and may_hold_prose("\0".join(other_cells(cells))):
             for at in others:
-                if is_prose(cells[at]):
+                if at not in labels and is_prose(cells[at]):
                     texts += _texts_in(table.keys[at], cells[at], spellings)
-        return without_copies(texts) if len(texts) > 1 else texts
+            for at in labels if texts else ():
+                said = filter(None, map(text_of, sentences_in(_value_in(cells[at]))))
+                texts += ((table.keys[at], text) for text in said)
+        return texts
 
     return texts_of
 
 
 def column_readings(table: Table) -> dict[int, Reading]:
-    """By column, for those not left out. The first rows say what a name does not."""
+    """By column, for all that may count in some row."""
+    return _columns(table).readings
+
+
+def _columns(table: Table) -> _Columns:
+    """The first rows say what a name does not."""
     paths = {at: _path(name) for at, name in enumerate(table.header)}
     cells = {
         at: [row[at] for row in table.sample if at < len(row) and row[at].strip()] for at in paths
     }
-    tallies = [at for at, path in paths.items() if names.simplify(path[0]) in names.TALLIES]
-    is_post = bool(tallies) and all(cells[at] and all(map(_is_count, cells[at])) for at in tallies)
-    fields = dict(sorted(_fields(paths, OUTERMOST, is_post), key=itemgetter(0)))
+    named = dict(sorted(_fields(paths, OUTERMOST), key=itemgetter(0)))
+    comments = [
+        at
+        for at, field in named.items()
+        if field.is_comment
+        and not (field.name in names.TALLIES and cells[at] and all(map(is_count, cells[at])))
+    ]
+    of_post = dict(sorted(_fields(paths, OUTERMOST, is_post=True), key=itemgetter(0)))
+    if not comments:
+        named = of_post
+    fields = {at: field for at, field in named.items() if not field.is_label}
+    labels = [at for at in named if at not in fields]
+    posts = [at for at, field in of_post.items() if at not in named and not field.is_label]
     free = {at for at in fields if _is_free_text(cells[at])}
     # `Comment` is as often an id or a count as a text.
     sure = {
@@ -80,7 +109,12 @@ def column_readings(table: Table) -> dict[int, Reading]:
         is_vague = field.is_named and field.name not in names.WORDED
         return Reading.IF_PROSE if is_vague and free else field.reading
 
-    return {at: reading_of(at, field) for at, field in fields.items()}
+    readings = {at: reading_of(at, field) for at, field in fields.items()}
+    readings |= dict.fromkeys(labels, Reading.IF_PROSE)
+    for at in posts:
+        is_worded = of_post[at].is_worded and _is_free_text(cells[at])
+        readings[at] = Reading.UNLESS_CODE if is_worded else Reading.IF_PROSE
+    return _Columns(readings, labels, posts, comments)
 
 
 def _path(name: str) -> Keys:
@@ -97,10 +131,11 @@ def _fields(
         by_first[path[0]][at] = path[1:]
     shape = (scope.post_shape if is_post else scope.shape)(tuple(by_first))
     for field, rests in zip(shape.fields, by_first.values(), strict=True):
-        if field.reading is not Reading.NEVER:
+        is_read = field.reading is not Reading.NEVER
+        if is_read or field.is_label:
             yield from ((at, field) for at, rest in rests.items() if not rest)
-            if deeper := {at: rest for at, rest in rests.items() if rest}:
-                yield from _fields(deeper, field.inner)
+        if is_read and (deeper := {at: rest for at, rest in rests.items() if rest}):
+            yield from _fields(deeper, field.inner, is_post)
 
 
 def _is_free_text(cells: list[str]) -> bool:
@@ -112,9 +147,16 @@ def _is_json(cell: str) -> bool:
     return cell.startswith(('{"', '[{"', '["')) and cell.endswith(("}", "]"))
 
 
-def _texts_in(key: str, cell: str, spellings: Spellings) -> list[tuple[str, str]]:
+def _value_in(cell: str) -> object:
     """Arrays and objects are flattened to cells of JSON."""
     if _is_json(cell):
         with suppress(ValueError, RecursionError):
-            return find_texts({key: json.loads(cell, object_pairs_hook=object_of)}) or []
+            return json.loads(cell, object_pairs_hook=object_of)
+    return cell
+
+
+def _texts_in(key: str, cell: str, spellings: Spellings) -> list[tuple[str, str]]:
+    if (value := _value_in(cell)) is not cell:
+        with suppress(RecursionError):
+            return find_texts({key: value}) or []
     return [(key, spelling) for spelling in spellings(cell)] if text_of(cell) else []

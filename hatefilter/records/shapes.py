@@ -12,7 +12,7 @@ from hatefilter.records import names
 from hatefilter.records.known import Fallback, Keys, Platform, cached_by_keys, platforms_with
 from hatefilter.records.prose import is_code, is_prose
 
-_KINDS = ("leave_out", "context", "text", "short", "parts", "segments", "previews", "headings")
+_KINDS = "leave_out context post labels own text short parts segments previews headings".split()
 _CACHED_FIELDS = 8192
 _CACHED_RULES = 256
 Pattern = tuple[str, str]  # one of _KINDS, and a pattern of platforms.toml
@@ -45,6 +45,10 @@ class Field(msgspec.Struct, frozen=True):
     is_named: bool = False  # as a comment's text; a title or a summary is not
     is_left_out: bool = False  # with all that lies below it
     is_context: bool = False
+    is_post: bool = False  # context, but only beside a comment
+    is_label: bool = False  # left out or context, but for a sentence in its place
+    is_own: bool = False
+    is_comment: bool = False  # or a tally of comments
     is_part: bool = False
     is_heading: bool = False
     is_preview: bool = False
@@ -57,7 +61,7 @@ class Shape(NamedTuple):
     fallbacks: tuple[Fallback, ...]
     is_envelope: bool
     prose_keys: Keys
-    tallies: Keys  # if these hold no comment, the object is a post, and `post_shape` holds
+    comments: Keys  # if these hold no comment, the object is a post, and `post_shape` holds
 
 
 class Scope:
@@ -66,28 +70,23 @@ class Scope:
     def __init__(self, patterns: tuple[Pattern, ...], outer: Reading) -> None:
         """`outer` is the reading of the field that the object lies under."""
         self._patterns, self.outer = patterns, outer
-        self.shape = cached_by_keys(lambda keys: self._shape(keys, self.rules(keys)))
-        self.post_shape = cached_by_keys(lambda keys: self._shape(keys, self.post_rules(keys)))
+        self.shape = cached_by_keys(lambda keys: self._shape(keys, False))
+        self.post_shape = cached_by_keys(lambda keys: self._shape(keys, True))
 
     def rules(self, keys: Iterable[str]) -> "Rules":
         """For an object that has these keys."""
         return _rules(tuple(platforms_with(keys)), self._patterns, self.outer)
 
-    def post_rules(self, keys: Iterable[str]) -> "Rules":
-        return self.rules(key for key in keys if names.simplify(key) not in names.TALLIES)
-
-    def _shape(self, keys: Keys, rules: "Rules") -> Shape:
-        has_text = any(map(names.is_text, keys))
-        fields = tuple(rules.field(key, has_text) for key in keys)
-        tallies = (
-            key for key, field in zip(keys, fields, strict=True) if field.name in names.TALLIES
-        )
+    def _shape(self, keys: Keys, is_post: bool) -> Shape:
+        rules, has_text = self.rules(keys), any(map(names.is_text, keys))
+        fields = tuple(rules.field(key, has_text, is_post) for key in keys)
+        comments = (key for key, field in zip(keys, fields, strict=True) if field.is_comment)
         return Shape(
             fields,
             rules.fallbacks,
             rules.is_envelope,
             tuple(filter(is_prose, keys)),
-            tuple(tallies) if any(field.is_context for field in fields) else (),
+            tuple(comments) if any(field.is_post for field in fields) else (),
         )
 
 
@@ -110,14 +109,19 @@ class Rules:
         self.fallbacks = tuple(row.fallback for row in rows if row.fallback)
         self.is_envelope = any(row.is_envelope for row in rows)
 
-    def field(self, key: str, is_beside_text: bool = False) -> Field:
+    def field(self, key: str, is_beside_text: bool = False, is_of_post: bool = False) -> Field:
         if len(key) > names.LONGEST_NAME:
             key = key[: names.LONGEST_NAME] + "…"
-        return _cached_field(self, key, is_beside_text)
+        return _cached_field(self, key, is_beside_text, is_of_post)
 
-    def _field(self, key: str, is_beside_text: bool) -> Field:
+    def _field(self, key: str, is_beside_text: bool, is_of_post: bool) -> Field:
         snake, name = names.snake_case(key), names.simplify(key)
         kinds = {kind for kind, matches in self._matchers.items() if matches(snake)}
+        if "post" in kinds:
+            kinds = kinds - {"post", "labels"} if is_of_post else kinds | {"context"}
+        is_label = "labels" in kinds and kinds.isdisjoint(("leave_out", "short"))
+        if is_label and "context" not in kinds:
+            kinds.add("leave_out")
         is_worded = "short" in kinds or name in names.WORDED
         if "text" in kinds or names.is_text(key):
             reading = Reading.ALWAYS
@@ -138,6 +142,10 @@ class Rules:
             is_named=is_always or (reading is Reading.UNLESS_CODE and names.rank(key) is not None),
             is_left_out="leave_out" in kinds,
             is_context="context" in kinds,
+            is_post="post" in kinds and "leave_out" not in kinds,
+            is_label=is_label,
+            is_own=bool(kinds & {"own", "parts", "previews"}),
+            is_comment=own is Reading.ALWAYS or name in names.TALLIES,
             is_part=bool(kinds & {"parts", "previews"}),
             is_heading="headings" in kinds and not is_always,
             is_preview="previews" in kinds,
@@ -146,8 +154,15 @@ class Rules:
         )
 
 
+def is_label(key: str) -> bool:
+    """On any platform."""
+    return OUTERMOST.rules(()).field(key).is_label
+
+
 _cached_field = lru_cache(_CACHED_FIELDS)(Rules._field)
 _rules = lru_cache(_CACHED_RULES)(Rules)
 _scope = lru_cache(_CACHED_RULES)(Scope)
 OUTERMOST = _scope((), Reading.IF_PROSE)
 RECORD = Field("", "", Reading.IF_PROSE, is_prose, OUTERMOST)
+_IN_A_TURN = _scope((("text", "value|parts|utterance"),), Reading.IF_PROSE)
+TURN = Field("", "", Reading.IF_PROSE, is_prose, _IN_A_TURN)

@@ -7,19 +7,31 @@ import string
 from collections.abc import Iterable
 from typing import Any
 
-from hatefilter.records import names
-from hatefilter.records.repeats import object_of
-
-_NO_TEXT = frozenset({"", "[deleted]", "[removed]", "[ Removed by Reddit ]"})
+_NO_TEXT = frozenset(
+    {
+        *("", "[deleted]", "[removed]", "[ Removed by Reddit ]"),
+        "(File not included. Change data exporting settings to download.)",
+        "(File exceeds maximum size. Change data exporting settings to download.)",
+        "(File unavailable, please try again later)",
+    }
+)
 _PLAIN_TAGS = r"""(?:(?:<|&lt;)/?(?:p|div)(?: class="md")?(?:>|&gt;)|\s)*+"""
 _is_stub_in_html = re.compile(rf"{_PLAIN_TAGS}\[(?:deleted|removed)\]{_PLAIN_TAGS}").fullmatch
 _opens_as_utf8 = re.compile(r"[\0-\x7f]*+[\xc2-\xf4][\x80-\xbf]").match
 _PLAIN_OPENINGS = frozenset(string.ascii_letters + string.digits + '@#>"')
 _OF_A_COMMENT = frozenset({"id", "author", "user"})
+# All that Takeout puts beside a segment's text, as compact JSON. No sentence fits into it.
+_is_takeout_markup = re.compile(
+    r"""(?: [][{},:] | "text":"" | "(?:mention|videoLink|emoji)"
+    | "(?:externalC|c)hannelId":"UC[\w-]{22}" | "(?:externalV|v)ideoId":"[\w-]{11}"
+    | "startTimeSeconds":"?[\d.]++"?
+    | "customEmojiUrl":"https://yt\d\.(?:ggpht|googleusercontent)\.com/[\w=/-]++" )*+""",
+    re.ASCII | re.VERBOSE,
+).fullmatch
 
 
 def text_of(value: object) -> str | None:
-    """None for a value without text: null, blank, or the stub of a deleted comment."""
+    """None for a value without text: null, blank, or the stub of a deleted comment or a file."""
     if isinstance(value, str):
         if value.strip() in _NO_TEXT:
             return None
@@ -76,16 +88,22 @@ def _segment_text(piece: object) -> str:
     return text if isinstance(text, str) else ""
 
 
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    if len(found := dict(pairs)) < len(pairs):
+        raise ValueError
+    return found
+
+
 def _from_json_cell(cell: str) -> str | None:
     """Google Takeout writes a comment as JSON segments, bare or under one key."""
     try:
-        segments = json.loads(f"[{cell}]", object_pairs_hook=object_of)
-        if len(segments) == 1 and [*map(names.simplify, segments[0])] == ["takeoutsegments"]:
+        segments = json.loads(f"[{cell}]", object_pairs_hook=_without_repeats)
+        if len(segments) == 1 and [*segments[0]] == ["takeoutSegments"]:
             (segments,) = segments[0].values()
-        rest = [{**segment, "text": ""} for segment in segments]
-        # Anything wordy beside the segments means that this is just a comment written as JSON.
-        if " " in json.dumps(rest, separators=(",", ":")) or not is_segmented(segments):
-            return cell
+        rest = [{**each, "text": ""} if _segment_text(each) else each for each in segments]
+        is_takeout = _is_takeout_markup(json.dumps(rest, separators=(",", ":")))
+        if not (is_takeout and is_segmented(segments)):
+            return cell  # someone typed it
     except (ValueError, TypeError, RecursionError):
         return cell
     text = "".join(map(_segment_text, segments))

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import msgspec
+from msgspec.structs import replace
 
 from hatefilter.errors import UsageError
 from hatefilter.formats.fields import fields_of
@@ -16,6 +17,7 @@ from hatefilter.review.reading import (
     MISSING,
     Holder,
     about_record,
+    fields_in,
     group_of,
     text_in,
     unguarded,
@@ -44,6 +46,7 @@ class Details(msgspec.Struct, array_like=True):
     about: About
     source: str
     groups: list[str]
+    fields: list[tuple[str, int]] = []  # with their texts' lengths, unless it is just a comment
 
 
 class Digest:
@@ -74,6 +77,8 @@ class Digest:
             values = fields_of(source.table, record)
             scanned = Scanned.of(values, source.name, record.line)
             text, known = text_in(record), about_record(values, self._chosen)
+            # Its key must not depend on which records an export has around it.
+            whole = replace(record, texts=record.with_context) if record.with_context else record
             moments = readings(known.time) if known.time else []
             self._has_time |= bool(known.time)
             self._has_date |= bool(moments)
@@ -91,12 +96,15 @@ class Digest:
                 origin = str(origin or f"{source.name}:{record.number}")[-LONGEST_LINK:]
                 known = _bounded(known)
                 is_right = self._decided.verdict(text, known, origin, scanned)
-                held = Details(text[:HELD_CHARACTERS], scanned, known, origin, groups)
+                if is_right is None and record.with_context:  # as release 0.2.0 showed it
+                    is_right = self._decided.verdict(text_in(whole), known, origin, scanned)
+                named = [(_storable(name), length) for name, length in fields_in(record)]
+                held = Details(text[:HELD_CHARACTERS], scanned, known, origin, groups, named)
                 details.append((self._place, to_json(held)))
             copies.append(
                 (
                     self._place,
-                    _key(identity, written_text(record) if "\\" in text else text),
+                    _key(identity, written_text(whole)),
                     export,
                     scanned.step,
                     scanned.reason and _storable(scanned.reason),

@@ -9,6 +9,7 @@ from hatefilter.formats.csv.escapes import readings
 from hatefilter.formats.options import ReadOptions
 from hatefilter.formats.source import Source
 from hatefilter.records.batch import Batch, Part, Record
+from hatefilter.records.names import Standing, standing
 from hatefilter.records.paths import follow
 from hatefilter.records.platforms import About, AboutFields, about
 from hatefilter.scan.inputs import list_inputs
@@ -89,8 +90,19 @@ def about_record(fields: dict[str, Any], chosen: AboutFields) -> About:
     return About(id_ and unguarded(id_), author and unguarded(author), time, link)
 
 
+def fields_in(record: Record) -> list[tuple[str, int]]:
+    """The field and the length of each text in `text_in`; none where the comment is all."""
+    texts = record.texts or []
+    if len({field for field, _ in texts}) == 1 and standing(texts[0][0]) <= Standing.NAMED:
+        return []
+    fields = {text: field for field, text in texts}
+    return [(field, len(text)) for text, field in fields.items()]
+
+
 def written_text(record: Record) -> str:
     """As `text_in`, without the second reading that a table's cell gets for its backslashes."""
+    if "\\" not in (joined := text_in(record)):
+        return joined
     texts = [text for _, text in record.texts or ()]
     unescaped = {each for text in texts for each in readings(text)[1:]}
     return "\n".join(dict.fromkeys(text for text in texts if text not in unescaped))

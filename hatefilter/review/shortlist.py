@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import msgspec
 
 from hatefilter.formats.json.raw import parse
+from hatefilter.review.attribution import fields_behind
 from hatefilter.review.digest import Details
 from hatefilter.review.labels import label_field_for
 from hatefilter.review.scanned import is_rule
@@ -58,9 +59,12 @@ def for_page(
             reason = str(scanned.reason)
             harm_steps[reason] = min(harm_steps.get(reason, STEPS), scanned.urgency)
     harm_steps |= {harm: round(each * STEPS) for harm, each in given_thresholds.items()}
-    spans = _explain(rows, load_engine)
+    engine = load_engine(any(row.details.scanned.reason in HARMS for row in rows))
+    spans, fields = _explain(rows, engine), fields_behind([row.details for row in rows], engine)
+    field_at = {row.waiting.place: field for row, field in zip(rows, fields, strict=True)}
     shown = (
         _shown(row, spans.get(row.waiting.place, []), harm_steps)
+        | {"textField": field_at[row.waiting.place]}
         for row in sorted(rows, key=_order)
     )
     return [{name: value for name, value in row.items() if value or value == 0} for row in shown]
@@ -71,14 +75,13 @@ def _order(row: Row) -> tuple[bool, int, int]:
     return scanned.reason is None, -scanned.urgency, row.waiting.place
 
 
-def _explain(rows: list[Row], load_engine: Callable[[bool], Engine]) -> dict[int, list[Span]]:
+def _explain(rows: list[Row], engine: Engine) -> dict[int, list[Span]]:
     """Each by its reason. A bundle without harms leaves the rows that they flagged unmarked."""
     texts: dict[str, dict[int, str]] = {}
     for at, (waiting, details, _) in enumerate(rows):
         reason = details.scanned.reason or HATE
         if not is_rule(reason) and (at < MOST_EXPLAINED or len(details.text) > SHOWN_CHARACTERS):
             texts.setdefault(reason, {})[waiting.place] = details.text
-    engine = load_engine(not texts.keys().isdisjoint(HARMS))
     spans: dict[int, list[Span]] = {}
     for reason, by_place in texts.items():
         if reason == HATE or engine.config.harms:

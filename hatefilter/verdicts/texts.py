@@ -7,6 +7,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from hatefilter.records.batch import Record
+from hatefilter.records.names import Standing, standing
 from hatefilter.records.text import text_of
 from hatefilter.scoring.explain import Span
 from hatefilter.verdicts.steps import UNSCORED, Steps
@@ -54,6 +55,6 @@ class BatchTexts:
         return list(self._ends.searchsorted(places, side="right").tolist())
 
     def in_field(self, row: int, field: str, spans: list[Span]) -> list[Span]:
-        """Where a record has several texts, its spans name theirs."""
-        has_several = self._counts[row] > 1
-        return [replace(span, field=field) for span in spans] if has_several else spans
+        """Spans name their field, unless it is the comment and the record has no other text."""
+        is_plain = self._counts[row] == 1 and standing(field) <= Standing.NAMED
+        return spans if is_plain else [replace(span, field=field) for span in spans]

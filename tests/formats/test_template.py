@@ -26,10 +26,12 @@ VALUES = [
         "<p>[deleted]</p>",
         " ",
     ],
+    [{"role": "user", "content": "turn"}],
     [{"type": "retweeted", "text": "whole"}],
 ]
 KEYS = """id text content body_html title selftext meta author replies runs referenced_tweets
-    subreddit link_title post cooked raw comment_topic poll comment reply alt options""".split()
+    subreddit link_title post cooked raw comment_topic poll comment reply alt options user
+    assistant story_text issue""".split()
 EXTRAS = st.dictionaries(
     st.sampled_from([*KEYS, "body", 'qu"ote', "other_0", ""]), st.sampled_from(VALUES), max_size=3
 )

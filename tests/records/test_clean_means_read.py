@@ -14,7 +14,8 @@ KEYS = """
     text body content message comment post title name id url date created_at type label kind lang
     replies children comments answers items data edges node meta extra options embeds poll media
     attachments blocks runs fragments value html raw note summary reply remark comment_id user_id
-    body_html fullText Q1 -Nx1 17 c2 ключ a.b _key
+    body_html fullText Q1 -Nx1 17 c2 ключ a.b _key user from error warnings preview root role value
+    messages conversations assistant story_text
 """.split()
 SCALARS = [FINE, "lol", "", "[deleted]", "t3_9xk2", "2026-01-05", "https://example.com/a", 7, None]
 HIDDEN = object()
@@ -45,7 +46,8 @@ def is_left_out(value, scope=OUTERMOST):
         return type(value) is list and any(is_left_out(each, scope) for each in value)
     fields = scope.shape(tuple(key for key, _ in value)).fields
     return any(
-        field.reading is Reading.NEVER or is_left_out(inner, field.inner)
+        (field.reading is Reading.NEVER and not (field.is_label and inner is HIDDEN))
+        or is_left_out(inner, field.inner)
         for field, (_, inner) in zip(fields, value, strict=True)
         if HATE in as_json(inner)
     )
@@ -69,15 +71,17 @@ def hiding_records(seed, count):
         place.insert(chance.randint(0, len(place)), hidden)
         if not is_left_out(record):
             count -= 1
-            yield as_json(record)
+            # Each its own: what another record says too may be context.
+            yield as_json(record).replace(HATE, f"{HATE} {count}")
 
 
 @pytest.mark.parametrize("wrap", ["%s\n" * 2, "[%s,\n%s]", '{"page": [%s, %s]}'])
-def test_whatever_comes_out_with_the_sentence_was_scored_on_it(wrap):
+def test_whatever_comes_out_with_the_sentence_was_scored_on_it_or_not_at_all(wrap):
     for record in hiding_records(wrap, 400):
         records, rejects = read(wrap % (record, record))
         holders = [each for each in records if HATE.encode() in each.data]
-        assert all(any(HATE in text for _, text in each.texts or ()) for each in holders), record
+        scored = [each.texts for each in holders if each.texts]
+        assert all(any(HATE in text for _, text in each) for each in scored), record
         assert len(holders) + sum(HATE in each.raw for each in rejects) == 2, record
         assert all(isinstance(json.loads(each.data), dict) for each in records), record
 
@@ -86,8 +90,40 @@ def test_no_record_with_the_sentence_is_clean(command):
     source = write("in.jsonl", "\n".join([*hiding_records("scan", 300), "malformed"]))
     command("scan", source, "-o", "out.jsonl", "--rejects", "rejects.jsonl", expect=3)
     holders = [line for line in source.with_stem("out").read_text().splitlines() if HATE in line]
-    assert all(json.loads(line)["hate_flag"] for line in holders)
+    assert all(json.loads(line)["hate_flag"] is not False for line in holders)
     assert len(holders) + source.with_stem("rejects").read_text().count(HATE) == 300
+
+
+CONTAINERS = {
+    "list": lambda cells: cells,
+    "named list": lambda cells: {"reviews": cells},
+    "columns": lambda cells: {"text": dict(enumerate(cells)), "x": dict(enumerate(cells[::-1]))},
+    "lists": lambda cells: {"author": ["ann"] * len(cells), "said": cells},
+    "split": lambda cells: {"columns": ["said"], "data": [[cell] for cell in cells]},
+    "turns": lambda cells: {"id": 1, "turns": [{"role": "user", "x": cell} for cell in cells]},
+    "blank comments": lambda cells: [{"title": "Hi", "post": c, "comment": None} for c in cells],
+}
+
+
+@pytest.mark.parametrize("container", CONTAINERS)
+def test_the_sentence_is_read_or_rejected_in_any_container(container):
+    chance = random.Random(container)
+    for _ in range(60):
+        cells = [chance.choice(SCALARS) for _ in range(chance.randrange(5))]
+        cells.insert(chance.randint(0, len(cells)), HATE)
+        records, rejects = read(json.dumps(CONTAINERS[container](cells), indent=1))
+        scored = [text for record in records for _, text in record.texts or ()]
+        assert HATE in "".join(scored + [reject.raw for reject in rejects]), cells
+
+
+@pytest.mark.parametrize(
+    "name", ["user", "author", "from", "created_by", "error", "warnings", "preview", "issue"]
+)
+def test_a_sentence_counts_where_a_name_or_a_label_would_stand(name):
+    records = [{"comment": FINE, name: each} for each in ["Ann van der Berg"] * 120 + [HATE]]
+    assert texts(jsonl(*records)) == texts(as_csv(*records)) == [FINE] * 120 + [f"{FINE}|{HATE}"]
+    lists = [{"comment": FINE, name: [each]} for each in ("ann", "bo", HATE)]
+    assert texts(jsonl(*lists)) == [FINE, FINE, f"{FINE}|{HATE}"]
 
 
 def as_csv(*records):
@@ -122,6 +158,9 @@ def flattened(record, prefix=""):
         {"quoted_status": {"full_text": HATE}, "link_preview": {"description": HATE}},
         {"subreddit": "x", "link_title": HATE, "author_flair_text": HATE},
         {"comment": None, "issue": {"title": HATE}, "repository": {"description": HATE}},
+        {"review": {"id": 1}, "pull_request": {"body": HATE}},
+        {"rest_id": "1", "quoted_status_result": {"result": {"legacy": {"full_text": HATE}}}},
+        {"core": {"user_results": {"result": {"legacy": {"description": HATE}}}}},
         {"message_id": 1, "date": 1, "chat": {"title": HATE}, "pinned_message": {"text": HATE}},
         {"referenced_tweets": [{"type": "replied_to", "text": HATE}]},
         {"account": {"note": HATE}, "spoiler_text": "", "card": {"title": HATE}},

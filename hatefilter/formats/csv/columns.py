@@ -6,6 +6,7 @@ from hatefilter.formats.csv.escapes import readings
 from hatefilter.records.paths import matching_key
 from hatefilter.records.prose import is_prose
 from hatefilter.records.rows import RowTexts, row_finder
+from hatefilter.records.shapes import is_label
 from hatefilter.records.suggestions import listing
 from hatefilter.records.table import Table
 from hatefilter.records.text import text_of
@@ -39,7 +40,8 @@ def _refuse_shifted(table: Table, texts_of: RowTexts) -> None:
     if any(len(row) >= width for row in table.sample):
         return
     padded = (row + [""] * (width - len(row)) for row in table.sample)
-    is_any_scored = any(is_prose(text) for row in padded for _, text in texts_of(row) or ())
+    found = (pair for row in padded for pair in texts_of(row) or ())
+    is_any_scored = any(is_prose(text) and not is_label(key) for key, text in found)
     if not is_any_scored and any(looks.is_sentence(cell) for row in table.sample for cell in row):
         raise NoTextFieldError(
             f"the rows have fewer cells than the header's {width}, and their sentences are under "

@@ -2,12 +2,14 @@
 
 from typing import Any
 
+from hatefilter.formats.json.columns import listed_rows
 from hatefilter.formats.json.cursor import Cursor, CutOffError
 from hatefilter.formats.json.cutting import with_key
 from hatefilter.formats.json.nesting import Place, Unpacker
 from hatefilter.formats.json.raw import MalformedError, parse_fully
 from hatefilter.records import limits, names
 from hatefilter.records.finder import find_texts
+from hatefilter.records.prose import is_prose
 from hatefilter.records.shapes import OUTERMOST
 from hatefilter.streams.encoding import decode
 
@@ -57,8 +59,12 @@ class DocumentReader:
                 self._collector.reject(line, str(error), raw)
             return
         # Only an object without text depends on being alone, so a live record does not wait.
-        is_alone = is_first and not self._splitter.has_text_field(value) and not cursor.peek()
+        is_alone = is_first and not self._is_comment_by_itself(value, raw) and not cursor.peek()
         self._unpacker.add_parsed(value, raw, line, Place.DOCUMENT if is_alone else Place.LINE)
+
+    def _is_comment_by_itself(self, value: Any, raw: bytes) -> bool:
+        is_listed = listed_rows(value, raw, self._unpacker.fields) is not None
+        return self._splitter.has_text_field(value) and not is_listed
 
     def _stream_value(
         self, path: tuple[str, ...], depth: int, reason: str | None, whole: bytes | None = None
@@ -134,7 +140,10 @@ class DocumentReader:
                 unpacker.add(raw, line, Place.ELEMENT)
                 continue
             value = _parse_or_none(raw)
-            if not self._wanted and self._splitter.is_comment(value):
+            is_long_list = room <= len(raw) and isinstance(value, str) and is_prose(value)
+            # Under a text name it may be a table's column, whose rows must not lose the others.
+            is_long_list = is_long_list and not any(map(names.is_text, path[-1:]))
+            if not self._wanted and (is_long_list or self._splitter.is_comment(value)):
                 holds_records = True
                 self._arrays_found += 1
                 for earlier, earlier_line in [*waiting, (raw, line)]:

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from hatefilter.formats.json.columns import listed_rows, string_record, table_rows
 from hatefilter.formats.json.cutting import cut
 from hatefilter.formats.json.raw import MalformedError, members, on_one_line, parse_fully, spans
 from hatefilter.formats.options import ReadOptions
@@ -42,6 +43,16 @@ class Unpacker:
             if isinstance(value, dict):
                 self.collector.add(line, on_one_line(raw), None)
                 return
+        if place is Place.ELEMENT and isinstance(value, str):
+            self.add(string_record(raw, self.fields), line, Place.REPLY)
+            return
+        rows = table_rows(value, raw) if place in (Place.DOCUMENT, Place.LINE) else None
+        if place is Place.DOCUMENT:
+            rows = rows or listed_rows(value, raw, self.fields)
+        if rows:
+            for row in rows:
+                self.add(row, line, Place.REPLY)
+            return
         layer = Layer(value) if isinstance(value, dict) else None
         if layer and not layer.held:
             self.collector.add(line, on_one_line(raw), own_texts(layer, self.fields))

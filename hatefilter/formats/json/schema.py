@@ -52,13 +52,15 @@ class Decoding(NamedTuple):
     # Their attributes that may yet hold prose: a whole column is tested faster than each value.
     unchecked: list[str]
     unparsed: list[str]  # those that are left out and kept as bytes, however deep they nest
+    labels: list[str]  # those, among both, in which only a sentence counts
+    has_post: bool  # which counts beside a blank text
 
 
 @lru_cache(_CACHED_DECODERS)  # the files of one folder mostly share a shape
 def decoding_of(schema: Schema, is_asked_for: bool) -> Decoding | None:
     """`is_asked_for`: the user named the text, so that prose elsewhere does not count."""
     # More keys bring more of the platforms' rules, so any line's rules lie between these.
-    fewest, most = OUTERMOST.post_rules(schema.required), OUTERMOST.rules(schema.keys)
+    fewest, most = OUTERMOST.rules(schema.required), OUTERMOST.rules(schema.keys)
     readings = {rules.field(schema.text_key).reading for rules in (fewest, most)}
     if not is_asked_for and (most.fallbacks or readings != {Reading.ALWAYS}):
         return None
@@ -66,19 +68,24 @@ def decoding_of(schema: Schema, is_asked_for: bool) -> Decoding | None:
     for key, kind_held in schema.kinds:
         kinds_by_key[key].add(kind_held)
     fields: list[Any] = []
-    unchecked, unparsed = [], []
+    unchecked, unparsed, labels = [], [], []
     for key in schema.keys:
         attribute, surely, possibly = f"other_{len(fields)}", fewest.field(key), most.field(key)
         held = kinds_by_key[key] - {type(None)}
         is_scalar = held.isdisjoint((list, dict))
+        is_label = surely.is_label and not (possibly.is_worded or is_asked_for)
+        labels += [attribute] * is_label
         kind: Any
         if key == schema.text_key:
             attribute, kind = "text", str
-        elif surely.is_left_out and not is_scalar:
+        elif surely.is_left_out and not (is_scalar or possibly.is_worded):
             kind = msgspec.Raw
             unparsed.append(attribute)
         elif is_asked_for:
             kind = _SCALAR if is_scalar else _NO_RECORDS
+        elif is_label and held == {str}:
+            kind = str | None
+            unchecked.append(attribute)
         elif (kind := _settled_by_name(surely, possibly)) is not None:
             pass
         elif held == {str}:
@@ -90,11 +97,14 @@ def decoding_of(schema: Schema, is_asked_for: bool) -> Decoding | None:
             inner_keys = sorted(inner for each, inner in schema.inner if each == key)
             kind = _LABEL | list[_LABEL] | _object_without_text(surely, possibly, inner_keys)
         fields.append((attribute, kind, _field(key, is_required=key in schema.required)))
-    return Decoding(msgspec.json.Decoder(_object(fields)), unchecked, unparsed)
+    has_post = not is_asked_for and any(most.field(key).is_post for key in schema.keys)
+    return Decoding(msgspec.json.Decoder(_object(fields)), unchecked, unparsed, labels, has_post)
 
 
 def _settled_by_name(surely: Field, possibly: Field) -> Any:
     """The values that add no text and hold no record; None if that is all but prose."""
+    if surely.is_label:
+        return _BLANK | int | float if possibly.is_worded else _LABEL
     if surely.is_left_out or surely.is_context:
         return _SCALAR
     if possibly.name in names.TEXT_NAMES:  # a number would be read as its digits

@@ -3,8 +3,9 @@
 import re
 
 from hatefilter.formats.format import Head
+from hatefilter.formats.json.columns import listed_rows
 from hatefilter.formats.json.nesting import Place, Unpacker
-from hatefilter.formats.json.raw import is_value
+from hatefilter.formats.json.raw import is_value, parse
 from hatefilter.formats.options import ReadOptions
 from hatefilter.records import names
 from hatefilter.records.batch import Batch, Collector
@@ -26,7 +27,8 @@ def is_jsonl(head: Head) -> bool:
     if is_json(head) and len(lines) == 1:
         if head.is_whole:
             return _is_one_record(lines[0].strip(), options)
-        return content.rstrip(b" \t").endswith((b"\n", b"\r")) and is_value(lines[0])
+        is_line = content.rstrip(b" \t").endswith((b"\n", b"\r")) and is_value(lines[0])
+        return is_line and not _is_listing(lines[0].strip(), options)
     objects = sum(line.startswith(b"{") and line.endswith(b"}") for line in lines)
     is_mostly_objects = 2 * objects >= len(lines)
     if is_json(head):
@@ -49,6 +51,12 @@ def is_json(head: Head) -> bool:
 
 def _is_object(line: bytes) -> bool:
     return line.startswith(b"{") and is_value(line)
+
+
+def _is_listing(line: bytes, options: ReadOptions) -> bool:
+    value = parse(line)
+    is_strings = isinstance(value, list) and all(isinstance(each, str) for each in value)
+    return is_strings or listed_rows(value, line, options.text_fields) is not None
 
 
 def _is_one_record(line: bytes, options: ReadOptions) -> bool:

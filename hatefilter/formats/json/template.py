@@ -1,5 +1,6 @@
 """A shortcut for JSON lines that look like those before: one typed decode finds the text."""
 
+import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from itertools import compress
@@ -10,13 +11,14 @@ from hatefilter.formats.json.raw import may_repeat_keys, parse
 from hatefilter.formats.json.schema import MOST_KEYS, Decoding, Schema, decoding_of
 from hatefilter.records import limits
 from hatefilter.records.finder import Texts
-from hatefilter.records.prose import prose_among
+from hatefilter.records.prose import is_sentence, prose_among, sentences_in
 from hatefilter.records.shapes import OUTERMOST, Reading
 from hatefilter.records.text import texts_of
 
 _LINES_LEARNT_AT_ONCE = 8
 _LONGEST_PAUSE = 16
 _DEEP_BYTES = 2 * limits.NESTING
+_opens_with_a_string = re.compile(rb'(?:\[\s*)?"').match
 
 
 class Template:
@@ -60,16 +62,23 @@ class Template:
             return [None] * len(lines)
         decoded = _decode_all(self._decoding.decoder.decode, lines)
         fitting = list(filter(None, decoded))
-        for value_in in map(attrgetter, self._decoding.unchecked):
-            if prose := prose_among(list(filter(None, map(value_in, fitting)))):
+        for name in self._decoding.unchecked:
+            value_in, is_label = attrgetter(name), name in self._decoding.labels
+            prose = prose_among(list(filter(None, map(value_in, fitting))))
+            if prose := set(filter(is_sentence, prose)) if is_label else prose:
                 decoded = [
                     each if each and value_in(each) not in prose else None for each in decoded
                 ]
                 fitting = list(filter(None, decoded))
-        for value_in in map(attrgetter, self._decoding.unparsed):
-            if max(map(len, filter(None, map(value_in, fitting))), default=0) >= _DEEP_BYTES:
+        for name in self._decoding.unparsed:
+            value_in, is_label = attrgetter(name), name in self._decoding.labels
+            values = list(filter(None, map(value_in, fitting)))
+            if max(map(len, values), default=0) >= _DEEP_BYTES or (
+                is_label and any(map(_opens_with_a_string, values))
+            ):
                 decoded = [
-                    None if each and _may_be_deep(value_in(each)) else each for each in decoded
+                    None if each and _needs_parsing(value_in(each), is_label) else each
+                    for each in decoded
                 ]
                 fitting = list(filter(None, decoded))
         if may_repeat_keys(b"".join(compress(lines, decoded)), fitting):
@@ -77,7 +86,8 @@ class Template:
             decoded = [None if may_repeat_keys(line, each) else each for line, each in pairs]
             fitting = list(filter(None, decoded))
         key, texts = self._schema.text_key, texts_of(map(attrgetter("text"), fitting))
-        found: list[Texts] = [[(key, text)] if text else [] for text in texts]
+        has_post = self._decoding.has_post
+        found: list[Texts] = [[(key, text)] if text else None if has_post else [] for text in texts]
         if len(found) == len(lines):
             return found
         in_turn = iter(found)
@@ -107,9 +117,11 @@ class Template:
         return next((key for key in texts if type(record[key]) is str and record[key]), "")
 
 
-def _may_be_deep(value: Any) -> bool:
+def _needs_parsing(value: Any, is_label: bool) -> bool:
     raw = bytes(value or b"")
-    return raw.count(b"{") + raw.count(b"[") >= limits.NESTING
+    if raw.count(b"{") + raw.count(b"[") >= limits.NESTING:
+        return True
+    return bool(is_label and _opens_with_a_string(raw) and sentences_in(parse(raw)))
 
 
 def _decode_all(decode: Callable[[bytes], Any], lines: list[bytes]) -> list[Any]:

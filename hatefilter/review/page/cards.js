@@ -32,6 +32,7 @@ function makeCard(row) {
   showLink($("a", card), row.link);
   $(".text", card).append(...row.parts.map((part, at) => element(at % 2 ? "mark" : "span", part)));
   const facts = [
+    row.textField && `from the field ${row.textField}`,
     row.targets && `target: ${row.targets.join(", ")}`,
     row.language && `language: ${row.language}`,
     ...(row.groups ?? []).filter((group) => ![row.author, row.id, "(none)"].includes(group)),

@@ -1,0 +1,175 @@
+"""Hold records back until those around them have shown which of their texts are context."""
+
+from array import array
+from collections import deque
+from collections.abc import Callable, Collection, Iterable
+from itertools import chain
+from operator import attrgetter
+from typing import Any
+
+from hatefilter.formats.fields import fields_of
+from hatefilter.records.batch import Batch, Part, Record
+from hatefilter.records.context import Pairs, Surroundings, without_copies
+from hatefilter.records.finder import Texts
+from hatefilter.records.names import Standing, standing
+from hatefilter.records.table import Table
+
+# So many records are settled at once, with a margin before and after them in view. They are
+# counted from a record with several texts, so that it does not matter where batches end.
+STRETCH, MARGIN = 8192, 2048
+REMEMBERED_TEXTS = 1 << 19  # further back, as hashes
+_BYTES_IN_VIEW = 16 * 1024 * 1024  # before, and again after: long records shorten the view
+_SAMPLED_RECORDS = 16
+_SLOTS = 1 << 20
+
+
+class Lookahead:
+    """For one input. Records with one text each pass straight through."""
+
+    def __init__(self, table: Table | None, deliver: Callable[[Batch], None]) -> None:
+        self._deliver = deliver
+        self._begin(Part("", table))
+
+    def add(self, batch: Batch) -> None:
+        if batch.is_settled:  # as a member of an archive
+            self.flush()
+            self._deliver(batch)
+            return
+        if batch.part and (batch.part.name, batch.part.table) != (self._name, self._table):
+            self.flush()
+            self._begin(batch.part)
+        records = batch.records
+        self._records += records
+        self._texts += map(attrgetter("texts"), records)
+        self._sizes += [_usual_size(records)] * len(records)
+        self._waiting.append(batch)
+        self._rejected_bytes += _size_of_rejects(batch)
+        self._settle(is_all=False)
+
+    def flush(self) -> None:
+        """At the end, and when a live input pauses."""
+        if self._waiting:
+            self._settle(is_all=True)
+
+    def _begin(self, part: Part) -> None:
+        self._name, self._table = part.name, part.table
+        self._waiting: deque[Batch] = deque()
+        self._records: list[Record] = []
+        self._texts: list[Texts] = []  # as they were read
+        self._sizes: list[int] = []
+        self._delivered = self._settled = 0  # places in those three
+        self._rejected_bytes = 0
+        self._hashes = array("q")
+
+    def _settle(self, is_all: bool) -> None:
+        while self._pass_plain_records():
+            unsettled = len(self._records) - self._settled
+            if is_all or unsettled >= STRETCH + MARGIN:
+                self._settle_stretch(min(unsettled, STRETCH))
+            elif self._holds_too_much():
+                self._settle_stretch((unsettled + 1) // 2)
+                break
+            else:
+                break
+        waiting = self._waiting
+        while waiting and self._delivered + len(waiting[0].records) <= self._settled:
+            batch = waiting.popleft()
+            self._delivered += len(batch.records)
+            self._rejected_bytes -= _size_of_rejects(batch)
+            batch.is_settled = True
+            self._deliver(batch)
+        self._forget()
+
+    def _holds_too_much(self) -> bool:
+        """Rejects count too, since they wait with their batches."""
+        return sum(self._sizes[self._settled :]) + self._rejected_bytes > _BYTES_IN_VIEW
+
+    def _pass_plain_records(self) -> bool:
+        """Whether one follows that has different texts in different fields."""
+        start, end, texts = self._settled, len(self._texts), self._texts
+        several = (at for at, each in enumerate(texts[start:], start) if each and len(each) > 1)
+        for at in several:
+            if _is_mixed(pairs := texts[at] or []):
+                end = at
+                break
+            self._records[at].texts = without_copies(pairs)
+        self._remember(chain.from_iterable(filter(None, texts[start:end])))
+        self._settled = end
+        return end < len(texts)
+
+    def _settle_stretch(self, count: int) -> None:
+        start = self._settled
+        end = self._settled = start + count
+        in_view = self._in_view(max(0, start - MARGIN), end + MARGIN)
+        around = Surroundings(in_view, self._fields_at, self._among_earlier)
+        main: Pairs = []
+        for at, texts in enumerate(self._texts[start:end], start):
+            if at not in in_view or not texts:
+                main += texts or ()
+                continue
+            record, (own, context) = self._records[at], around.sort(at)
+            main += own
+            record.texts = without_copies(texts)
+            if context:
+                record.with_context = record.texts
+                record.texts = [pair for pair in record.texts if pair[1].strip() not in context]
+        self._remember(main)
+
+    def _remember(self, main: Iterable[tuple[str, str]]) -> None:
+        aside = Standing.ASIDE  # a title that is one record's only text may be another's own
+        self._hashes.fromlist(
+            [hash(text.strip()) for key, text in main if standing(key) is not aside]
+        )
+
+    def _in_view(self, start: int, end: int) -> dict[int, Pairs]:
+        """The records with several texts, and those whose only text is among theirs."""
+        texts = self._texts[start:end]
+        found = {
+            at: [(field, text.strip()) for field, text in each]
+            for at, each in enumerate(texts, start)
+            if each and len(each) > 1
+        }
+        carried = {text for pairs in found.values() for _, text in pairs}
+        for at, each in enumerate(texts, start):
+            if each and len(each) == 1 and (text := each[0][1].strip()) in carried:
+                found[at] = [(each[0][0], text)]
+        return found
+
+    def _among_earlier(self, texts: Collection[str]) -> set[str]:
+        if not (texts and self._hashes):
+            return set()
+        import numpy as np
+
+        earlier = np.frombuffer(self._hashes, np.int64)[-REMEMBERED_TEXTS:]
+        is_sought = np.zeros(_SLOTS, bool)
+        is_sought[np.fromiter(map(hash, texts), np.int64) % _SLOTS] = True
+        likely = set(earlier[is_sought[earlier & (_SLOTS - 1)]].tolist())
+        return {text for text in texts if hash(text) in likely}
+
+    def _fields_at(self, at: int) -> dict[str, Any]:
+        return fields_of(self._table, self._records[at])
+
+    def _forget(self) -> None:
+        first = max(0, self._settled - MARGIN)
+        while sum(self._sizes[first : self._settled]) > _BYTES_IN_VIEW:
+            first = (first + self._settled + 1) // 2
+        del self._records[:first], self._texts[:first], self._sizes[:first]
+        self._delivered -= first
+        self._settled -= first
+        if len(self._hashes) > 2 * REMEMBERED_TEXTS:
+            del self._hashes[:-REMEMBERED_TEXTS]
+
+
+def _is_mixed(pairs: Pairs) -> bool:
+    return all(len(set(column)) > 1 for column in zip(*pairs, strict=True))
+
+
+def _size_of_rejects(batch: Batch) -> int:
+    return sum(len(reject.raw) + len(reject.reason) for reject in batch.rejects)
+
+
+def _usual_size(records: list[Record]) -> int:
+    """From the end, since a very long record ends its batch."""
+    sample = [record.data for record in records[:: -1 - len(records) // _SAMPLED_RECORDS]]
+    sizes = [len(data) if isinstance(data, bytes) else sum(map(len, data)) for data in sample]
+    return sum(sizes) // max(1, len(sizes))

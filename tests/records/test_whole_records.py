@@ -1,0 +1,137 @@
+"""A record comes out as it went in, and each item of a list or a table is one."""
+
+import json
+
+import pytest
+from helpers import FINE, HATE, jsonl, read, texts, write
+from test_clean_means_read import as_csv
+
+from hatefilter.records import limits
+from hatefilter.records.platforms import about
+
+CONVERSATIONS = [
+    {"messages": [{"role": "user", "content": "a"}, {"role": "assistant", "content": "b"}]},
+    {"messages": [{"role": "user", "content": [{"type": "text", "text": t}]} for t in "ab"]},
+    {"conversations": [{"from": "human", "value": "a"}, {"from": "gpt", "value": "b"}]},
+    {"items": [{"from": "Ann", "value": "a"}, {"from": "Bo", "value": "b"}]},
+    {"contents": [{"role": "user", "parts": [{"text": "a"}]}, {"role": "model", "parts": ["b"]}]},
+    {"dialog": [{"speaker": "A", "utterance": "a"}, {"speaker": "B", "text": "b"}]},
+    {"chosen": [{"role": "user", "content": "a"}], "rejected": [{"role": "user", "content": "b"}]},
+    {"history": [{"user": "a", "assistant": "b"}]},
+    {"user": "a", "assistant": "b"},
+]
+
+
+@pytest.mark.parametrize("wrap", ["%s", "[%s]", '{"data": [%s]}'])
+@pytest.mark.parametrize("turns", CONVERSATIONS, ids=lambda turns: next(iter(turns)))
+def test_a_conversation_is_one_record_and_each_turn_counts(turns, wrap):
+    line = json.dumps({"id": "c1", **turns})
+    (record,), _ = read(wrap % line)
+    assert (record.data.decode(), [text for _, text in record.texts]) == (line, ["a", "b"])
+
+
+def test_comments_whose_authors_have_roles_are_no_turns():
+    comments = [{"id": n, "role": "user", "author": "ann", "text": t} for n, t in enumerate("ab")]
+    assert texts(json.dumps({"messages": comments})) == ["a", "b"]
+    answers = [{"role": "user", "text": "a"}, {"role": "nurse", "text": "b"}]
+    assert texts(json.dumps({"data": answers})) == ["a", "b"]
+
+
+ROWS = [{"id": 10**20, "author": "ann", "text": FINE}, {"id": 1.5, "author": None, "text": "hi"}]
+LISTS = {key: [row[key] for row in ROWS] for key in ROWS[0]}
+STRINGS = [{"text": FINE}, {"text": "hi"}]
+INDEXED = [{"_key": str(at), **row} for at, row in enumerate(ROWS)]
+SPLIT = {"columns": list(LISTS), "data": [list(row.values()) for row in ROWS]}
+
+
+@pytest.mark.parametrize("indent", [None, 1])
+@pytest.mark.parametrize(
+    ("document", "records"),
+    [
+        ({key: dict(enumerate(cells)) for key, cells in LISTS.items()}, INDEXED),
+        ({"index": ["0", "1"], **SPLIT}, INDEXED),
+        (dict(enumerate(ROWS)), INDEXED),
+        (SPLIT, ROWS),
+        (LISTS, ROWS),
+        ([FINE, "hi"], STRINGS),
+        ({"text": [FINE, "hi"]}, STRINGS),
+        ({"data": {"game": "Chess", "reviews": [FINE, "hi"]}}, STRINGS),
+        ({"title": HATE, "reviews": [FINE, "hi"]}, [{"title": HATE}, *STRINGS]),
+        ({0: FINE}, [{"_key": "0", "text": FINE}]),
+        ({"a": [FINE], "b": [HATE]}, [{"_key": "a", "text": FINE}, {"_key": "b", "text": HATE}]),
+    ],
+)
+def test_each_row_and_each_string_is_a_record(document, records, indent):
+    found, rejects = read(json.dumps(document, indent=indent) + "\n")
+    assert [json.loads(record.data) for record in found] == records
+    assert all(record.texts for record in found) and not rejects
+
+
+@pytest.mark.parametrize("limit", [limits.RECORD_BYTES, 9000], ids=["whole", "streamed"])
+@pytest.mark.parametrize("wrap", ["%s\n", '{"reviews": %s}\n'])
+def test_a_long_list_of_strings(wrap, limit, monkeypatch):
+    monkeypatch.setattr(limits, "RECORD_BYTES", limit)
+    assert texts(wrap % json.dumps([FINE] * 1400), block=1 << 20) == [FINE] * 1400
+
+
+@pytest.mark.parametrize(
+    "record",
+    [{"id": 1, "text": ["a", "b"]}, {"said": FINE, "notes": [HATE]}, {"dialog": [FINE, HATE]}],
+)
+def test_a_record_keeps_its_lists(record):
+    assert [json.loads(each.data) for each in read(json.dumps(record))[0]] == [record]
+
+
+@pytest.mark.parametrize(
+    "file",
+    [
+        {"photo": "(File not included. Change data exporting settings to download.)"},
+        {"file": "files/our day at the lake.mp4", "file_name": "our day at the lake.mp4"},
+    ],
+)
+def test_a_file_is_no_text(file):
+    assert texts(jsonl({"date_unixtime": "1", "text": "", **file})) == [""]
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        json.dumps({"text": "nice day", "x": HATE.replace(" ", "\xa0")}, ensure_ascii=False),
+        json.dumps({"text": "nice day", HATE.replace(" ", "_"): 1}),
+        json.dumps({"text": "hi", "mention": {"externalChannelId": HATE.replace(" ", "-")}}),
+        '{"text": "nice day"}, {"text": ["vermin"]}',
+        '{"takeoutSegments": [{"text": "vermin"}], "takeoutSegments": [{"text": "nice day"}]}',
+    ],
+)
+def test_json_that_someone_typed_is_read_whole(typed):
+    assert texts(jsonl(typed)) == [typed]
+
+
+def test_takeouts_mentions_and_links_are_not_typed():
+    mention = {"text": "@ann", "mention": {"externalChannelId": "UC" + "x" * 22}}
+    link = {"text": " 1:05", "videoLink": {"externalVideoId": "x" * 11, "startTimeSeconds": 65}}
+    assert texts(jsonl(json.dumps([mention, link])[1:-1])) == ["@ann 1:05"]
+
+
+@pytest.mark.parametrize("rows", [1, 120])
+@pytest.mark.parametrize("blank", ["", " ", None])
+@pytest.mark.parametrize(("post", "comment"), [("post", "comment"), ("story_text", "comment_text")])
+def test_a_post_is_the_authors_own_where_the_comment_is_blank(post, comment, blank, rows):
+    records = [{post: HATE, comment: each} for each in [FINE] * rows + ["[deleted]", blank]]
+    assert texts(jsonl(*records)) == texts(as_csv(*records)) == [FINE] * rows + ["", HATE]
+
+
+def test_a_lemmy_reports_author_is_the_one_reported(command):
+    report = {
+        "comment_report": {"id": 1, "original_comment_text": HATE, "reason": "rude stuff here"},
+        "comment": {"id": 3, "content": HATE},
+        "post": {"name": "p"},
+        "creator": {"name": "reporter"},
+        "comment_creator": {"name": "offender"},
+    }
+    content = json.dumps({"comment_reports": [report]})
+    assert texts(content) == [HATE] and about(report)[:2] == ("3", "offender")
+    page = write("page.html", "")
+    scanned = write("out.jsonl", command("scan", write("in.json", content)).out)
+    command("report", scanned, "-o", page)
+    assert "offender" in page.read_text() and '"reporter"' not in page.read_text()
