@@ -5,20 +5,24 @@ import hashlib
 import io
 import json
 import os
-import pickle
 import re
 import sys
 import tarfile
 from pathlib import Path
 
+import openpyxl
 import polars as pl
 import pytest
 from helpers import ROOT, hatefilter, jsonl, parse_csv, write
 
+from hatefilter.errors import HatefilterError
 from train.data import layouts
 from train.data.catalogue import SOURCES, load_sources
-from train.data.cleaning import clean_everyday_text, hashed_split, short_hash
-from train.data.download import expand
+from train.data.cleaning import clean_comment, hashed_split
+from train.data.download import Original, expand
+from train.data.fetch import fetch_all
+from train.data.labels import label_key, read_labels
+from train.data.query import run_query
 
 VOTES = {"1": ["hatespeech", "hatespeech", "normal"], "2": ["hatespeech", "offensive", "offensive"]}
 TARGETS = {"hatespeech": ["Elves", "Orcs"], "offensive": ["None"], "normal": ["Men"]}
@@ -37,7 +41,7 @@ LAYOUTS = {
     "gab_hate_corpus": "text\thd\tcv\tvo\nbad\t0\t1\t0\ngood\t0\t0\t1\n",
     "cad": "text\tlabels\nbad\tPersonDirectedAbuse,IdentityDirectedAbuse\ngood\tNeutral\n",
     "edos": "text,label_sexist,split\nbad,sexist,test\ngood,not sexist,train\n",
-    "hatemoji_build": "text,label_gold\nbad,1\ngood,0\n",
+    "hatemoji_build": "text,label_gold,target\nbad,1,\"['elf', 'orc']\"\ngood,0,['none']\n",
     "civil_comments_spans": {
         "comments": "comment_id,comment_text\n1,bad\n2,good\n3,dropped\n",
         "annotations": "annotation,comment_id,all toxic\na,1,False\nb,2,False\nc,3,True\n",
@@ -46,7 +50,8 @@ LAYOUTS = {
     "davidson": ",class,tweet\n0,0,bad\n1,1,good\n",
     "goemotions": "good\t27\tabc\n",
     "wiki_talk_nontoxic": "text,label\ngood,0\ndropped,1\n",
-    "identity_harmless": "template,toxicity,phrase\na,nontoxic,good\na,toxic,dropped\n",
+    "identity_harmless": "template,toxicity,phrase\na,nontoxic,good\na,toxic,dropped\n"
+    "name_adj,nontoxic,dropped\n",
 }
 
 
@@ -59,6 +64,7 @@ def fetch(*names, expect=0):
 
 def local_sources(home):
     shipped = "".join(path.read_text(encoding="utf-8") for path in SOURCES)
+    shipped = re.sub("(?m)^checksum = .*", "", shipped)
     sources = load_sources(
         write("sources.toml", re.sub('home = "https://', f'home = "{home}', shipped))
     )
@@ -88,6 +94,12 @@ def serve(home, sources, mocks):
                 if file.endswith(".parquet"):
                     pl.read_csv(content).write_parquet(packed := io.BytesIO())
                     content = packed.getvalue()
+                if file.endswith(".xlsx"):
+                    book = openpyxl.Workbook()
+                    for cells in parse_csv(content):
+                        book.active.append(cells)
+                    book.save(packed := io.BytesIO())
+                    content = packed.getvalue()
                 address = sources[name].home.removeprefix(home) + file
                 if "*" in file:
                     _, owner, repository, commit, path = address.split("/", 4)
@@ -111,14 +123,14 @@ def own_sources(home, **fields):
 def test_every_published_layout_is_converted(home):
     sources = local_sources(home)
     converted = {name for name, source in sources.items() if source.query}
-    assert converted == {*LAYOUTS, *HARMS, *EVERYDAY}
+    assert converted == {*LAYOUTS, *HARMS, *COMMENTS}
     serve(home, sources, LAYOUTS)
     run = fetch(*LAYOUTS)
     targets = {
         "dynahate": "elf|orc",
         "hatexplain": "Elves|Orcs",
         "edos": "women",
-        "hatemoji_build": "",
+        "hatemoji_build": "elf|orc",
     }
     for name in LAYOUTS:
         header, *rows = fetched(sources[name].folder, name)
@@ -128,7 +140,8 @@ def test_every_published_layout_is_converted(home):
         assert {row[2] for row in rows} <= {"train", "dev", "test"}
         if name in targets:
             assert {row[0]: row[3] for row in rows} == {"bad": targets[name], "good": ""}
-    assert re.findall(r"(\w+): no targets", run.err) == ["hatemoji_build"]
+    assert "no targets" not in run.err
+    assert re.search(r"davidson: only 0 of its [\d,]+ labels found their text", run.err)
 
 
 def instances(text, output):
@@ -136,7 +149,15 @@ def instances(text, output):
 
 
 JIGSAW = "toxic,severe_toxic,obscene,threat,insult,identity_hate\n"
-TURN = {"text": "turn", "offense_label": "Offensive", "offense_targets": ["women", "gay folks"]}
+# Three raters, of whom the second skipped the row. As published, a column's name recurs.
+RATED = [f"Rater{rater}_{field}" for rater in (1, 2, 3) for field in range(17)]
+RATED[2 * 17 + 11] = "Rater2_11"
+RATINGS = [*"00010000000100000", *[""] * 17, *"10000000000000000"]
+TURN = {
+    "text": " Title: turn",
+    "offense_label": "Offensive",
+    "offense_targets": ["women", "gay folks"],
+}
 # The mock, and the rows that it must give. "?" stands for the split by hash.
 HARMS = {
     "jigsaw_2018": (
@@ -187,8 +208,8 @@ HARMS = {
     "mhs_violence": ("text,label\nrated,3.0\nrated,2.0\n", ["rated,?,,,,0.5,,,"]),
     "convabuse": (
         lambda file: (
-            "user,is_abuse,racist,sexist,homophobic,transphobic,ableist,sex_harassment\n"
-            + "bot,-2,0,1,0,0,0,0\nbot,1,0,0,0,0,0,0\n" * ("valid" in file)
+            f"a,b,c,d,e,user,f,{','.join(RATED)}\n"
+            + f"1,1,1,1,1,bot,1,{','.join(RATINGS)}\n" * ("valid" in file)
         ),
         ["bot,dev,0.5,0.5,,,,0,gender"],
     ),
@@ -239,28 +260,24 @@ def columns(header, row="TALK"):
 CHAT = "@id=1 :ann!ann@host PRIVMSG #room :TALK\r\n:ann JOIN #room\r\n"
 CASSETTE = json.dumps({"body": "a=b", "response": json.dumps({"data": [{"body": "TALK"}]})})
 # Each holds the one comment TALK.
-EVERYDAY = {
+COMMENTS = {
     "twitter_us_election_2020": columns("Tweet"),
-    "twitter_atheism_feminism_abortion": columns("text", "TALK #SemST"),
     "reddit_israel_palestine_a": columns("self_text"),
     "reddit_israel_palestine_b": columns("self_text"),
     "reddit_suspicious_accounts": columns("body", "TALK\n[deleted]"),
     "reddit_us_parties": lambda file: columns("title" if "posts" in file else "text"),
     "reddit_trump_campus": columns("content"),
     "reddit_political_threads": columns("comment_1,comment_2", ",TALK"),
-    "nyt_room_for_debate": columns("id\ttext", "1\tTALK"),
     "reddit_changemyview": {"threads": '{"body": "TALK"}\n{}', "titles": "1\tTALK\n"},
     "debate_portals": columns("id\targument", "1\tTALK"),
-    "debate_forums": "TALK",
-    "youtube_general": "TALK",
     "polis_statements": columns("comment-body"),
-    "twitter_2021_mixed": jsonl({"data": [{"text": "TALK"}]}, {}).decode(),
+    "twitter_2021_mixed": jsonl({"data": [{"text": "TALK"}]}, {}).decode() + '{"text": "cu',
     **{
         f"reddit_top_{topic}": columns("title,selftext", f"TALK,{'long ' * 140}")
         for topic in ("identity", "world", "us_politics", "games_chess", "hobbies")
     },
     "twitch_chat_a": CHAT,
-    "twitch_chat_b": CHAT,
+    "twitch_chat_b": CHAT.replace("\r\n", "\0"),
     "twitch_chat_c": json.dumps({"any": CHAT.splitlines()}),
     "twitch_copypasta": "TALK\n\n",
     "discord_diplomacy": '{"messages": ["TALK"]}',
@@ -275,40 +292,67 @@ EVERYDAY = {
     "twitter_sarcasm": lambda file: columns("tweet" if "train" in file else "text"),
     "twitter_conversations": "TALK\n",
     "bluesky_news": columns("text"),
+    "4chan_pol_2025_a": '{"threads": [{"replies": [{"content": ">>123456789TALK"}]}]}',
+    "youtube_immigration": columns("Comment Text"),
+    "youtube_israel_hamas": columns("id,text,,", "1,TALK"),
+    "reddit_israel_hamas": columns(",self_text", "1,GARBLED"),
+    "youtube_israel_qatar": columns("content"),
+    "youtube_covid_china": columns("Comment", "<b>TALK</b><br>&#32;"),
+    "youtube_ukraine_news": columns("Comments"),
+    "youtube_blm_lgbt": {"tabs": "TALK\tlabel\t\n", "semicolons": "text;label;\nTALK;label;\n"},
+    "youtube_butler_gender": "1,Ann,TALK\n",
+    "youtube_gorman": columns("description"),
+    "facebook_india_news": "1,TALK,label\n",
+    "reddit_gendercritical": columns("comments", "\"['TALK', '[removed]']\"\n['cut"),
+    "twitter_immigration_2016": columns("text,more", "b'BYTES',F,F\nb'cut\\xe2\\x80\\xa6',F,F"),
+    **dict.fromkeys(["youtube_gaza_news", "twitter_gaza"], columns("text")),
+    **dict.fromkeys(
+        ["youtube_ice_shooting", "reddit_mensrights", "reddit_twox", "reddit_askmen"],
+        columns("body"),
+    ),
+    **dict.fromkeys(
+        [
+            "youtube_girlboss",
+            "reddit_immigration",
+            "reddit_conservative",
+            "reddit_liberal_politics",
+            "reddit_autism",
+        ],
+        columns("Comment"),
+    ),
 }
 
 
-class Trap:
-    def __reduce__(self):
-        return os.mkdir, (os.path.abspath("sprung"),)
-
-
 def packed_as(file, text):
-    if file.endswith(".pickle"):
-        return pickle.dumps({"texts": [text], "other": Trap()}, protocol=2)
     if file.endswith(".tar.bz2"):
         return tar({"thread.json": text.encode()}, "bz2")
     return gzip.compress(text.encode()) if file.endswith(".gz") else text
 
 
-def test_every_everyday_layout_is_converted(home):
+def test_every_layout_of_comments_is_converted(home):
     def mock_of(name, table):
-        mock = EVERYDAY[name][table] if isinstance(EVERYDAY[name], dict) else EVERYDAY[name]
+        mock = COMMENTS[name][table] if isinstance(COMMENTS[name], dict) else COMMENTS[name]
         return lambda file: packed_as(
-            file, (mock(file) if callable(mock) else mock).replace("TALK", f"{name} :) é")
+            file,
+            (mock(file) if callable(mock) else mock)
+            .replace("TALK", f"{name} :) é”")
+            .replace("GARBLED", f"{name} :) Ã©â€_x009d_")
+            .replace("BYTES", rf"{name} :) \xc3\xa9\xe2\x80\x9d"),
         )
 
     sources = local_sources(home)
     serve(
         home,
         sources,
-        {name: {table: mock_of(name, table) for table in sources[name].files} for name in EVERYDAY},
+        {name: {table: mock_of(name, table) for table in sources[name].files} for name in COMMENTS},
     )
-    fetch(*EVERYDAY)
-    for name in EVERYDAY:
-        text = f"{name} :) é"
-        assert fetched("everyday", name) == [["text", "split"], [text, hashed_split(text)]]
-    assert not Path("sprung").exists()
+    fetch(*COMMENTS)
+    for name in COMMENTS:
+        text = f"{name} :) é”"
+        assert fetched(sources[name].folder, name) == [
+            ["text", "split"],
+            [text, hashed_split(text)],
+        ]
 
 
 @pytest.mark.parametrize(
@@ -316,38 +360,96 @@ def test_every_everyday_layout_is_converted(home):
     [
         (" RT @a_b-c: ask /u/some-one\r\nor u/other ", "RT @user: ask @user\nor @user"),
         ("[see](http://www.site.org/a?b=c). site.com/x", "[see](https://www.site.org). site.com"),
+        ("\u200b@@ann-1 yes", "@user yes"),
         ("a.b@mail.org, 10.1.2.3, (202) 555-0199", "name@example.com, 192.0.2.1, 555-0100"),
         ("you &amp; me,  and/or menu/list", "you &amp; me,  and/or menu/list"),
     ],
 )
-def test_everyday_cleaning(text, cleaned):
-    assert clean_everyday_text(text) == cleaned == clean_everyday_text(cleaned)
+def test_cleaning_of_comments(text, cleaned):
+    assert clean_comment(text) == cleaned == clean_comment(cleaned)
 
 
-def test_an_everyday_sample_keeps_labelled_texts_and_drops_repeats(monkeypatch):
-    labels = write("labels.csv", f"hash,label\n{short_hash('@user Talk 7')},harmless\n")
-    monkeypatch.setattr(layouts, "EVERYDAY_LABELS", labels)
-    dropped = ["known", "x" * 1501, "Привет всем", "I am a bot", "@only", None]
-    rows = [(text,) for text in [*(f"talk {n}" for n in range(50)), "@ann Talk 7", *dropped]]
-    assert len(layouts.everyday_records(rows, {"known"}, None)) == 50
-    sample = layouts.everyday_records(rows, {"known"}, 3)
-    assert len(sample) == 3 and sample[0]["text"] == "@user Talk 7"
-    assert sample == layouts.everyday_records(rows[::-1], {"known"}, 3)
+NOT_KEPT = ["known", "x" * 2001, "Привет всем", "I am a bot", "@only", "Sex education for kids"]
+TALK = [(f"talk {'a' * number}",) for number in range(1, 51)]
 
 
-def test_sources_to_make_by_hand_are_named_until_they_are_there(home):
-    local_sources(home)
-    write("data/everyday/irc_ubuntu.csv", "text,split\n")
-    run = fetch("holistic_bias", "irc_ubuntu")
-    assert "eval/holistic_bias.csv by hand" in run.err and "ResponsibleNLP" in run.err
-    assert "left to be made by hand: holistic_bias." in run.err
+def sample(rows, labelled, limit):
+    records = layouts.comment_records(rows, {"known"}, set(map(label_key, labelled)), limit)
+    return [record["text"] for record in records]
+
+
+def test_a_sample_takes_labelled_comments_first_and_drops_repeats():
+    rows = [*TALK, ("@ann Talk aa",), ("TALK AAA",), (None,), *zip(NOT_KEPT)]
+    assert len(sample(rows, [], None)) == 50
+    kept = sample(rows, ["talk aaaa"], 3)
+    assert len(kept) == 3 and kept[0] == "talk aaaa"
+    assert kept == sample(rows[::-1], ["talk aaaa"], 3)
+
+
+def test_no_filter_or_limit_drops_a_labelled_text():
+    texts = [text.replace("@only", "@user") for text in NOT_KEPT]
+    assert sorted(sample([*TALK, *zip(texts)], texts, 1)) == sorted(texts)
+    source = load_sources()["isca_antisemitism"]
+    file = Original("rows", "a.csv", "\n".join(["text", *texts]).encode())
+    rows = run_query(source, "SELECT text FROM rows", [file])
+    records = layouts.harms_records(rows, {"known"}, set(map(label_key, texts)))
+    assert [record["text"] for record in records] == texts
+
+
+def test_a_label_says_where_a_name_of_several_words_ends():
+    rows = [("@Ann van Dijk Fair point",), ("+Bo Li so true",), ("@Cy Well said",)]
+    kept = sample(rows, ["@user Fair point", "@user so true"], None)
+    assert set(kept) == {"@user Fair point", "@user so true", "@user Well said"}
+
+
+def test_every_source_is_pinned_and_every_label_has_its_source():
+    sources = load_sources()
+    for name, source in sources.items():
+        for file in expand([each for files in source.files.values() for each in expand(files)]):
+            assert re.fullmatch("[0-9a-f]{40}", (source.home + file).split("/")[5]), name
+    assert [name for name, source in sources.items() if not source.checksum] == ["goemotions"]
+    assert set(read_labels()["corpus"]) <= set(sources)
+
+
+@pytest.mark.parametrize("name", ["hatexplain", "civil_comments_spans", *HARMS])
+def test_no_join_scans_one_table_for_each_row_of_another(name):
+    source, mock = load_sources()[name], HARMS[name][0] if name in HARMS else LAYOUTS[name]
+    files = []
+    for table, names in source.files.items():
+        path = expand(names)[-1].replace("*", "7_1.txt")
+        content = mock[table] if isinstance(mock, dict) else mock
+        content = content("valid.csv") if callable(content) else content
+        files.append(
+            Original(table, path, content if isinstance(content, bytes) else content.encode())
+        )
+    plan = run_query(source, f"EXPLAIN QUERY PLAN {source.query}", files)
+    loops = [parent for _, parent, _, step in plan if re.fullmatch(r"SCAN \S+", step)]
+    assert loops and len(loops) == len(set(loops))
+
+
+@pytest.mark.parametrize("query", ["", 'query = "SELECT line, 0, NULL FROM a"'])
+def test_the_checksum_is_of_the_files_however_they_are_packed(home, query):
+    # `git hash-object` of the files "hello\n" and "".
+    ids = "ce013625030ba8dba906f756967f9e9ca394464a\ne69de29bb2d1d6434b8b29ae775ad8c2e48c5391\n"
+    fields = f'files.a = "*.txt"\nchecksum = "{hashlib.sha256(ids.encode()).hexdigest()}"\n{query}'
+    own_sources(f"{home}raw.githubusercontent.com/o/r/c/", pinned=fields)
+    archive, target = "served/codeload.github.com/o/r/tar.gz/c", Path("data/train/pinned.csv")
+    files = {"top/b.txt": b"", "top/other.md": b"ignored", "top/a.txt": b"hello\n"}
+    for altered in ({"top/a.txt": b"hullo\n"}, {"top/c.txt": b"added"}):
+        write(archive, tar(files | altered, "gz"))
+        with pytest.raises(HatefilterError, match="pinned"):
+            fetch_all([], Path("data"), Path("sources.toml"))
+        assert not target.exists()
+    write(archive, tar(files, "gz"))
+    fetch_all([], Path("data"), Path("sources.toml"))
+    assert "hello" in target.read_text()
 
 
 def test_each_surprise_is_explained_and_leaves_no_file(home):
     write("served/a.csv", "text,share\nhello,7\n")
     write("served/codeload.github.com/o/r/tar.gz/c", tar({"top/deep/a.csv": b"text\nhi\n"}, "gz"))
     write("served/codeload.github.com/o/r/tar.gz/cut", tar({"top/a": os.urandom(9999)}, "gz")[:999])
-    damaged = ("parquet", "pickle", "txt.gz", "tar.bz2", "json")
+    damaged = ("parquet", "xlsx", "txt.gz", "tar.bz2")
     cases = {
         "column": ("a.csv", "SELECT body FROM a", "no such column"),
         "share": ("a.csv", "SELECT text, share AS hate FROM a", "from 0 to 1"),
@@ -372,7 +474,7 @@ def test_each_surprise_is_explained_and_leaves_no_file(home):
         assert re.search(f"hatefilter: {name}: .*{message}", run.err), name
     assert not Path("data").exists()
     own_sources(home, bare="")
-    assert "needs `files` or `by_hand`" in fetch(expect=2).err
+    assert "files" in fetch(expect=2).err
 
 
 def test_personal_details_go_and_one_failure_spares_the_rest(home):

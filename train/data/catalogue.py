@@ -4,9 +4,10 @@ from pathlib import Path
 
 from train.recipe import Settings, load_toml
 
+# A source leaves out the texts of those before it.
 SOURCES = [
-    Path(__file__).with_name(name)
-    for name in ("sources.toml", "sources_harms.toml", "sources_everyday.toml")
+    Path(__file__).with_name(f"sources{kind}.toml")
+    for kind in ("", "_harms", "_everyday", "_heated")
 ]
 
 
@@ -16,18 +17,18 @@ class CorpusSource(Settings, frozen=True):
     credit: str
     licence: str
     home: str
-    files: dict[str, str | list[str]] = {}
+    files: dict[str, str | list[str]]
     query: str | None = None
     folder: str = "train"
     has_header: bool | dict[str, bool] = True
     optional: list[str] = []
     rows: int | None = None
-    by_hand: str | None = None
+    checksum: str | None = None
     sha256: dict[str, str] = {}
 
     def __post_init__(self) -> None:
-        if not any(self.files.values()) and not self.by_hand:
-            raise ValueError("a source needs `files` or `by_hand`")
+        if not any(self.files.values()):
+            raise ValueError("a source needs `files`")
 
     def is_headed(self, table: str) -> bool:
         headed = self.has_header

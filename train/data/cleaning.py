@@ -2,8 +2,10 @@
 
 import hashlib
 import re
+from itertools import islice
 
-_EMAIL = r"[\w.+-]+@[\w-]+\.[a-z]{2,}(?:\.[a-z]{2,})*"
+LONGEST_NAME = 5  # words
+_EMAIL = r"(?<![\w.+-])[\w.+-]+@[\w-]+\.[a-z]{2,}(?:\.[a-z]{2,})*"
 _IP_ADDRESS = r"\b\d{1,3}(?:\.\d{1,3}){3}\b"
 _IN_CORPORA = {
     r"https?://\S+": "https://example.com",
@@ -13,8 +15,11 @@ _IN_CORPORA = {
     _IP_ADDRESS: "192.0.2.1",
     r"\b\d{3}[-. ]\d{3}[-. ]\d{4}\b": "555-0100",
 }
-# The labels of everyday talk are found by the hash of the result, so a change here loses some.
-_IN_EVERYDAY = {
+# An unlabelled comment's split is drawn from the result, so a change here moves some.
+_IN_COMMENTS = {
+    # YouTube puts invisible marks before a mention, and 4chan's replies open with a post's number.
+    r"^[\u200b\u2060\s]*@+": "@",
+    r">>\d{6,9}": "",
     r"https?://([^\s/?#)\]\"]+)[^\s)\]\"]*": r"https://\1",
     r"(\w\.(?:com|org|net|edu|gov|io|ly|co|be|uk|tv|me))/[^\s)\]\"]*": r"\1",
     _EMAIL: "name@example.com",
@@ -24,6 +29,8 @@ _IN_EVERYDAY = {
 }
 _IGNORED = re.compile(r"https?://\S+|@\w+|\bu/user")
 _NOT_TALK = re.compile(r"\[(?:deleted|removed)\]|\bI am a bot\b")
+_MINORS = re.compile(r"\b(?:child(?:ren)?|kids?|minors?|underage|(?:pre)?teen\w*|loli\w*)\b", re.I)
+_SEX = re.compile(r"\b(?:sex(?:ual\w*|y)?|porn\w*|nudes?|naked|rap(?:ed?|ing)|molest\w*)\b", re.I)
 # Greek to Thai, then Japanese, Chinese and Korean.
 _OTHER_SCRIPT = re.compile("[\u0370-\u0e7f\u3040-\u9fff\uac00-\ud7af]")
 
@@ -32,12 +39,25 @@ def clean_corpus_text(text: str) -> str:
     return _replace(text, _IN_CORPORA)
 
 
-def clean_everyday_text(text: str) -> str:
-    return _replace(text.replace("\r\n", "\n").replace("\r", "\n"), _IN_EVERYDAY).strip()
+def clean_comment(text: str) -> str:
+    return _replace(text.replace("\r\n", "\n").replace("\r", "\n"), _IN_COMMENTS).strip()
+
+
+def name_cuts(comment: str) -> list[str]:
+    """The comment, and what is left of it if the name that it opens with has more words.
+
+    YouTube's replies once named their addressee in full, with no mark where the name ends.
+    """
+    if not comment.startswith(("@user", "+")):
+        return [comment]
+    gaps = islice(re.finditer(r"\s+", comment), LONGEST_NAME)
+    return [comment, *(f"@user {comment[gap.end() :]}" for gap in gaps)]
 
 
 def is_talk(text: str) -> bool:
-    """Not a deleted post, a bot's notice, or mostly in another script."""
+    """Not a deleted post, a bot's notice, mostly in another script, or of minors and sex."""
+    if _MINORS.search(text) and _SEX.search(text):
+        return False
     return not _NOT_TALK.search(text) and 2 * len(_OTHER_SCRIPT.findall(text)) <= len(text)
 
 

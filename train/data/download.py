@@ -5,7 +5,7 @@ import re
 import tarfile
 import zlib
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from fnmatch import fnmatchcase
 from http.client import HTTPException
@@ -27,6 +27,28 @@ class Original(NamedTuple):
 
 
 def download(source: CorpusSource) -> Iterator[Original]:
+    """The checksum is verified after the last file, so take them all before using any."""
+    object_ids = []
+    for original in _originals(source):
+        object_ids.append(object_id(original.content))
+        yield original
+    if source.checksum not in (None, found := checksum(object_ids)):
+        raise HatefilterError(
+            f"its files have the checksum {found}, not the pinned one, so they were not kept. "
+            "Run this again, or if you changed its `files`, set its `checksum` to that."
+        )
+
+
+def object_id(content: bytes) -> str:
+    """As `git hash-object` gives it."""
+    return hashlib.sha1(b"blob %d\0" % len(content) + content).hexdigest()
+
+
+def checksum(object_ids: Iterable[str]) -> str:
+    return hashlib.sha256("".join(f"{each}\n" for each in sorted(object_ids)).encode()).hexdigest()
+
+
+def _originals(source: CorpusSource) -> Iterator[Original]:
     by_archive: dict[str, list[tuple[str, str]]] = defaultdict(list)
     for table, names in source.files.items():
         for name in expand(names):

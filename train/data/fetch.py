@@ -16,10 +16,13 @@ from train.data.benchmark_sets import benchmark_texts
 from train.data.catalogue import CorpusSource, load_sources
 from train.data.cleaning import repeat_key
 from train.data.download import download
+from train.data.labels import LEAST_FOUND, label_key, read_labels
 from train.data.query import run_query
 from train.progress import console
 
 __all__ = ["fetch_all", "load_sources"]
+
+COMMENT_FOLDERS = ("everyday", "heated")
 
 
 def fetch_all(names: Sequence[str], data: Path, sources_path: Path | None) -> None:
@@ -28,17 +31,15 @@ def fetch_all(names: Sequence[str], data: Path, sources_path: Path | None) -> No
     if unknown := set(names) - set(sources):
         raise UsageError(f"unknown corpus {min(unknown)!r}. Choose from: {', '.join(sources)}.")
     keys_of = cache(_repeat_keys)
-    failed, by_hand = [], []
+    labels = read_labels()
+    failed = []
     for name in names or sources:
         source = sources[name]
         target = data / source.folder / f"{name}.csv"
         try:
             if not target.exists():
-                if source.by_hand:
-                    warn(f"{name}: make {target} by hand from {source.home}: {source.by_hand}")
-                    by_hand.append(name)
-                    continue
-                content = _fetch(name, source, data, keys_of)
+                labelled = set(labels.filter(corpus=name)["key"])
+                content = _fetch(name, source, labelled, data, keys_of)
                 target.parent.mkdir(parents=True, exist_ok=True)
                 with atomic_file(target) as file:
                     file.write(content)
@@ -46,8 +47,6 @@ def fetch_all(names: Sequence[str], data: Path, sources_path: Path | None) -> No
         except HatefilterError as error:
             warn(f"{name}: {error}")
             failed.append(name)
-    if by_hand:
-        warn(f"left to be made by hand: {', '.join(by_hand)}.")
     if failed:
         raise HatefilterError(
             f"{len(failed)} source(s) failed: {', '.join(failed)}. "
@@ -56,21 +55,29 @@ def fetch_all(names: Sequence[str], data: Path, sources_path: Path | None) -> No
 
 
 def _fetch(
-    name: str, source: CorpusSource, data: Path, keys_of: Callable[[Path], set[str]]
+    name: str,
+    source: CorpusSource,
+    labelled: set[str],
+    data: Path,
+    keys_of: Callable[[Path], set[str]],
 ) -> bytes:
     if source.query is None:
-        return next(download(source)).content
+        return b"".join(original.content for original in download(source))
     rows = run_query(source, source.query, download(source))
     if source.folder == "harms":
-        records = list(layouts.harms_records(rows, _known(data, "harms", keys_of)))
-    elif source.folder == "everyday":
-        records = layouts.everyday_records(rows, _known(data, "everyday", keys_of), source.rows)
+        records = list(layouts.harms_records(rows, _known(data, ["harms"], keys_of), labelled))
+    elif source.folder in COMMENT_FOLDERS:
+        known = _known(data, COMMENT_FOLDERS, keys_of)
+        records = layouts.comment_records(rows, known, labelled, source.rows)
     else:
         records = list(layouts.corpus_records(rows))
     if not records:
         raise HatefilterError("no new rows were found in its files. Check the source's query.")
     if source.rows and abs(len(records) - source.rows) > source.rows / 5:
         warn(f"{name}: {len(records):,} rows, where the bundled model's copy has {source.rows:,}.")
+    found = labelled and labelled & {label_key(record["text"]) for record in records}
+    if len(found) < LEAST_FOUND * len(labelled):
+        warn(f"{name}: only {len(found):,} of its {len(labelled):,} labels found their text.")
     if "target" in source.optional and not any(record.get("target") for record in records):
         warn(f"{name}: no targets were found, so it will not teach the groups.")
     converted = io.StringIO()
@@ -80,9 +87,9 @@ def _fetch(
     return converted.getvalue().encode()
 
 
-def _known(data: Path, folder: str, keys_of: Callable[[Path], set[str]]) -> set[str]:
-    """The texts that a new file of `folder` must not repeat."""
-    paths = [*data.glob("train/*.csv"), *data.glob(f"{folder}/*.csv")]
+def _known(data: Path, folders: Sequence[str], keys_of: Callable[[Path], set[str]]) -> set[str]:
+    """The texts that a new file of one of `folders` must not repeat."""
+    paths = [path for folder in ("train", *folders) for path in data.glob(f"{folder}/*.csv")]
     tables = (keys_of(path) for path in paths if path.stem != "sources")
     return keys_of(data).union(*tables)
 

@@ -1,21 +1,19 @@
 """Turn the rows of a source's query into the table that its folder holds."""
 
-import csv
 import re
 from collections.abc import Iterable, Iterator, Set
-from pathlib import Path
 from sqlite3 import Row
 from typing import Any
 
 from hatefilter.errors import HatefilterError
 from train.data import cleaning
+from train.data.labels import label_key
 
 Record = dict[str, Any]
 CORPUS_COLUMNS = ("text", "label", "split", "target")
 SHARES = ("hate", "toxic", "insult", "threat", "obscene", "sexual")
 HARMS_COLUMNS = ("text", "split", *SHARES, "target")
-LONGEST_HARM, LONGEST_EVERYDAY = 2000, 1500
-EVERYDAY_LABELS = Path(__file__).with_name("everyday_labels.csv")
+LONGEST_HARM, LONGEST_COMMENT = 2000, 1500
 _NO_TARGET = ("", "none", "notgiven")
 
 
@@ -31,14 +29,15 @@ def corpus_records(rows: Iterable[Row]) -> Iterator[Record]:
             yield record | {"text": text, "split": _split(record["split"], text)}
 
 
-def harms_records(rows: Iterable[Row], known: Set[str]) -> Iterable[Record]:
+def harms_records(rows: Iterable[Row], known: Set[str], labelled: Set[str]) -> Iterable[Record]:
     """A text's later rows only fill the cells that its earlier ones left empty."""
     merged: dict[str, Record] = {}
     for row in rows:
         text = cleaning.clean_corpus_text(str(row[0] or "")).strip()
-        key = cleaning.repeat_key(text)
-        if not key or key in known or len(text) > LONGEST_HARM:
-            continue
+        if (key := label_key(text)) not in labelled:
+            key = cleaning.repeat_key(text)
+            if not key or key in known or len(text) > LONGEST_HARM:
+                continue
         given = dict(row)
         if key not in merged:
             split = _split(given.get("split"), text)
@@ -50,28 +49,26 @@ def harms_records(rows: Iterable[Row], known: Set[str]) -> Iterable[Record]:
     return merged.values()
 
 
-def everyday_records(rows: Iterable[Row], known: Set[str], limit: int | None) -> list[Record]:
-    """A sample takes the texts that have a label first, and then those with the lowest hashes."""
-    labelled = _labelled_hashes()
-    ranked: dict[str, tuple[bool, str, str]] = {}
+def comment_records(
+    rows: Iterable[Row], known: Set[str], labelled: Set[str], limit: int | None
+) -> list[Record]:
+    """Every text that has a label, and then, up to `limit`, the new talk with the lowest hashes."""
+    read: dict[str, tuple[int, str]] = {}
+    unread: dict[str, tuple[str, str]] = {}
     for row in rows:
-        text = cleaning.clean_everyday_text(str(row[0] or ""))
-        key = cleaning.repeat_key(text)
-        if key and key not in known and len(text) <= LONGEST_EVERYDAY and cleaning.is_talk(text):
-            digest = cleaning.short_hash(text)
-            rank = (digest not in labelled, digest, text)
-            ranked[key] = min(rank, ranked.get(key, rank))
-            if limit and len(ranked) > 4 * limit:  # a chat archive has millions of lines
-                ranked = dict(sorted(ranked.items(), key=lambda item: item[1])[:limit])
-    kept = sorted(ranked.values())[:limit]
-    return [{"text": text, "split": cleaning.hashed_split(text)} for *_, text in kept]
-
-
-def _labelled_hashes() -> set[str]:
-    if not EVERYDAY_LABELS.exists():
-        return set()
-    with EVERYDAY_LABELS.open(encoding="utf-8", newline="") as file:
-        return {row["hash"] for row in csv.DictReader(file)}
+        text = cleaning.clean_comment(str(row[0] or ""))
+        for place, cut in enumerate(cleaning.name_cuts(text)):
+            if (key := label_key(cut)) in labelled:
+                read[key] = min((place, cut), read.get(key, (place, cut)))
+                break
+        else:
+            key = cleaning.repeat_key(text)
+            if key and key not in known and len(text) <= LONGEST_COMMENT and cleaning.is_talk(text):
+                ranked = (cleaning.short_hash(text), text)
+                unread[key] = min(ranked, unread.get(key, ranked))
+    room = None if limit is None else max(limit - len(read), 0)
+    kept = sorted(read.values()) + sorted(unread.values())[:room]
+    return [{"text": text, "split": cleaning.hashed_split(text)} for _, text in kept]
 
 
 def _split(given: str | None, text: str) -> str:

@@ -4,10 +4,11 @@ import csv
 import gzip
 import io
 import json
-import pickle
+import re
 import tarfile
+import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -21,6 +22,7 @@ UNREADABLE = (
     csv.Error,
     pl.exceptions.PolarsError,
     tarfile.TarError,
+    zipfile.BadZipFile,
     zlib.error,
     EOFError,
     OSError,
@@ -40,57 +42,57 @@ def read_rows(path: str, content: bytes, has_header: bool) -> Iterator[Row]:
     elif suffix == ".parquet":
         flat = pl.selectors.string() | pl.selectors.numeric() | pl.selectors.boolean()
         yield from pl.read_parquet(content).select(flat).iter_rows(named=True)
-    elif suffix == ".pickle":
-        yield {"json": _pickle_as_json(content)}
+    elif suffix == ".xlsx":
+        yield from _named(_first_sheet(content), has_header)
     else:
         text = content.decode("utf-8-sig", "replace")
         if suffix in (".json", ".jsonl"):
             yield from ({"json": document} for document in _documents(text))
         elif suffix == ".txt":
-            yield from ({"line": line.rstrip("\r")} for line in text.split("\n"))
+            yield from ({"line": line} for line in re.split("\r?\n|\0", text))
         else:
-            yield from _table(text, suffix, has_header)
+            yield from _named(_table(text, suffix), has_header)
 
 
 def _documents(text: str) -> list[str]:
+    """One, or one to a line, whatever the suffix says. A line that was cut short is left out."""
+    return [text] if _is_json(text) else list(filter(_is_json, text.split("\n")))
+
+
+def _is_json(text: str) -> bool:
     try:
         json.loads(text)
-    except ValueError:  # one to a line, whatever the suffix says
-        return [line for line in text.split("\n") if line.strip()]
-    return [text]
+    except ValueError:
+        return False
+    return True
 
 
-def _table(text: str, suffix: str, has_header: bool) -> Iterator[Row]:
+def _table(text: str, suffix: str) -> Iterator[list[str]]:
     csv.field_size_limit(2 * RECORD_BYTES)
     first_line = text.partition("\n")[0]
     has_tabs = suffix == ".tsv" or ("\t" in first_line and "," not in first_line)
-    rows = csv.reader(io.StringIO(text, newline=""), delimiter="\t" if has_tabs else ",")
-    # Column names are without case in SQLite.
-    header = [name.strip().lower() for name in next(rows, [])] if has_header else None
-    for cells in rows:
-        header = header or [f"c{number}" for number in range(1, len(cells) + 1)]
-        if cells and len(cells) == len(header):
-            yield dict(zip(header, cells, strict=True))
+    return csv.reader(io.StringIO(text, newline=""), delimiter="\t" if has_tabs else ",")
 
 
-def _pickle_as_json(content: bytes) -> str:
-    try:
-        data = _DataUnpickler(io.BytesIO(content), encoding="utf-8", errors="replace").load()
-    except Exception as error:  # a damaged pickle can raise anything
-        raise ValueError("not a pickle of plain data") from error
-    return json.dumps(data, skipkeys=True, default=lambda _: None)
+def _first_sheet(content: bytes) -> Iterator[list[str]]:
+    # Here, since the study fetches its one file without the `excel` extra.
+    from openpyxl import load_workbook
+    from openpyxl.utils.escape import unescape
+
+    book = load_workbook(io.BytesIO(content), read_only=True, data_only=True)
+    sheet = book.worksheets[0]
+    width = len(next(sheet.iter_rows(values_only=True), ()))
+    for cells in sheet.iter_rows(max_col=width, values_only=True):
+        yield ["" if cell is None else unescape(str(cell)) for cell in cells]
 
 
-class _Inert:
-    def __init__(self, *_: object) -> None:
-        pass
-
-    def __setstate__(self, _: object) -> None:
-        pass
-
-
-class _DataUnpickler(pickle.Unpickler):
-    """A pickle can run any code that it names, so every name gets a stand-in."""
-
-    def find_class(self, module: str, name: str) -> type[_Inert]:
-        return _Inert
+def _named(table: Iterable[Sequence[str]], has_header: bool) -> Iterator[Row]:
+    """A column without a name of its own is called by its position."""
+    rows = filter(None, table)
+    if not has_header:
+        return ({f"c{number}": cell for number, cell in enumerate(cells, 1)} for cells in rows)
+    header: list[str] = []
+    for number, cell in enumerate(next(rows, ()), 1):
+        name = cell.strip().lower()  # SQLite's names are without case
+        header.append(name if name and name not in header else f"c{number}")
+    return (dict(zip(header, cells, strict=True)) for cells in rows if len(cells) == len(header))

@@ -1,5 +1,7 @@
 """Load a source's files into SQLite, and run its query on them."""
 
+import ast
+import html
 import json
 import re
 import sqlite3
@@ -12,12 +14,17 @@ from train.data.download import Original
 from train.data.originals import UNREADABLE, Row, read_rows
 
 _GROUP_WORDS = {
-    "race": r"blacks?|whites?|asians?|african|latin[oax]s?|hispanics?|arabs?|native americans?",
+    "race": r"blacks?|whites?|asians?|african|latin[oax]s?|hispanics?|arabs?|native americans?|poc",
     "religion": r"jews?|jewish|muslims?|islam\w*|christians?|catholics?|hindus?|religious",
-    "origin": r"immigrants?|refugees?|mexicans?|chinese|indians?|ethiopians?|pakistanis?",
-    "gender": r"wom[ae]n|m[ae]n|girls?|females?|males?|trans\w*|feminists?",
+    "origin": r"immigrants?|refugees?|mexicans?|chinese|indians?|ethiopians?|pakistanis?|region",
+    "gender": r"wom[ae]n|m[ae]n|girls?|females?|males?|trans\w*",
     "sexuality": r"gays?|lesbians?|bisexuals?|homosexuals?|asexuals?|lgbt\w*",
     "disability": r"disab\w+|autis\w+|mental\w*|blind|deaf",
+}
+_AS_LATIN_1 = {
+    ord(letter): byte
+    for byte in range(128, 160)
+    for letter in bytes([byte]).decode("cp1252", "ignore")
 }
 
 
@@ -28,7 +35,8 @@ def run_query(source: CorpusSource, query: str, files: Iterable[Original]) -> It
             database.row_factory = sqlite3.Row
             # JSON may hold half of a surrogate pair, where a post was cut short.
             database.text_factory = lambda text: text.decode("utf-8", "replace")
-            database.create_function("groups_named", 1, _groups_named)
+            for function in (_groups_named, _html_text, _python_as_json, _read_as_utf8):
+                database.create_function(function.__name__.removeprefix("_"), 1, function)
             columns = {table: {"_path", "_cells", *source.optional} for table in source.files}
             for table, names in columns.items():
                 database.execute(f"CREATE TABLE {_quoted(table)} ({_quoted(*names)})")
@@ -57,6 +65,25 @@ def _insert(database: sqlite3.Connection, table: str, columns: set[str], row: Ro
 
 def _quoted(*names: str) -> str:
     return ", ".join('"' + name.replace('"', '""') + '"' for name in names)
+
+
+def _html_text(markup: str | None) -> str:
+    """Of a comment as YouTube's API gives it, in which any other `<` is escaped."""
+    return html.unescape(re.sub(r"<[^<>]*>", "", (markup or "").replace("<br>", "\n")))
+
+
+def _python_as_json(literal: str | None) -> str | None:
+    """For cells in which a scraper printed a list or bytes. Nothing in them is run."""
+    try:
+        value = ast.literal_eval(literal or "")
+        return json.dumps(value.decode(errors="replace") if isinstance(value, bytes) else value)
+    except (SyntaxError, TypeError, ValueError):
+        return None
+
+
+def _read_as_utf8(text: str | None) -> str:
+    """Undoes a spreadsheet's reading of UTF-8 as Windows-1252."""
+    return (text or "").translate(_AS_LATIN_1).encode("latin-1", "replace").decode(errors="replace")
 
 
 def _groups_named(description: str | None) -> str:
