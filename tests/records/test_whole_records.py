@@ -51,6 +51,10 @@ SPLIT = {"columns": list(LISTS), "data": [list(row.values()) for row in ROWS]}
         ({key: dict(enumerate(cells)) for key, cells in LISTS.items()}, INDEXED),
         ({"index": ["0", "1"], **SPLIT}, INDEXED),
         (dict(enumerate(ROWS)), INDEXED),
+        (
+            {"id": {1: 1.5, 0: 10**20}, "author": {0: "ann"}, "text": {0: FINE, 1: "hi"}},
+            INDEXED[::-1],
+        ),
         (SPLIT, ROWS),
         (LISTS, ROWS),
         ([FINE, "hi"], STRINGS),

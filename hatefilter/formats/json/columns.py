@@ -24,9 +24,10 @@ def table_rows(value: Any, raw: bytes) -> Iterator[bytes] | None:
     """For pandas' `to_json`, by default or with `orient="split"`. The index becomes `_key`."""
     if type(value) is not dict or not value:
         return None
-    if _is_by_column(value):
-        columns = [[cell for _, cell in pairs(column)] for _, column in pairs(raw)]
-        return _rows(list(value), zip(*columns, strict=True), next(iter(value.values())))
+    if index := _index_of(value):
+        columns = [dict(pairs(column)) for _, column in pairs(raw)]
+        cells = ([column.get(key, b"null") for column in columns] for key in index)
+        return _rows(list(value), cells, index)
     if value.keys() <= _SPLIT and _is_split(value):
         rows = map(_elements, _elements(dict(pairs(raw))["data"]))
         return _rows(list(map(str, value["columns"])), rows, value.get("index"))
@@ -69,17 +70,19 @@ def _strings(
             yield with_key(record, key, ["text"]) if len(lists) > 1 else record
 
 
-def _is_by_column(value: dict[str, Any]) -> bool:
-    first = next(iter(value.values()))
-    if type(first) is not dict or not first or not all(map(names.is_id, first)):
-        return False
-    index = list(first)
-    return (
-        not all(map(names.is_id, value))
-        and all(type(column) is dict and list(column) == index for column in value.values())
+def _index_of(value: dict[str, Any]) -> dict[str, Any] | None:
+    """The longest column, if this is a table by column. The others may lack some of its rows."""
+    columns = value.values()
+    if any(type(column) is not dict for column in columns) or all(map(names.is_id, value)):
+        return None
+    index: dict[str, Any] = max(columns, key=len)
+    is_table = (
+        2 * sum(map(names.is_id, index)) > len(index)
+        and all(column.keys() <= index.keys() for column in columns)
         # Else it is one collection of comments, keyed by id.
-        and not all(_is_of(dict, list(column.values())) for column in value.values())
+        and not all(_is_of(dict, list(column.values())) for column in columns if column)
     )
+    return index if is_table else None
 
 
 def _is_split(value: dict[str, Any]) -> bool:
