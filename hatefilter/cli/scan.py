@@ -100,7 +100,10 @@ def scan(
         typer.Option("--quiet", "-q", help="No progress or summary; problems are still named."),
     ] = False,
     force: Annotated[
-        bool, typer.Option("--force", help="With --output-dir, redo unchanged files too.")
+        bool,
+        typer.Option(
+            "--force", help="With --output-dir, redo unchanged files, and move others' files aside."
+        ),
     ] = False,
     model: options.Model = None,
     device: options.Device = "auto",

@@ -103,7 +103,7 @@ def joined_target(
         if memory:
             has_arrived = stack.enter_context(delivery_to(path))
             on_progress = None if path else partial(memory.mark_if_due, has_arrived)
-        with open_destination(path) as write:
+        with open_destination(path, keeps_earlier=memory is not None) as write:
             target = JoinedTarget(write, path, len(inputs) > 1, scanner, observer, on_progress)
             yield target
             has_failed = any(report.status == "failed" for report in summary.inputs)

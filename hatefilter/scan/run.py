@@ -3,16 +3,16 @@
 import signal
 import sys
 import time
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from hatefilter import __version__
-from hatefilter.errors import describe
+from hatefilter.errors import InputError, describe
 from hatefilter.formats.registry import format_for_output
 from hatefilter.scan.folder.cluster import Assignment, connect
 from hatefilter.scan.folder.planning import Planner
 from hatefilter.scan.folder.runner import LocalRunner, Runner
-from hatefilter.scan.folder.state import OutputFolder
+from hatefilter.scan.folder.state import OutputFolder, stamp_of
 from hatefilter.scan.folder.target import FolderTarget
 from hatefilter.scan.inputs import list_inputs, total_bytes
 from hatefilter.scan.joined import joined_target
@@ -24,9 +24,14 @@ from hatefilter.scan.seen.memory import Memory
 from hatefilter.scan.seen.store import SeenError, open_store
 from hatefilter.scan.settings import ScanSettings
 from hatefilter.scan.summary import Summary
+from hatefilter.streams.atomic import is_replaceable
+from hatefilter.streams.blocks import open_blocks
+from hatefilter.streams.compression import decompress
 from hatefilter.streams.destination import open_destination
 
 __all__ = ["ScanRequest", "run_scan"]
+
+_SUMMARY_OPENING = b'{\n  "read": '
 
 
 def run_scan(request: ScanRequest, observer: Observer) -> Summary:
@@ -41,7 +46,7 @@ def run_scan(request: ScanRequest, observer: Observer) -> Summary:
         memory, stopped_with = None, None
         try:
             if request.seen:
-                memory = Memory(stack.enter_context(open_store(request.seen)), request.id_field)
+                memory = _open_memory(request, request.seen, stack)
             _scan(request, folder, memory, summary, observer)
         except BaseException as error:
             stopped_with, summary.error = describe(error)
@@ -63,10 +68,31 @@ def _let_ctrl_c_end_waits() -> None:
         signal.siginterrupt(signal.SIGINT, True)
 
 
+def _open_memory(request: ScanRequest, seen: Path, stack: ExitStack) -> Memory:
+    """A run that was started twice must leave the first one's output where it is."""
+    output = request.output if request.output and is_replaceable(request.output) else None
+    before = output and stamp_of(str(output))
+    store = stack.enter_context(open_store(seen))
+    if output and stamp_of(str(output)) != before:
+        raise SeenError(
+            f"{output}: another run wrote it while this one waited for {seen}. "
+            "It was left as it is. If this run had other inputs, try it again."
+        )
+    return Memory(store, request.id_field)
+
+
 def _write_summary(summary: Summary, path: Path | None) -> None:
     if path:
-        with open_destination(path) as write:
+        with open_destination(path, keeps_earlier=not _is_a_summary(path)) as write:
             write(summary.as_json())
+
+
+def _is_a_summary(path: Path) -> bool:
+    with suppress(OSError, InputError):
+        if is_replaceable(path):
+            _, blocks = decompress(open_blocks(str(path), lambda _: None))
+            return next(blocks, b"").startswith(_SUMMARY_OPENING)
+    return False
 
 
 def _scan(
@@ -103,7 +129,9 @@ def _scan(
         if folder:
             stack.enter_context(folder.in_use())
         if request.rejects:
-            observer.write_rejects = stack.enter_context(open_destination(request.rejects))
+            observer.write_rejects = stack.enter_context(
+                open_destination(request.rejects, keeps_earlier=True)
+            )
         target: Target
         if folder:
             runner: Runner

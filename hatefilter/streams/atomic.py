@@ -9,6 +9,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
+from hatefilter.streams.earlier import replace_keeping_earlier
+
 PARTIAL_SUFFIX = ".hatefilter-partial"
 _DESCRIPTORS = Path("/dev/fd")
 
@@ -27,7 +29,7 @@ def is_replaceable(path: Path) -> bool:
 
 
 @contextmanager
-def atomic_file(path: Path) -> Iterator[BinaryIO]:
+def atomic_file(path: Path, keeps_earlier: bool = False) -> Iterator[BinaryIO]:
     """Write beside `path`, and rename once the block has ended without an error."""
     if not is_replaceable(path):
         # Opened afresh, a file behind /dev/stdout would be emptied, though the shell said `>>`.
@@ -44,7 +46,10 @@ def atomic_file(path: Path) -> Iterator[BinaryIO]:
             yield file
             file.flush()
             os.fsync(file.fileno())
-        partial.replace(target)
+        if keeps_earlier:
+            replace_keeping_earlier(partial, target)
+        else:
+            partial.replace(target)
     finally:
         partial.unlink(missing_ok=True)
 

@@ -30,13 +30,16 @@ def writing(name: object) -> Iterator[None]:
 
 
 @contextmanager
-def open_destination(path: Path | None) -> Iterator[Write]:
-    """None is stdout. A file is published only if the block ends without an error."""
+def open_destination(path: Path | None, keeps_earlier: bool = False) -> Iterator[Write]:
+    """None is stdout. A file is published only if the block ends without an error.
+
+    `keeps_earlier`: a file of that name is not replaced, but given another.
+    """
     if path is None:
         yield write_stdout
         return
     with writing(path), ExitStack() as stack:
-        file: BinaryIO = stack.enter_context(atomic_file(path))
+        file: BinaryIO = stack.enter_context(atomic_file(path, keeps_earlier))
         is_terminal = file.isatty()
         if codec := codec_for_name(path):
             file = stack.enter_context(codec.writer(file))

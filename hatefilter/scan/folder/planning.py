@@ -35,7 +35,7 @@ class Planner:
         model_id: str,
         force: bool,
     ) -> None:
-        self.settings = settings
+        self.settings, self.force = settings, force
         self._folder = folder
         self._digest = settings_digest(model_id, settings)
         self._claimed: set[str] = set()

@@ -1,52 +1,62 @@
-"""Move finished files into their places, so that a crash at any point does no harm."""
+"""Move finished files into their places, so that neither they nor a crash lose anything."""
 
 import shutil
-from itertools import count
 from pathlib import Path
 
-import msgspec
+from msgspec.structs import replace
 
-from hatefilter.scan.folder.state import Entry, OutputFolder
-from hatefilter.streams.compression import codec_for_name
+from hatefilter.errors import InputError
+from hatefilter.scan.folder.state import Entry, OutputFolder, checksum_of
+from hatefilter.streams.earlier import earlier_names, holds_more
 
 
-def publish_output(folder: OutputFolder, entry: Entry, whole: Path) -> Path:
-    target = folder.root / entry.output
+def publish(
+    folder: OutputFolder, entry: Entry, whole: Path, rejects: Path | None, force: bool
+) -> Path:
+    """What lay there before is kept beside it, with its rejects, unless the new stands in."""
+    target, earlier = folder.root / entry.output, folder.entries.get(entry.output)
     target.parent.mkdir(parents=True, exist_ok=True)
+    if not (earlier or force) and holds_more(target, whole):
+        raise InputError(
+            f"its output {target} is a file that no scan into this folder is known to have "
+            "written. Move it, or give --force, which keeps it under another name."
+        )
+    is_outdated = is_empty = False
+    if earlier and folder.is_as_written(earlier):
+        is_outdated, is_empty = entry.stands_in_for(earlier), earlier.is_empty
+    keeps_output = not (is_outdated or is_empty) and holds_more(target, whole)
     if target.is_file():
         shutil.copymode(target, whole)
-        # A crash just after the rename must not leave the old entry vouching for the new file.
-        folder.record(Entry(entry.output, entry.source))
+    # After a crash just past the rename, the file must be known as ours, but not as current.
+    folder.record(replace(earlier or entry, stamp=None))
+    kept_as = _free_name(folder, target)
+    _replace_rejects(folder, target, rejects, None if is_outdated else kept_as)
+    if keeps_output:
+        target.replace(kept_as)
+    entry = replace(entry, output_bytes=whole.stat().st_size, checksum=checksum_of(whole))
     whole.replace(target)
-    folder.record(msgspec.structs.replace(entry, output_bytes=target.stat().st_size))
+    folder.record(entry)
     return target
 
 
-def publish_beside_earlier(folder: OutputFolder, entry: Entry, whole: Path) -> Path:
-    """For an output that holds only new records, and so cannot stand in for the one before it."""
-    target, earlier = folder.root / entry.output, folder.entries.get(entry.output)
-    # After a power cut the entry may be older than the file, so the size must agree too.
-    empty_bytes = earlier.output_bytes if earlier and earlier.is_empty else None
-    if target.is_file() and target.stat().st_size != empty_bytes:
-        shutil.copymode(target, whole)
-        folder.record(Entry(entry.output, entry.source))
-        target.replace(_free_name_beside(target))
-    return publish_output(folder, entry, whole)
+def publish_rejects_alone(folder: OutputFolder, entry: Entry, rejects: Path) -> None:
+    """For an input that failed, and so stands in for nothing."""
+    target = folder.root / entry.output
+    _replace_rejects(folder, target, rejects, _free_name(folder, target))
 
 
-def publish_rejects(folder: OutputFolder, entry: Entry, whole: Path) -> None:
-    target = folder.rejects_path(entry)
-    target.parent.mkdir(parents=True, exist_ok=True)
-    whole.replace(target)
+def _replace_rejects(
+    folder: OutputFolder, output: Path, new: Path | None, kept_as: Path | None
+) -> None:
+    place = folder.rejects_of(output)
+    if kept_as and holds_more(place, new):
+        place.replace(folder.rejects_of(kept_as))
+    if new:
+        place.parent.mkdir(parents=True, exist_ok=True)
+        new.replace(place)
+    else:
+        place.unlink(missing_ok=True)
 
 
-def withdraw_rejects(folder: OutputFolder, entry: Entry) -> None:
-    folder.rejects_path(entry).unlink(missing_ok=True)
-
-
-def _free_name_beside(target: Path) -> Path:
-    """`chat.jsonl.gz` gives `chat.earlier-1.jsonl.gz`, and then the next number."""
-    ending = "".join(target.suffixes[-2 if codec_for_name(target) else -1 :])
-    stem = target.name.removesuffix(ending)
-    names = (target.with_name(f"{stem}.earlier-{number}{ending}") for number in count(1))
-    return next(name for name in names if not name.exists())
+def _free_name(folder: OutputFolder, target: Path) -> Path:
+    return next(name for name in earlier_names(target) if not folder.rejects_of(name).exists())

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import zlib
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
@@ -11,6 +12,8 @@ import msgspec
 from hatefilter.errors import HatefilterError
 from hatefilter.formats.json.raw import parse, to_json
 from hatefilter.streams.atomic import PARTIAL_SUFFIX, atomic_file
+from hatefilter.streams.blocks import BLOCK_BYTES
+from hatefilter.streams.delivery import sync_content
 from hatefilter.streams.destination import writing
 from hatefilter.streams.lock import locked
 
@@ -27,6 +30,22 @@ class Entry(msgspec.Struct, frozen=True):
     settings: str = ""  # a digest of the model and the settings
     output_bytes: int = 0
     is_empty: bool = False  # of records; a header or a compressor's frame may remain
+    is_sifted: bool = False  # by --seen, so that it holds only some of the input's records
+    checksum: int | None = None  # of the output; older state has none
+
+    def stands_in_for(self, earlier: "Entry") -> bool:
+        """Whether this output makes the earlier one, and its rejects, needless."""
+        if self.is_sifted or self.source != earlier.source:
+            return False
+        return not earlier.is_sifted or self.stamp == earlier.stamp
+
+
+def checksum_of(path: Path) -> int:
+    checksum = 0
+    with path.open("rb") as file:
+        while block := file.read(BLOCK_BYTES):
+            checksum = zlib.crc32(block, checksum)
+    return checksum
 
 
 def stamp_of(path: str) -> list[int] | None:
@@ -67,13 +86,22 @@ class OutputFolder:
                 shutil.rmtree(self.work, ignore_errors=True)
             self._compact()
 
-    def rejects_path(self, entry: Entry) -> Path:
-        return self.home / "rejects" / f"{entry.output}.rejects.jsonl"
+    def rejects_of(self, output: Path) -> Path:
+        return self.home / "rejects" / f"{output.relative_to(self.root)}.rejects.jsonl"
 
     def record(self, entry: Entry) -> None:
         self.entries[entry.output] = entry
         with writing(self._journal), self._journal.open("ab") as journal:
             journal.write(to_json(entry) + b"\n")
+
+    def sync(self) -> None:
+        sync_content(self._journal)
+
+    def is_as_written(self, entry: Entry) -> bool:
+        """False once somebody has edited or replaced the output."""
+        output = self.root / entry.output
+        is_whole = output.is_file() and output.stat().st_size == entry.output_bytes
+        return is_whole and entry.checksum in (None, checksum_of(output))
 
     def is_current(self, entry: Entry, stamp: list[int] | None, settings: str) -> bool:
         output = stamp_of(str(self.root / entry.output))

@@ -9,12 +9,7 @@ from hatefilter.errors import InputError, OutputError
 from hatefilter.scan.folder.joining import check_pieces, join_counts, join_outputs, join_rejects
 from hatefilter.scan.folder.pieces import PieceResult
 from hatefilter.scan.folder.planning import Planner
-from hatefilter.scan.folder.publishing import (
-    publish_beside_earlier,
-    publish_output,
-    publish_rejects,
-    withdraw_rejects,
-)
+from hatefilter.scan.folder.publishing import publish, publish_rejects_alone
 from hatefilter.scan.folder.runner import Runner
 from hatefilter.scan.folder.state import Entry, OutputFolder
 from hatefilter.scan.inputs import Input
@@ -60,9 +55,7 @@ class FolderTarget:
         join_counts(results, report)
         try:
             with writing(self._folder.root / entry.output):
-                self._keep_rejects(entry, results, report)
-                check_pieces(results, report, self._planner.settings.reading.text_fields)
-                report.output = str(self._publish(entry, results))
+                report.output = str(self._publish(entry, results, report))
         except OutputError as error:  # the other inputs have outputs of their own
             raise InputError(str(error)) from error
         finally:
@@ -72,20 +65,22 @@ class FolderTarget:
                 result.output.unlink(missing_ok=True)
                 result.rejects.unlink(missing_ok=True)
 
-    def _publish(self, entry: Entry, results: list[PieceResult]) -> Path:
-        whole = join_outputs(results)
-        if not self._memory:
-            return publish_output(self._folder, entry, whole)
-        entry = replace(entry, is_empty=not any(result.records for result in results))
-        target = publish_beside_earlier(self._folder, entry, whole)
-        sync_name(target)
-        self._memory.mark()
-        return target
-
-    def _keep_rejects(self, entry: Entry, results: list[PieceResult], report: InputReport) -> None:
+    def _publish(self, entry: Entry, results: list[PieceResult], report: InputReport) -> Path:
+        folder, planner, rejects = self._folder, self._planner, None
         if report.malformed:
-            joined = self._folder.work / "rejects"
-            join_rejects(results, joined, self._observer)
-            publish_rejects(self._folder, entry, joined)
-        elif not any(result.report.error for result in results):
-            withdraw_rejects(self._folder, entry)
+            join_rejects(results, rejects := folder.work / "rejects", self._observer)
+        if self._memory:
+            is_empty = not any(result.records for result in results)
+            entry = replace(entry, is_sifted=True, is_empty=is_empty)
+        try:
+            check_pieces(results, report, planner.settings.reading.text_fields)
+            target = publish(folder, entry, join_outputs(results), rejects, planner.force)
+        except InputError:
+            if rejects:
+                publish_rejects_alone(folder, entry, rejects)
+            raise
+        if self._memory:
+            sync_name(target)
+            folder.sync()
+            self._memory.mark()
+        return target
