@@ -50,7 +50,8 @@ def scan(
     seen: Annotated[
         Path | None,
         typer.Option(
-            metavar="FILE", help="Remember records here, and write only new or edited ones."
+            metavar="FILE",
+            help="Remember what came out here, and write only new records and new verdicts.",
         ),
     ] = None,
     id_field: Annotated[

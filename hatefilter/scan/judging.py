@@ -12,10 +12,11 @@ from hatefilter.formats.fields import fields_of
 from hatefilter.records.batch import Batch, Part, Record
 from hatefilter.records.results import Results
 from hatefilter.records.table import Table
-from hatefilter.scan.seen.memory import SiftedBatch
+from hatefilter.scan.seen.memory import Sieve, SiftedBatch
 from hatefilter.scan.summary import Counts
-from hatefilter.verdicts.decide import Verdicts
-from hatefilter.verdicts.fields import SOURCE
+from hatefilter.scoring.outputs import HATE
+from hatefilter.verdicts.decide import Mask, Verdicts
+from hatefilter.verdicts.fields import REASON, SOURCE
 from hatefilter.verdicts.judge import Judge
 
 
@@ -34,6 +35,13 @@ class ScoredBatch:
     kept: Results
     counts: Counts
     fields: set[str]
+    judged: "_Judged"
+
+
+class _Judged(NamedTuple):
+    task: Task
+    verdicts: Verdicts  # of all that were judged with it
+    rows: slice
 
 
 @dataclass(frozen=True)
@@ -58,36 +66,58 @@ class BatchJudge:
         verdicts = self.judge.judge(list(chain.from_iterable(by_task)), "", own_fields)
         ends = pairwise(accumulate(map(len, by_task), initial=0))
         return [
-            self._scored(task, verdicts, slice(*rows))
+            self._scored(_Judged(task, verdicts, slice(*rows)))
             for task, rows in zip(tasks, ends, strict=True)
         ]
 
-    def _scored(self, task: Task, verdicts: Verdicts, rows: slice) -> ScoredBatch:
+    def without_seen(self, scored: ScoredBatch, sieve: Sieve) -> ScoredBatch:
+        """Those that have come out with the same verdict count as seen, and as nothing else."""
+        _, verdicts, rows = judged = scored.judged
+        flagged = verdicts.flagged[rows]
+        names = np.where(verdicts.unscored[rows], "unscored", "clean").tolist()
+        reasons = verdicts.values[REASON][rows] if REASON in verdicts.values else None
+        for row in np.flatnonzero(flagged).tolist():
+            names[row] = reasons[row] if reasons else HATE
+        are_new = sieve.are_new(names, flagged.tolist(), self._wanted(judged).tolist())
+        return scored if all(are_new) else self._scored(judged, np.array(are_new))
+
+    def _scored(self, judged: _Judged, are_new: Mask | None = None) -> ScoredBatch:
+        task, verdicts, rows = judged
         name, batch, records = task.input.name, task.batch, task.batch.records
-        flagged, unscored = verdicts.flagged[rows], verdicts.unscored[rows]
+        new = rows if are_new is None else rows.start + np.flatnonzero(are_new)
+        flagged, unscored = verdicts.flagged[new], verdicts.unscored[new]
         seen = batch.seen if isinstance(batch, SiftedBatch) else []
         counts = Counts(
-            read=len(records) + len(batch.rejects),
+            read=len(flagged) + len(batch.rejects),
             scored=int((~unscored).sum()),
             flagged=int(flagged.sum()),
             unscored=int(unscored.sum()),
             malformed=len(batch.rejects),
             passed_over=batch.passed_over,
-            seen=len(seen),
-            other_language=int(verdicts.foreign[rows].sum()),
+            seen=len(seen) + len(records) - len(flagged),
+            other_language=int(verdicts.foreign[new].sum()),
             rules={
                 rule: count
                 for rule, hits in verdicts.rule_hits.items()
-                if (count := int(hits[rows].sum()))
+                if (count := int(hits[new].sum()))
             },
         )
         values = {field: column[rows] for field, column in verdicts.values.items()}
         if SOURCE in values:  # the judge was given no name to put before the numbers
             values[SOURCE] = [task.origin.name + place for place in values[SOURCE]]
-        if self.only:
-            kinds = {"flagged": flagged, "unscored": unscored, "clean": verdicts.clean[rows]}
-            keep = np.any([kinds[kind] for kind in self.only], axis=0).tolist()
+        if self.only or are_new is not None:
+            keep = (self._wanted(judged) & (are_new is None or are_new)).tolist()
             records = list(compress(records, keep))
             values = {field: list(compress(column, keep)) for field, column in values.items()}
         kept = Results(name, records, values, batch.records + seen)
-        return ScoredBatch(batch, kept, counts, batch.text_fields)
+        return ScoredBatch(batch, kept, counts, batch.text_fields, judged)
+
+    def _wanted(self, judged: _Judged) -> Mask:
+        _, verdicts, rows = judged
+        kinds = {
+            "flagged": verdicts.flagged,
+            "unscored": verdicts.unscored,
+            "clean": verdicts.clean,
+        }
+        wanted: Mask = np.logical_or.reduce([kinds[kind][rows] for kind in self.only or kinds])
+        return wanted

@@ -2,18 +2,20 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from itertools import chain
 
 from hatefilter.formats.format import Writer, Written, begin_part
 from hatefilter.formats.source import Source
 from hatefilter.records.batch import Part
 from hatefilter.records.results import Results
+from hatefilter.scan.digest import settings_digest
 from hatefilter.scan.gathering import Gatherer, is_small, read_in_groups, read_whole
 from hatefilter.scan.judging import BatchJudge, ScoredBatch, Task
 from hatefilter.scan.observer import Observer
 from hatefilter.scan.pipeline import in_order
 from hatefilter.scan.seen.memory import Memory, Sieve
+from hatefilter.scan.seen.notes import Stamper
 from hatefilter.scan.settings import ScanSettings
 from hatefilter.scan.slices import through_batches
 from hatefilter.scan.summary import Counts, InputReport
@@ -83,7 +85,8 @@ class Scanner:
         search, part, sieve = TextSearch(), None, job.sieve
         if not job.source.has_parts:
             writer.begin(job.source.name, job.source.table)
-        for scored in job.scored:
+        for judged in job.scored:
+            scored = self._batches.without_seen(judged, sieve) if sieve else judged
             batch = scored.batch
             report.add(scored.counts)
             report.note_fields(scored.fields)
@@ -108,7 +111,12 @@ class Scanner:
         return search
 
     def _sieve(self, source: Source) -> Sieve | None:
-        return Sieve(self.memory, source) if self.memory else None
+        return Sieve(self.memory, source, self._stamper) if self.memory else None
+
+    @cached_property
+    def _stamper(self) -> Stamper:
+        digest = settings_digest(self.judge.engine.config.model_id, self.settings)
+        return Stamper(digest, self.settings.scoring.rules)
 
 
 def _corrections(kept: Results, written: Written) -> Counts:

@@ -2,6 +2,7 @@
 
 import gzip
 import os
+import shutil
 import sqlite3
 import threading
 from contextlib import closing
@@ -11,6 +12,7 @@ import pytest
 from helpers import (
     FINE,
     HATE,
+    ROOT,
     jsonl,
     load,
     numbered,
@@ -24,8 +26,10 @@ from helpers import (
 
 from hatefilter.scan.seen import memory, store
 from hatefilter.scan.seen.store import open_store
+from hatefilter.verdicts.judge import Judge
 
 SEEN = ("--seen", "seen.db", "--summary", "summary.json")
+VERSION_1 = ROOT / "tests" / "seen_version_1"  # what release 0.2.0 stored of that export
 KILLED_BEFORE_PUBLISHING = """
 import os, pathlib
 from hatefilter.scan.seen import store
@@ -119,10 +123,120 @@ def test_the_id_field_may_be_named(new_in, command):
     assert "nearest names are 'meta.ticket'" in run.err and not run.out
 
 
-def test_old_flags_do_not_fail_a_run_and_what_only_left_out_is_seen_too(command):
-    arguments = "scan", write("in.jsonl", jsonl(HATE, FINE)), *SEEN, "--fail-on-flag"
+def test_what_only_left_out_comes_out_when_it_is_asked_for(command, either_way):
+    arguments = "scan", write("in.jsonl", jsonl(HATE, FINE, "")), *SEEN, "--fail-on-flag"
+    assert command(*arguments, "--only", "clean", expect=1).flags == [False]
+    assert not command(*arguments, "--only", "clean", expect=1).out and counts() == (1, 2)
     assert command(*arguments, "--only", "flagged", expect=1).flags == [True]
-    assert not command(*arguments).out and counts() == (0, 2)
+    assert not command(*arguments, "--only", "clean").out
+    assert command(*arguments).flags == [None] and counts() == (1, 2)
+
+
+def blocking(name="crops", **rule):
+    lines = (f"{key} = {value!r}" for key, value in (rule or {"words": ["tomatoes"]}).items())
+    return "--rules", write("rules.toml", "\n".join(["[[block]]", f"name = {name!r}", *lines]))
+
+
+@pytest.mark.parametrize("options", [(), ("--recheck",)], ids=["plain", "recheck"])
+def test_a_record_comes_out_again_with_each_change_of_its_verdict(new_in, either_way, options):
+    def reasons(*more):
+        content = jsonl("Thanks for the seeds.", HATE, {"id": 1, "text": FINE})
+        found = new_in(content, *options, *more)
+        assert counts() == (len(found), 3 - len(found))
+        return [each.get("hate_reason") or each["hate_flag"] for each in found]
+
+    assert reasons() == [False, True, False]
+    assert reasons(*blocking()) == ["rule:crops"] and load("summary.json")["flagged"] == 1
+    assert reasons(*blocking()) == []
+    assert reasons() == [False]
+    assert reasons(*blocking(words=["vermin"])) == ["rule:crops"]
+    assert reasons("--threshold", 0) == [True, True, True]
+
+
+def test_a_flag_is_not_sent_twice_for_having_been_clean_out_of_sight(new_in):
+    def flags(*options):
+        return len(new_in(comments(1), "--only", "flagged", *options))
+
+    assert [flags(), flags(*blocking()), flags(), flags(*blocking())] == [0, 1, 0, 0]
+
+
+def test_another_model_with_the_same_verdicts_sends_nothing(new_in, bundle_copy):
+    new_in(jsonl(HATE, FINE))
+    assert not new_in(
+        jsonl(HATE, FINE), "--model", bundle_copy(model_id="next"), "--exact", "--fail-on-flag"
+    )
+    assert counts() == (0, 2)
+
+
+@pytest.mark.parametrize("options", [(), ("--only", "flagged")])
+def test_a_record_is_not_scored_again_while_the_settings_stay(new_in, monkeypatch, options):
+    scored, judge = [], Judge.judge
+
+    def spy(self, records, *more):
+        scored.extend(records)
+        return judge(self, records, *more)
+
+    monkeypatch.setattr(Judge, "judge", spy)
+    for threshold in (0.5, 0.5, 0.6, 0.6):
+        new_in(jsonl(HATE, FINE), "--threshold", threshold, *options)
+    assert len(scored) == 4
+
+
+def test_a_change_in_a_field_that_a_rule_reads_may_change_the_verdict(new_in):
+    def flags(reports):
+        content = jsonl({"id": 1, "text": FINE, "reports": reports})
+        return [each["hate_flag"] for each in new_in(content, *rules)]
+
+    rules = blocking(field="reports", pattern="[0-9][0-9]")
+    assert [flags(0), flags(3), flags(12), flags(13)] == [[False], [], [True], []]
+
+
+def test_a_new_rule_reaches_a_folders_unchanged_exports(command):
+    arguments = "scan", write("a.jsonl", jsonl(FINE, HATE)), *SEEN, "--output-dir", "out"
+    command(*arguments)
+    command(*arguments, *blocking(), "--fail-on-flag", expect=1)
+    assert [each["text"] for each in parse_jsonl(tree("out")["a.jsonl"])] == [FINE]
+    assert len(parse_jsonl(tree("out")["a.earlier-1.jsonl"])) == 2
+
+
+POSTED = {"id": 7, "author": "ann", "time": "2026-03-01T10:00:00Z", "text": FINE}
+UNDATED = {"id": 7, "text": FINE}
+ESTIMATED = {"id": "UgzQx8r1mZp4k2Lw9Yd4AaABAg", "author": "ann", "text": FINE}
+
+
+@pytest.mark.parametrize(
+    ("record", "field", "values", "count"),
+    [
+        (POSTED, "author", ("ann", "bo"), 2),
+        (POSTED, "time", (1772359200, 1772359201), 2),
+        (POSTED, "channel", ("news", "sport"), 2),
+        (POSTED, "videoId", (1, 2), 2),
+        (POSTED, "chat", ({"id": 1}, {"id": 2}), 2),
+        (POSTED, "meta", ({"site": "a"}, {"site": "b"}), 2),
+        (UNDATED, "kanal", ("news", "sport"), 2),
+        (POSTED, "time", ("2026-03-01T10:00:00.000Z", "2026-03-01 10:00:00"), 1),
+        (POSTED, "time", ("2 hours ago", "1 day ago"), 1),
+        (POSTED, "flair", ("new", "regular"), 1),
+        (POSTED, "chat", ({"id": 1, "members": 2}, {"id": 1, "members": 3}), 1),
+        (POSTED, "page", (1, 2), 1),
+        (UNDATED, "hearts", ("980", "1.2K"), 1),
+        (UNDATED, "pinned", ("false", "true"), 1),
+        (UNDATED, "status", ("pending", "approved"), 1),
+        (UNDATED, "retrieved_at", ("2026-03-01", "2026-03-02"), 1),
+        (ESTIMATED, "timestamp", (1772323200, 1772409600), 1),
+    ],
+    ids=lambda value: "" if isinstance(value, dict) else str(value),
+)
+def test_what_makes_two_comments_of_one_id_and_text(new_in, record, field, values, count):
+    content = jsonl(*(record | {field: value} for value in values))
+    assert len(new_in(content)) == count
+
+
+def test_without_ids_the_same_words_twice_in_an_export_are_two(new_in, either_way, command):
+    assert len(new_in(jsonl(FINE, HATE, FINE))) == 3
+    assert [each["text"] for each in new_in(jsonl(FINE, FINE, HATE, FINE, FINE))] == [FINE] * 2
+    overlapping = [write(f"{count}.jsonl", jsonl(*[HATE] * count)) for count in (2, 3)]
+    assert len(command("scan", *overlapping, *SEEN).records) == 2
 
 
 def test_a_malformed_record_is_reported_each_time(command):
@@ -146,7 +260,7 @@ def test_slices_of_the_recheck_count_each_record_once(new_in):
 def test_the_file_has_a_version_and_neither_texts_nor_ids(new_in):
     new_in(jsonl({"id": "ticket-77", "text": FINE}))
     with closing(sqlite3.connect("seen.db")) as database:
-        assert database.execute("PRAGMA user_version").fetchone() == (1,)
+        assert database.execute("PRAGMA user_version").fetchone() == (2,)
     content = Path("seen.db").read_bytes()
     assert b"tomatoes" not in content and b"ticket-77" not in content
 
@@ -168,16 +282,28 @@ def test_a_file_of_version_1_still_opens(new_in):
     assert [each["id"] for each in new_in(content)] == [2]
 
 
+def test_what_release_0_2_0_stored_stays_seen_until_its_verdict_changes(new_in):
+    shutil.copy(VERSION_1 / "seen.db", "seen.db")
+    export = (VERSION_1 / "export.jsonl").read_bytes()
+    for _ in range(2):
+        assert not new_in(export, "--fail-on-flag") and counts() == (0, 4)
+    elsewhere = jsonl(parse_jsonl(export)[0] | {"channel": "kitchen"})
+    assert [each["channel"] for each in new_in(elsewhere + export)] == ["kitchen"]
+    assert [each["author"] for each in new_in(export, *blocking(words=["rain"]))] == ["cy"]
+
+
 def test_keys_outlast_their_move_to_the_large_table(monkeypatch):
     monkeypatch.setattr(store, "MOST_RECENT_KEYS", 10)
     keys = [bytes([number]) * store.KEY_BYTES for number in range(60)]
+    first, last = b"1" * store.NOTE_BYTES, b"2" * store.NOTE_BYTES
     with open_store(Path("seen.db")) as stored:
-        for at in range(0, 28, 4):
-            stored.add(keys[at : at + 4])
+        for note, end in ((first, 28), (last, 12)):
+            for at in range(0, end, 4):
+                stored.add(dict.fromkeys(keys[at : at + 4], note))
         stored.commit()
-        stored.add(keys[28:])
+        stored.add(dict.fromkeys(keys[20:], last))
     with open_store(Path("seen.db")) as stored:
-        assert stored.known_among(keys) == set(keys[:28])
+        assert stored.notes_of(keys) == dict(zip(keys, [last] * 12 + [first] * 16, strict=False))
 
 
 @pytest.mark.parametrize("output", [(), ("-o", "out.jsonl")], ids=["stdout", "file"])
@@ -273,7 +399,7 @@ def overwritten(at, content):
     [
         (lambda path: path.write_text("my notes"), "not a file that --seen made"),
         (of_another_program, "not a file that --seen made"),
-        (overwritten(63, b"\x02"), "newer hatefilter"),
+        (overwritten(63, b"\x03"), "newer hatefilter"),
         (lambda path: os.truncate(path, 9000), "damaged"),
         (overwritten(8192, b"\xff" * 4096), "damaged"),
     ],

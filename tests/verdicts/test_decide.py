@@ -5,7 +5,7 @@ import pytest
 from helpers import FINE, HATE, hatefilter, jsonl, patched, scan
 
 from hatefilter.formats.options import ReadOptions
-from hatefilter.scan.folder.digest import settings_digest
+from hatefilter.scan.digest import settings_digest
 from hatefilter.scan.settings import ScanSettings
 from hatefilter.verdicts.decide import decide
 from hatefilter.verdicts.fields import FLAG, HARM_SCORES, REASON, SCORE

@@ -8,7 +8,7 @@ from pathlib import PurePath
 from hatefilter.errors import InputError
 from hatefilter.formats.registry import BY_NAME, format_implied_by, is_binary
 from hatefilter.formats.source import Source
-from hatefilter.scan.folder.digest import settings_digest
+from hatefilter.scan.digest import settings_digest
 from hatefilter.scan.folder.pieces import Piece, split_at_line_ends
 from hatefilter.scan.folder.runner import Runner
 from hatefilter.scan.folder.state import Entry, OutputFolder, stamp_of

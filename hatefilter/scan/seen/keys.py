@@ -1,55 +1,88 @@
-"""What a record is known by: a hash of its id and its text, or else of all of it."""
+"""What a record is known by: a hash of its id, texts and circumstances, or else of all of it."""
 
 import json
 from collections.abc import Sequence
 from difflib import get_close_matches
 from hashlib import blake2b
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 
 from hatefilter.errors import UsageError
 from hatefilter.formats.fields import fields_of
 from hatefilter.formats.json.raw import may_repeat_keys, parse_fully
-from hatefilter.records.batch import Record
+from hatefilter.records.batch import Part, Record
 from hatefilter.records.paths import follow, without_brackets
-from hatefilter.records.platforms import id_of
+from hatefilter.records.platforms import AboutFields, about
 from hatefilter.records.repeats import Repeating
-from hatefilter.records.table import Table
-from hatefilter.scan.seen.store import KEY_BYTES
+from hatefilter.scan.seen.circumstances import circumstances
+from hatefilter.scan.seen.notes import Stamper
+from hatefilter.scan.seen.store import KEY_BYTES, Store
 
 _SUGGESTIONS = 3
+_HALF = KEY_BYTES // 2
 _encode_quickly = msgspec.json.Encoder(order="sorted").encode
+
+
+class Keys(NamedTuple):
+    """Of each record. Its two keys open alike, and so lie on one page of the file."""
+
+    full: list[bytes]
+    of_version_1: list[bytes]  # which knew no circumstances, and no repeats
+    stamps: list[bytes]
 
 
 class KeyMaker:
     """For one input. Stored files depend on the bytes that are hashed here."""
 
-    def __init__(self, source: str, salt: bytes, id_field: str | None) -> None:
-        self._source, self._id_field = source, id_field
-        self._empty_hash = blake2b(digest_size=KEY_BYTES, salt=salt)
+    def __init__(self, source: str, store: Store, id_field: str | None, stamper: Stamper) -> None:
+        self._source, self._store, self._id_field = source, store, id_field
+        self._chosen, self._stamper = AboutFields(id=id_field), stamper
+        self._empty_hash = blake2b(digest_size=KEY_BYTES, salt=store.salt)
         self._has_met_id_field = id_field is None
         self._other_fields: list[str] = []
+        self._part_name, self._tally = "", 0
 
-    def of(self, records: Sequence[Record], table: Table | None) -> list[bytes]:
-        keys = []
+    def of(self, records: Sequence[Record], part: Part) -> Keys:
+        keys, without_id = Keys([], [], []), []
         for record in records:
-            fields = fields_of(table, record)
+            fields = fields_of(part.table, record)
+            keys.stamps.append(self._stamper.of(fields))
             if not self._has_met_id_field and record.texts is not None:
                 self._look_for_id_field(fields)
+            known, rest = about(fields, self._chosen), b"\n"
             # Field names, their order and the id's type differ between formats, and do not count.
             # Where no text was found, an id alone would hide every edit.
-            if record.texts is not None and (id_ := id_of(fields, self._id_field)):
+            if record.texts is not None and known.id:
                 texts = sorted([text for _, text in record.texts])
-                known_by = _encode([id_, *texts])
-            elif table is None and _repeats_a_key(record.data, fields):
+                known_by = _encode([known.id, *texts])
+                rest = _encode(circumstances(fields, known, None if self._id_field else texts))
+            elif part.table is None and _repeats_a_key(record.data, fields):
                 known_by = record.data  # `fields` has only the last value of each key
             else:
                 known_by = _encode(fields)
-            key = self._empty_hash.copy()
-            key.update(known_by)
-            keys.append(key.digest())
+            if not known.id:
+                without_id.append(len(keys.full))
+            hashed = self._empty_hash.copy()
+            hashed.update(known_by)
+            keys.of_version_1.append(first := hashed.digest())
+            hashed.update(rest)
+            keys.full.append(first[:_HALF] + hashed.digest()[:_HALF])
+        if without_id:
+            self._number_repeats(keys.full, without_id, part.name)
         return keys
+
+    def _number_repeats(self, keys: list[bytes], rows: list[int], part_name: str) -> None:
+        """Without ids, the same words twice in one export are two comments."""
+        if not self._tally or part_name != self._part_name:
+            self._part_name, self._tally = part_name, self._store.new_tally()
+        met = self._store.count(self._tally, [keys[row] for row in rows])
+        for row in rows:
+            key = keys[row]
+            if before := met.get(key, 0):
+                numbered = blake2b(b"%b%d" % (key, before), digest_size=_HALF)
+                keys[row] = key[:_HALF] + numbered.digest()
+            met[key] = before + 1
 
     def check_id_field(self) -> None:
         """A misspelt name would have every changed count of likes pass for a new comment."""

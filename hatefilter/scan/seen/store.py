@@ -1,43 +1,72 @@
-"""The file of `--seen`: a set of keys in SQLite, which one run holds at a time."""
+"""The file of `--seen`: a note for each key in SQLite, which one run holds at a time."""
 
-import secrets
 import sqlite3
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
+from itertools import count
 from pathlib import Path
 
 from hatefilter.errors import HatefilterError
 
 APPLICATION_ID = b"hfsn"
-FORMAT_VERSION = 1
-KEY_BYTES = 16
+FORMAT_VERSION = 2
+KEY_BYTES, NOTE_BYTES = 16, 12
+# The notes of version 1's keys: as it left them, and once a record has taken one for its own.
+INHERITED, CLAIMED = b"\0", bytes(NOTE_BYTES)
 WAIT_SECONDS = 5
 # Keys are random, so adding a few thousand to a large table would rewrite most of it. They gather
 # in a table that fits the cache, and move on together.
 MOST_RECENT_KEYS = 500_000
-CACHE_KIB = 16 * 1024
+CACHE_KIB = 24 * 1024
 # Checking a larger file whole would slow every run; its damage shows when a page is read.
 CHECKED_BYTES = 32 * 2**20
 
-_SCHEMA = (
-    f"PRAGMA application_id = {int.from_bytes(APPLICATION_ID)}",
-    f"PRAGMA user_version = {FORMAT_VERSION}",
-    "CREATE TABLE about (salt BLOB NOT NULL)",
-    "CREATE TABLE recent (key BLOB PRIMARY KEY) WITHOUT ROWID",
-    "CREATE TABLE older (key BLOB PRIMARY KEY) WITHOUT ROWID",
+# By the version that they start from. The second changes no row, so a large file takes no time.
+_UPGRADES = (
+    (
+        f"PRAGMA application_id = {int.from_bytes(APPLICATION_ID)}",
+        "CREATE TABLE about (salt BLOB NOT NULL)",
+        "CREATE TABLE recent (key BLOB PRIMARY KEY) WITHOUT ROWID",
+        "CREATE TABLE older (key BLOB PRIMARY KEY) WITHOUT ROWID",
+        f"INSERT INTO about VALUES (randomblob({KEY_BYTES}))",
+    ),
+    (
+        f"ALTER TABLE recent ADD COLUMN note BLOB DEFAULT x'{INHERITED.hex()}'",
+        f"ALTER TABLE older ADD COLUMN note BLOB DEFAULT x'{INHERITED.hex()}'",
+        "ALTER TABLE about ADD COLUMN has_inherited",
+        """UPDATE about
+        SET has_inherited = EXISTS (SELECT * FROM recent) OR EXISTS (SELECT * FROM older)""",
+    ),
 )
-# A batch's keys go in as one blob: a statement for each would queue for the GIL each time.
+_TALLIES = """CREATE TEMP TABLE met (tally, key, times, PRIMARY KEY (tally, key)) WITHOUT ROWID"""
+# A batch's rows go in as one blob: a statement for each would queue for the GIL each time.
 _WITH_GIVEN = f"""
     WITH RECURSIVE
         places(at) AS (
-            SELECT 0 UNION ALL
-            SELECT at + 1 FROM places WHERE (at + 1) * {KEY_BYTES} < length(:keys)
+            SELECT 0 UNION ALL SELECT at + :width FROM places WHERE at + :width < length(:rows)
         ),
-        given AS (SELECT at, substr(:keys, at * {KEY_BYTES} + 1, {KEY_BYTES}) AS key FROM places)
+        given AS (SELECT at, substr(:rows, at + 1, {KEY_BYTES}) AS key FROM places)
 """
-_FIND = f"{_WITH_GIVEN} SELECT group_concat(at) FROM given WHERE key IN recent OR key IN older"
-_ADD = f"{_WITH_GIVEN} INSERT OR IGNORE INTO recent SELECT key FROM given"
+_FIND = f"""{_WITH_GIVEN}
+    SELECT group_concat(at || ':' || nullif(hex(coalesce(
+        (SELECT note FROM recent WHERE key = given.key),
+        (SELECT note FROM older WHERE key = given.key)
+    )), '')) FROM given
+"""
+_ADD = f"""{_WITH_GIVEN}
+    INSERT OR REPLACE INTO recent
+    SELECT key, substr(:rows, at + 1 + {KEY_BYTES}, {NOTE_BYTES}) FROM given
+"""
+_FIND_MET = f"""{_WITH_GIVEN}
+    SELECT group_concat(
+        at || ':' || (SELECT times FROM met WHERE tally = :tally AND key = given.key)
+    ) FROM given
+"""
+_ADD_MET = f"""{_WITH_GIVEN}
+    INSERT INTO met SELECT :tally, key, 1 FROM given WHERE true
+    ON CONFLICT (tally, key) DO UPDATE SET times = times + 1
+"""
 
 
 class SeenError(HatefilterError):
@@ -51,42 +80,52 @@ class Store:
         self._path, self._database = path, database
         self._lock = threading.Lock()
         self._recent = 0
+        self.new_tally = count(1).__next__
         with self._using():
             database.execute("BEGIN EXCLUSIVE")
             # Only now: two runs that each kept a shared lock would keep each other out.
             database.execute("PRAGMA locking_mode = EXCLUSIVE")
             database.execute(f"PRAGMA cache_size = -{CACHE_KIB}")
-            if not self._value("PRAGMA application_id"):
-                for statement in _SCHEMA:
-                    database.execute(statement)
-                database.execute("INSERT INTO about VALUES (?)", [secrets.token_bytes(KEY_BYTES)])
             if path.stat().st_size <= CHECKED_BYTES and self._value("PRAGMA quick_check") != "ok":
                 raise _damaged(path)
+            version = int(str(self._value("PRAGMA user_version")))
+            for reached, statements in enumerate(_UPGRADES[version:], version + 1):
+                for statement in (*statements, f"PRAGMA user_version = {reached}"):
+                    database.execute(statement)
             if not isinstance(salt := self._value("SELECT max(salt) FROM about"), bytes):
                 raise _damaged(path)
             self.salt = salt
+            self.has_inherited = bool(self._value("SELECT max(has_inherited) FROM about"))
+            database.execute(_TALLIES)
+            database.execute(f"PRAGMA temp.cache_size = -{CACHE_KIB}")
         self.commit()
         self.roll_back()
 
-    def known_among(self, keys: Iterable[bytes]) -> set[bytes]:
-        if not (ordered := sorted(keys)):
-            return set()
+    def notes_of(self, keys: Iterable[bytes]) -> dict[bytes, bytes]:
+        """Of those that are stored."""
         with self._using():
-            found = self._value(_FIND, keys=b"".join(ordered))
-        return {ordered[int(at)] for at in str(found).split(",")} if found else set()
+            return {key: bytes.fromhex(note) for key, note in self._find(_FIND, sorted(keys))}
 
-    def add(self, keys: Iterable[bytes]) -> None:
-        if not (ordered := sorted(keys)):
+    def add(self, notes: Mapping[bytes, bytes]) -> None:
+        if not (rows := sorted([key + note for key, note in notes.items()])):
             return
         with self._using():
             if not self._database.in_transaction:
                 self._database.execute("BEGIN")
-            self._database.execute(_ADD, {"keys": b"".join(ordered)})
-            self._recent += len(ordered)
+            self._database.execute(_ADD, _given(rows))
+            self._recent += len(rows)
             if self._recent > MOST_RECENT_KEYS:
-                self._database.execute("INSERT OR IGNORE INTO older SELECT key FROM recent")
+                self._database.execute("INSERT OR REPLACE INTO older SELECT * FROM recent")
                 self._database.execute("DELETE FROM recent")
                 self._recent = 0
+
+    def count(self, tally: int, keys: Iterable[bytes]) -> dict[bytes, int]:
+        """Add to a tally, which lies in a temporary file. Gives what it had of these before."""
+        ordered = sorted(keys)
+        with self._using():
+            before = {key: int(times) for key, times in self._find(_FIND_MET, ordered, tally=tally)}
+            self._database.execute(_ADD_MET, {**_given(ordered), "tally": tally})
+        return before
 
     @property
     def has_uncommitted(self) -> bool:
@@ -105,7 +144,15 @@ class Store:
         with self._lock:
             self._database.close()
 
-    def _value(self, query: str, **parameters: bytes) -> object:
+    def _find(
+        self, query: str, keys: Sequence[bytes], **parameters: object
+    ) -> Iterator[tuple[bytes, str]]:
+        found = keys and self._value(query, **_given(keys), **parameters)
+        for each in str(found).split(",") if found else ():
+            at, _, value = each.partition(":")
+            yield keys[int(at) // KEY_BYTES], value
+
+    def _value(self, query: str, **parameters: object) -> object:
         return self._database.execute(query, parameters).fetchone()[0]
 
     @contextmanager
@@ -129,6 +176,10 @@ def open_store(path: Path) -> Iterator[Store]:
 def journal_of(path: Path) -> Path:
     """SQLite keeps it while a run lasts, and undoes a killed run by it."""
     return Path(f"{path.resolve()}-journal")
+
+
+def _given(rows: Sequence[bytes]) -> dict[str, object]:
+    return {"rows": b"".join(rows), "width": len(rows[0])}
 
 
 def _check_header(path: Path) -> None:
