@@ -96,11 +96,12 @@ def seen(
     data: Data = DATA,
     work: Work = WORK,
     stored: Annotated[int, typer.Option(min=10, help="Records in the file.")] = 10_000_000,
+    quick: Annotated[bool, typer.Option("--quick", help="Only the case of all new.")] = False,
 ) -> None:
     """The rate and memory of a scan with `--seen`."""
     from benchmarks.seen import print_seen_costs
 
-    print_seen_costs(Files(data, work), stored)
+    print_seen_costs(Files(data, work), stored, quick)
 
 
 @app.command()

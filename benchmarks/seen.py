@@ -5,34 +5,38 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.files import COMMENTS, Files
+from benchmarks.files import Files
 from benchmarks.timing import HATEFILTER, Case, print_timings, time_cases
-from hatefilter.scan.seen.store import KEY_BYTES, MOST_RECENT_KEYS, open_store
+from hatefilter.scan.seen.store import KEY_BYTES, MOST_RECENT_KEYS, NOTE_BYTES, open_store
 from hatefilter.streams.delivery import sync_content
 
 
-def print_seen_costs(files: Files, stored: int) -> None:
+def print_seen_costs(files: Files, stored: int, is_quick: bool) -> None:
+    """`is_quick`: only with that many stored, and all new."""
     seen, output = files.folder / "seen.db", files.folder / "output"
     scan: list[str | Path] = [*HATEFILTER, "scan", "-q", files.path("comments.jsonl")]
-    sifting = Case([*scan, "--seen", seen], comments=COMMENTS)
-    timings = time_cases({"plain": Case(scan, comments=COMMENTS)}, 3, output)
+    _filled(files.folder / f"seen-{stored}.db", stored)
+    timings = time_cases({"plain": Case(scan, comments=files.size)}, 3, output)
 
-    def time(name: str) -> None:
-        timings.update(time_cases({name: sifting}, 1, output))
+    def time(name: str, *options: str) -> None:
+        case = Case([*scan, "--seen", seen, *options], comments=files.size)
+        timings.update(time_cases({name: case}, 1, output))
 
     def start_from(count: int) -> None:
         shutil.copyfile(_filled(files.folder / f"seen-{count}.db", count), seen)
         sync_content(seen)  # or the scan's commit would wait for this copy
 
-    for count in (stored // 10, stored):
+    for count in (stored,) if is_quick else (stored // 10, stored):
         start_from(count)
         time(f"{count:,} stored, all new")
-    time(f"{stored:,} stored, all seen")
-    start_from(stored)
-    with open_store(seen) as store:
-        store.add(_random_keys(MOST_RECENT_KEYS - COMMENTS // 2))
-        store.commit()
-    time(f"{stored:,} stored, all new, with the merge that every {MOST_RECENT_KEYS:,} bring")
+    if not is_quick:
+        time(f"{stored:,} stored, all seen")
+        time(f"{stored:,} stored, all judged again", "--mode", "strict")
+        start_from(stored)
+        with open_store(seen) as store:
+            store.add(_random_notes(MOST_RECENT_KEYS - files.size // 2))
+            store.commit()
+        time(f"{stored:,} stored, all new, with the merge that every {MOST_RECENT_KEYS:,} bring")
 
     print_timings(timings)
     rate = timings.pop("plain").rate
@@ -48,14 +52,15 @@ def _filled(path: Path, count: int) -> Path:
         ranges = max(1, count // (MOST_RECENT_KEYS + 1))  # each large enough to be merged at once
         with open_store(partial) as store:
             for number in range(ranges):
-                store.add(_random_keys(-(-count // ranges), number, ranges))
+                store.add(_random_notes(-(-count // ranges), number, ranges))
             store.commit()
         partial.replace(path)
     return path
 
 
-def _random_keys(count: int, number: int = 0, ranges: int = 1) -> list[bytes]:
-    """They stand in for hashes, and lie in that one of some equal ranges."""
+def _random_notes(count: int, number: int = 0, ranges: int = 1) -> dict[bytes, bytes]:
+    """Their keys stand in for hashes, and lie in that one of some equal ranges."""
     halves = np.random.default_rng().integers(2**64, size=(count, 2), dtype=np.uint64)
     halves[:, 0] = np.sort(halves[:, 0] // ranges + (2**64 - 1) // ranges * number)
-    return list(halves.astype(">u8").view(f"V{KEY_BYTES}").ravel().tolist())
+    keys = halves.astype(">u8").view(f"V{KEY_BYTES}").ravel().tolist()
+    return dict.fromkeys(keys, bytes(NOTE_BYTES))

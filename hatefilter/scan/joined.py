@@ -36,6 +36,7 @@ class JoinedTarget:
         self._write, self._path, self._several = write, path, several
         self._scanner, self._settings = scanner, scanner.settings
         self._observer, self._on_progress = observer, on_progress
+        self.rule_fields = scanner.rule_fields
         self._first: Source | None = None
         self.writer: Writer | None = None
 

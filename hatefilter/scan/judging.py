@@ -18,6 +18,7 @@ from hatefilter.scoring.outputs import HATE
 from hatefilter.verdicts.decide import Mask, Verdicts
 from hatefilter.verdicts.fields import REASON, SOURCE
 from hatefilter.verdicts.judge import Judge
+from hatefilter.verdicts.rules.field_search import FieldSearch
 
 
 class Task(NamedTuple):
@@ -47,6 +48,7 @@ class _Judged(NamedTuple):
 @dataclass(frozen=True)
 class BatchJudge:
     judge: Judge
+    rule_fields: FieldSearch
     only: tuple[str, ...]
 
     def alone(self, task: Task) -> ScoredBatch:
@@ -60,7 +62,9 @@ class BatchJudge:
             return {id(each): task.origin.table for task in tasks for each in task.batch.records}
 
         def own_fields(record: Record) -> dict[str, Any]:
-            return fields_of(tables()[id(record)], record)
+            fields = fields_of(tables()[id(record)], record)
+            self.rule_fields.note(fields)
+            return fields
 
         by_task = [task.batch.records for task in tasks]
         verdicts = self.judge.judge(list(chain.from_iterable(by_task)), "", own_fields)

@@ -9,12 +9,15 @@ from hatefilter.errors import InputError
 from hatefilter.scan.inputs import Input
 from hatefilter.scan.observer import Observer
 from hatefilter.scan.summary import InputReport, Summary
+from hatefilter.verdicts.rules.field_search import FieldSearch
 
 Finish = Callable[[], None]
 
 
 class Target(Protocol):
     """Where the results go. An InputError from either step fails that input alone."""
+
+    rule_fields: FieldSearch
 
     def inputs_ahead_of(self, item: Input) -> int:
         """How many may still be unfinished when this one is started."""
@@ -43,6 +46,8 @@ def scan_inputs(
             if finish := target.start(item, report):
                 started.append((report, finish))
     finish_all_but(0)
+    for problem in target.rule_fields.problems():
+        observer.idle_rule(problem)
 
 
 @contextmanager

@@ -13,7 +13,7 @@ NAMED_REJECTS = 10
 
 
 class Observer:
-    """Keeps the rejects, if there is somewhere to keep them, and shows nothing."""
+    """Keeps the rejects, if there is somewhere to keep them, and shows no progress."""
 
     def __init__(self) -> None:
         self.write_rejects: Write | None = None
@@ -34,6 +34,9 @@ class Observer:
 
     def failed(self, report: InputReport) -> None:
         pass
+
+    def idle_rule(self, problem: str) -> None:
+        warn(problem)
 
 
 class RejectNamer:

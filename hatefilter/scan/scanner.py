@@ -22,6 +22,7 @@ from hatefilter.scan.summary import Counts, InputReport
 from hatefilter.scan.text_search import TextSearch
 from hatefilter.verdicts.fields import FLAG, SCORE
 from hatefilter.verdicts.judge import Judge
+from hatefilter.verdicts.rules.field_search import FieldSearch
 
 
 @dataclass
@@ -40,7 +41,8 @@ class Scanner:
         self, judge: Judge, settings: ScanSettings, threads: int, memory: Memory | None = None
     ) -> None:
         self.judge, self.settings, self.threads, self.memory = judge, settings, threads, memory
-        self._batches = BatchJudge(judge, settings.only)
+        self.rule_fields = FieldSearch(settings.scoring.rules)
+        self._batches = BatchJudge(judge, self.rule_fields, settings.only)
         self._gatherer = Gatherer(self._batches, threads)
 
     def scan(

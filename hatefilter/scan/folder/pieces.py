@@ -19,6 +19,7 @@ from hatefilter.streams.blocks import BLOCK_BYTES, ByteRange
 from hatefilter.streams.compression import codec_for_name
 from hatefilter.streams.delivery import sync_content
 from hatefilter.streams.destination import writing
+from hatefilter.verdicts.rules.field_search import FieldSearch
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,7 @@ class PieceResult:
     search: TextSearch = field(default_factory=TextSearch)
     lines: int = 0
     records: int = 0  # in the output
+    rule_fields: FieldSearch | None = None
 
 
 Pending = Callable[[], PieceResult]
@@ -68,6 +70,7 @@ class Attempt:
         output = piece.work / secrets.token_hex(8)
         report = InputReport(path=piece.name)
         self.result = PieceResult(output, output.with_suffix(".rejects"), report)
+        self.result.rule_fields = scanner.rule_fields
 
     def start(self, opened: Source | None = None) -> None:
         """`opened` is the whole file, still unread. A small one is then scored with others."""

@@ -19,6 +19,7 @@ from hatefilter.scan.seen.memory import Memory
 from hatefilter.scan.summary import InputReport
 from hatefilter.streams.delivery import sync_name
 from hatefilter.streams.destination import writing
+from hatefilter.verdicts.rules.field_search import FieldSearch
 
 
 class FolderTarget:
@@ -35,6 +36,7 @@ class FolderTarget:
         self._runner = runner
         self._observer = observer
         self._memory = memory
+        self.rule_fields = FieldSearch(planner.settings.scoring.rules)
 
     def inputs_ahead_of(self, item: Input) -> int:
         return self._runner.files_ahead_of(item.path)
@@ -53,6 +55,8 @@ class FolderTarget:
 
     def _finish(self, entry: Entry, results: list[PieceResult], report: InputReport) -> None:
         join_counts(results, report)
+        for search in filter(None, (result.rule_fields for result in results)):
+            self.rule_fields.add(search)
         try:
             with writing(self._folder.root / entry.output):
                 report.output = str(self._publish(entry, results, report))

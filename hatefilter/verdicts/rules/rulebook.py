@@ -38,7 +38,6 @@ class Rulebook:
             groups.setdefault((rule.field, bool(rule.field) and rule.blocks), []).append(rule)
         on_text = groups.pop((None, False), None)
         self._on_text = TextRules(on_text, _reworder(on_text, engine)) if on_text else None
-        # A field allows only as written, or "f3rn" could pass for the trusted "fern".
         self._on_fields = [
             FieldRules(group, _reworder(group, engine).wordings if blocks else Wordings.as_written)
             for (_, blocks), group in groups.items()

@@ -186,9 +186,13 @@ def test_a_block_gives_way_only_within_allowed_words(ruled, text, name):
 @pytest.mark.parametrize(
     ("fields", "text", "reason"),
     [
-        ({"author": " Fern"}, f"{HATE} free zorbux", None),
+        ({"author": "fern"}, f"{HATE} free zorbux", None),
+        ({"author": "Fern"}, HATE, "hate"),
+        ({"author": " fern "}, HATE, "hate"),
+        ({"author": " Weasel"}, FINE, "rule:banned"),
+        ({"roles": ["MODERATOR"]}, HATE, "hate"),
         ({"Author": "fern"}, HATE, None),
-        ({"roles": ["member", "Moderator"]}, HATE, None),
+        ({"roles": ["member", "moderator"]}, HATE, None),
         ({"author": "fern gully"}, HATE, "hate"),
         ({"author": "f3rn"}, HATE, "hate"),
         ({"author": "fеrn"}, HATE, "hate"),
