@@ -27,6 +27,7 @@ from hatefilter.review.reading import (
 from hatefilter.review.scanned import Scanned
 from hatefilter.review.tally import Tally
 from hatefilter.review.times import Calendar, DateOrder, Moment, readings
+from hatefilter.scan.seen.circumstances import places_in, steady_time
 from hatefilter.terminal import warn
 from hatefilter.verdicts import fields
 from hatefilter.verdicts.steps import STEPS
@@ -114,6 +115,7 @@ class Digest:
                     scanned.language and _storable(scanned.language),
                     self._calendar.note(moments, source_name),
                     known.author and _storable(known.author[:LONGEST_NAME]),
+                    _circumstances(values, known, moments) if known.id else None,
                     *groups,
                 )
             )
@@ -139,6 +141,13 @@ def _identity(known: About, moments: list[Moment]) -> str | None:
     if known.author and moments and moments[0].has_clock:
         return f"{known.author}\0{moments[0].at}\0{known.link}"
     return None
+
+
+def _circumstances(values: dict[str, Any], known: About, moments: list[Moment]) -> int:
+    """A spreadsheet may drop the seconds, and which of day and month is first is not yet known."""
+    at = moments[0].at if moments and steady_time(known) else None
+    when = at and (at.year, *sorted((at.month, at.day)), at.hour, at.minute)
+    return hash((known.author, when, frozenset(map(unguarded, places_in(values)))))
 
 
 def _key(identity: str, text: str) -> bytes:

@@ -1,6 +1,7 @@
 """Count each record once, on disk, so that any number of them fit in bounded memory."""
 
 import sqlite3
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from typing import Any, NamedTuple
@@ -20,6 +21,7 @@ COLUMNS = (
     "language",
     "day",
     "author",
+    "circumstances",  # which tell comments with one id and text apart
 )
 # Where copies differ, a flagged one counts, then a scored one, then the first.
 _MERGE = """
@@ -35,7 +37,7 @@ _MERGE = """
         SELECT *, row_number() OVER (PARTITION BY key, export ORDER BY place)
         FROM copies WHERE export NOT NULL
     )
-    GROUP BY key, repeat
+    GROUP BY key, repeat, circumstances
 """
 # Reasons take turns, so that a common one cannot crowd out a rare one. Near misses come last.
 _QUEUE = """
@@ -89,8 +91,11 @@ class Tally:
 
     def queue(self, near_misses_below: int, most: int) -> Iterator[Waiting]:
         """The undecided records, those first that a page should least leave out."""
+        taken: Counter[str] = Counter()
         for name, place, places, day in self._database.execute(_QUEUE, (near_misses_below, most)):
-            yield Waiting(name, place, sorted(set(map(int, places.split(","))) - {place}), day)
+            taken[name] += 1  # browsers hold marks by names that leave the circumstances out
+            own = name if taken[name] == 1 else f"{name}.{taken[name]}"
+            yield Waiting(own, place, sorted(set(map(int, places.split(","))) - {place}), day)
 
     def details(self, place: int) -> bytes:
         content: bytes = self.one("content FROM details WHERE place = ?", place)

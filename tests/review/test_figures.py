@@ -1,6 +1,7 @@
 """`report --json`: each record once, by day and author, less what is decided."""
 
 import os
+import re
 from pathlib import Path
 
 import pytest
@@ -45,6 +46,16 @@ def test_overlapping_exports_count_each_record_once(command):
     }
     assert figures["days"] == {"2024-03-01": counts(2, 1), "2024-03-02": counts(1, 1)}
     assert (figures["undated"], figures["unscored"]) == (1, 1) and os.listdir() == ["in"]
+
+
+@pytest.mark.parametrize(
+    "other", [{"channel": "sport"}, {"author": "bo"}, {"time": "2026-04-09T18:00:00Z"}], ids=str
+)
+def test_two_comments_with_one_id_and_text_are_two(report, other):
+    first = comment(id=7, channel="news", author="ann", time="2026-03-01T10:00:00Z")
+    figures = report([first, first | other], [first | {"likes": 3}], options="-o page.html").json
+    assert (figures["flagged"], figures["repeated"]) == (2, 1)
+    assert len(set(re.findall(r"[0-9a-f]{24}[.\d]+", Path("page.html").read_text()))) == 2
 
 
 def test_the_guard_on_a_csv_cell_makes_no_other_record(command):
