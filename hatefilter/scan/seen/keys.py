@@ -54,7 +54,8 @@ class KeyMaker:
             # Field names, their order and the id's type differ between formats, and do not count.
             # Where no text was found, an id alone would hide every edit.
             if record.texts is not None and known.id:
-                texts = sorted([text for _, text in record.texts])
+                # What is context depends on the records around it, which differ between exports.
+                texts = sorted([text for _, text in record.with_context or record.texts])
                 known_by = _encode([known.id, *texts])
                 rest = _encode(circumstances(fields, known, None if self._id_field else texts))
             elif part.table is None and _repeats_a_key(record.data, fields):
