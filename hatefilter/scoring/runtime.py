@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hatefilter.errors import BundleError, DeviceError, UsageError
+from hatefilter.scoring.abandoning import stop_if_abandoned
 from hatefilter.scoring.bundle import REMEDY
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read once, at import
@@ -69,6 +70,7 @@ class Session:
             )
 
     def run(self, ids: NDArray[np.int32]) -> NDArray[np.float32]:
+        stop_if_abandoned()
         # A lone row takes another kernel, whose last bit differs, so it is sent twice.
         batch = ids if len(ids) > 1 else ids.repeat(2, axis=0)
         scores: NDArray[np.float32] = self._session.run(None, {"ids": batch})[0]
@@ -76,6 +78,7 @@ class Session:
 
     def run_alone(self, ids: list[int]) -> NDArray[np.float32]:
         """The outputs for one unpadded sequence."""
+        stop_if_abandoned()
         return np.asarray(self._session.run(None, {"ids": np.array([ids], np.int32)})[0][0])
 
 

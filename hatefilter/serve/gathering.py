@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Generic, NamedTuple, TypeVar
 
+from hatefilter.scoring.abandoning import unless_abandoned
 from hatefilter.serve import limits
 from hatefilter.serve.exchange import overloaded
 
@@ -90,9 +91,8 @@ class Lane(Generic[Result]):
 
     async def _work_off(self) -> None:
         while batch := self._take():
-            texts = [text for each, _ in batch for text in each.texts]
             try:
-                results = await asyncio.wrap_future(self._pool.submit(self._work, texts))
+                results = await asyncio.wrap_future(self._pool.submit(self._score, batch))
             except Exception as error:
                 for _, done in batch:
                     if not done.cancelled():
@@ -105,6 +105,13 @@ class Lane(Generic[Result]):
                 at += len(each.texts)
             if len(batch) + len(self._waiting) > 1 and not self._is_batch_full:
                 await asyncio.sleep(min(len(batch) * _PAUSE_PER_REQUEST, _LONGEST_PAUSE))
+
+    def _score(self, batch: list[tuple[Slice, asyncio.Future[list[Result]]]]) -> list[Result]:
+        """Requests that have timed out give up their thread."""
+        texts = [text for each, _ in batch for text in each.texts]
+        return unless_abandoned(
+            lambda: all(done.cancelled() for _, done in batch), lambda: self._work(texts)
+        )
 
     def _take(self) -> list[tuple[Slice, asyncio.Future[list[Result]]]]:
         batch, size = [], 0

@@ -2,7 +2,10 @@ import asyncio
 import threading
 
 import pytest
+from helpers import OLD_BUNDLE
 
+from hatefilter.scoring.bundle import Bundle
+from hatefilter.scoring.engine import Engine
 from hatefilter.serve.gathering import Gatherer
 
 
@@ -59,3 +62,26 @@ def test_requests_that_hold_all_their_threads_hold_up_no_smaller_one(slow, quick
         assert await held == [slow] * 5
 
     asyncio.run(call_all())
+
+
+def test_a_request_that_was_given_up_is_scored_no_further():
+    engine, scored = Engine(Bundle.open(OLD_BUNDLE), "cpu"), []
+    has_begun, is_given_up = threading.Event(), threading.Event()
+
+    def work(texts):
+        has_begun.set()
+        is_given_up.wait()
+        scores = engine.score(texts).tolist()
+        scored.extend(texts)
+        return scores
+
+    async def call_both():
+        gatherer = Gatherer(work, 1, 4096)
+        first = asyncio.create_task(gatherer(["first"]))
+        await asyncio.to_thread(has_begun.wait)
+        first.cancel()
+        is_given_up.set()
+        await gatherer(["second"])
+
+    asyncio.run(call_both())
+    assert scored == ["second"]
