@@ -52,7 +52,7 @@ def run_scan(request: ScanRequest, observer: Observer) -> Summary:
             stopped_with, summary.error = describe(error)
         summary.conclude(stopped_with, request.fail_on_flag, time.monotonic() - started)
         _write_summary(summary, request.summary)
-        # Last of all: a run that fails is tried again, and its output is then replaced.
+        # Last of all: a run that fails is tried again, and must then give its records again.
         if memory and memory.is_published and stopped_with is None:
             try:
                 memory.mark()
