@@ -168,7 +168,7 @@ HARMS = {
                 "comment_text\n" + ("second\nthird\n" if "threat_" in file else "one\ntoo many\n")
             ),
             "opening": "comment_text\nfirst\n" + '""\n' * 9999,
-            "labelled": f"comment_text,{JIGSAW}copied,1,0,1,0,0,0\n",
+            "labelled": f'comment_text,{JIGSAW}"""\ncopied""",1,0,1,0,0,0\n',
             "test": "held out,1\n",
         },
         [
@@ -215,11 +215,11 @@ HARMS = {
     ),
     "social_bias_frames": (
         {
-            "dev": "post,offensiveYN,sexYN,targetCategory,targetMinority\n"
-            "joke,1.0,0.0,culture,muslim folks\njoke,0.5,,,\n",
+            "dev": "post,WorkerId,offensiveYN,sexYN,targetCategory,targetMinority\n"
+            "joke,1,1.0,0.0,culture,muslim folks\njoke,1,1.0,0.0,gender,gay men\njoke,2,0.5,,,\n",
             "task": instances("asked", "Yes"),
         },
-        ["joke,dev,0.5,0.75,,,,0,religion", "asked,?,,1,,,,,"],
+        ["joke,dev,0.5,0.75,,,,0,religion|sexuality", "asked,?,,1,,,,,"],
     ),
     "toxichat": (
         jsonl({"reddit_thread": [TURN]}, {"reddit_thread": []}),
@@ -266,7 +266,7 @@ COMMENTS = {
     "reddit_israel_palestine_b": columns("self_text"),
     "reddit_suspicious_accounts": columns("body", "TALK\n[deleted]"),
     "reddit_us_parties": lambda file: columns("title" if "posts" in file else "text"),
-    "reddit_trump_campus": columns("content"),
+    "reddit_trump_campus": columns("content", "TALK\nGARBLED"),
     "reddit_political_threads": columns("comment_1,comment_2", ",TALK"),
     "reddit_changemyview": {"threads": '{"body": "TALK"}\n{}', "titles": "1\tTALK\n"},
     "debate_portals": columns("id\targument", "1\tTALK"),
@@ -278,7 +278,7 @@ COMMENTS = {
     },
     "twitch_chat_a": CHAT,
     "twitch_chat_b": CHAT.replace("\r\n", "\0"),
-    "twitch_chat_c": json.dumps({"any": CHAT.splitlines()}),
+    "twitch_chat_c": json.dumps({"any": [*CHAT.splitlines(), ":ann PRIVMSG #room [deleted]"]}),
     "twitch_copypasta": "TALK\n\n",
     "discord_diplomacy": '{"messages": ["TALK"]}',
     "game_chat_avalon": '{"any": {"1": {"msg": "TALK"}}}',
@@ -304,7 +304,9 @@ COMMENTS = {
     "youtube_gorman": columns("description"),
     "facebook_india_news": "1,TALK,label\n",
     "reddit_gendercritical": columns("comments", "\"['TALK', '[removed]']\"\n['cut"),
-    "twitter_immigration_2016": columns("text,more", "b'BYTES',F,F\nb'cut\\xe2\\x80\\xa6',F,F"),
+    "twitter_immigration_2016": columns(
+        "text,more", "b'RT @ann: BYTES',F,F\nb'cut\\xe2\\x80\\xa6',F,F"
+    ),
     **dict.fromkeys(["youtube_gaza_news", "twitter_gaza"], columns("text")),
     **dict.fromkeys(
         ["youtube_ice_shooting", "reddit_mensrights", "reddit_twox", "reddit_askmen"],
@@ -336,7 +338,7 @@ def test_every_layout_of_comments_is_converted(home):
             file,
             (mock(file) if callable(mock) else mock)
             .replace("TALK", f"{name} :) é”")
-            .replace("GARBLED", f"{name} :) Ã©â€_x009d_")
+            .replace("GARBLED", f"{name} :) Ã©â€" + ("_x009d_" if "xlsx" in file else "\x9d"))
             .replace("BYTES", rf"{name} :) \xc3\xa9\xe2\x80\x9d"),
         )
 
@@ -361,6 +363,7 @@ def test_every_layout_of_comments_is_converted(home):
         (" RT @a_b-c: ask /u/some-one\r\nor u/other ", "RT @user: ask @user\nor @user"),
         ("[see](http://www.site.org/a?b=c). site.com/x", "[see](https://www.site.org). site.com"),
         ("\u200b@@ann-1 yes", "@user yes"),
+        ("by @ann.bsky.social. @bo.Yes", "by @user. @user.Yes"),
         ("a.b@mail.org, 10.1.2.3, (202) 555-0199", "name@example.com, 192.0.2.1, 555-0100"),
         ("you &amp; me,  and/or menu/list", "you &amp; me,  and/or menu/list"),
     ],

@@ -21,8 +21,10 @@ _IN_COMMENTS = {
     r"^[\u200b\u2060\s]*@+": "@",
     r">>\d{6,9}": "",
     r"https?://([^\s/?#)\]\"]+)[^\s)\]\"]*": r"https://\1",
-    r"(\w\.(?:com|org|net|edu|gov|io|ly|co|be|uk|tv|me))/[^\s)\]\"]*": r"\1",
+    r"(\w\.(?:com|org|net|edu|gov|io|ly|co|be|uk|tv|me|ms))/[^\s)\]\"]*": r"\1",
     _EMAIL: "name@example.com",
+    # On Bluesky a handle is a domain.
+    r"@(?!example\.com)(?:[a-z\d-]+\.)+(?:social|com|org|net|gov|io|co|uk|news)\b": "@user",
     r"@(?!example\.com)\w[\w-]*|(?<![\w/])/?u/[\w-]+": "@user",
     _IP_ADDRESS: "192.0.2.1",
     r"(?<![\w.-])(?:\+?1[-. ])?\(?\d{3}\)?[-. ]\d{3}[-. ]\d{4}\b": "555-0100",

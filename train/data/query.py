@@ -17,7 +17,7 @@ _GROUP_WORDS = {
     "race": r"blacks?|whites?|asians?|african|latin[oax]s?|hispanics?|arabs?|native americans?|poc",
     "religion": r"jews?|jewish|muslims?|islam\w*|christians?|catholics?|hindus?|religious",
     "origin": r"immigrants?|refugees?|mexicans?|chinese|indians?|ethiopians?|pakistanis?|region",
-    "gender": r"wom[ae]n|m[ae]n|girls?|females?|males?|trans\w*",
+    "gender": r"(?<!gay )(?<!lesbian )(?:wo)?m[ae]n|girls?|females?|males?|trans\w*",
     "sexuality": r"gays?|lesbians?|bisexuals?|homosexuals?|asexuals?|lgbt\w*",
     "disability": r"disab\w+|autis\w+|mental\w*|blind|deaf",
 }
@@ -82,8 +82,15 @@ def _python_as_json(literal: str | None) -> str | None:
 
 
 def _read_as_utf8(text: str | None) -> str:
-    """Undoes a spreadsheet's reading of UTF-8 as Windows-1252."""
-    return (text or "").translate(_AS_LATIN_1).encode("latin-1", "replace").decode(errors="replace")
+    """Undoes a spreadsheet's reading of UTF-8 as Windows-1252, wherever it did so."""
+
+    def mended(garbled: re.Match[str]) -> str:
+        try:
+            return garbled[0].translate(_AS_LATIN_1).encode("latin-1").decode()
+        except UnicodeError:
+            return garbled[0]
+
+    return re.sub(r"[^\x00-\x7f]+", mended, text or "")
 
 
 def _groups_named(description: str | None) -> str:
