@@ -65,6 +65,14 @@ def report(
         list[str] | None,
         typer.Option(metavar="HARM[=X]", help="As given to the scan. Default: told by its flags."),
     ] = None,
+    summary: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE",
+            help="The scan's summary, for its threshold and the inputs that failed. "
+            "Default: a hidden .json one in a SCANNED folder.",
+        ),
+    ] = None,
     label_field: options.LabelField = "label",
     positive: options.Positive = None,
     text_field: options.TextFields = None,
@@ -83,6 +91,7 @@ def report(
     from hatefilter.review.figures import figures
     from hatefilter.review.reading import Reader
     from hatefilter.review.report import queue_content, render_report
+    from hatefilter.review.scans import Scans
     from hatefilter.review.tally import open_tally
     from hatefilter.scan.inputs import refuse_overwriting
     from hatefilter.streams.destination import open_destination
@@ -95,7 +104,10 @@ def report(
         inputs,
         options.read_options(text_field, records, input_format, encoding, delimiter, no_header),
     )
-    refuse_overwriting([*inputs, *(labels or ())], [output] * has_page)
+    refuse_overwriting(
+        [*inputs, *(labels or ()), *[str(summary)] * bool(summary)], [output] * has_page
+    )
+    scans = Scans(inputs, summary)
     choice = ModelChoice(model, device)
     bundle, scanned_with = choice.resolve(
         ScoringOptions(recheck=recheck, flag_on=tuple(map(harm_to_flag, flag_on or ())))
@@ -104,16 +116,18 @@ def report(
     chosen = AboutFields(id_field, author_field, time_field, link_field)
     decided = Decided(chosen, label_field, positive or ())
     label_reader = Reader(labels or (), ReadOptions())
-    label_reader.rejects = reader.rejects
+    label_reader.rejects = reader.rejects = scans.rejects
     decided.read(label_reader)
     with open_tally(len(by)) as tally:
         near_miss = bundle.config.threshold("sensitive", recheck)
-        digest = Digest(tally, by, chosen, date_order, decided, near_miss)
+        digest = Digest(tally, by, chosen, date_order, decided, near_miss, scans, has_page)
         deque(reader.each(digest.add), maxlen=0)
         digest.finish()
-        counted = figures(tally, by, author_field or "author")
+        counted = figures(tally, by, author_field or "author", bool(labels)) | {
+            "gaps": scans.gaps()
+        }
         if has_page:
-            queue = queue_content(tally, top, choice, bundle, scanned_with)
+            queue = queue_content(tally, top, choice, bundle, scanned_with, scans)
             with open_destination(None if output == Path("-") else output) as write:
                 write(render_report(reader.description[:200], counted, by, queue))
     if as_json:

@@ -17,18 +17,20 @@ from hatefilter.review.reading import (
     unguarded,
     value_at,
 )
-from hatefilter.review.scanned import Scanned, step_of
+from hatefilter.review.scanned import Scanned, is_rule, step_of
 from hatefilter.scoring.outputs import HARMS, HATE
 from hatefilter.verdicts import fields
 
-Marks = dict[str, bool]  # by label field
+# By label field, or by the rule that was marked. None: the mark was taken back.
+Marks = dict[str, bool | None]
+_DOWNLOADED = AboutFields("id", "author", "time", "link")
 
 
 class Decided:
     """A label decides the records with its text and its id, or else its author and time.
 
     One with none of these, as from release 0.1.0, decides every record with its text.
-    Of two labels for a record, the later counts.
+    Of two labels for a record, the later counts. Each decides only its own reason.
     """
 
     def __init__(self, chosen: AboutFields, label_field: str, positive: Sequence[str]) -> None:
@@ -64,31 +66,34 @@ class Decided:
             self._by_text.get((text, known.author, None)),
             self._by_text.get((text, None, None)),
         ]
-        if marks := next(filter(None, found), None):
-            return marks.get(label_field_for(scanned.reason), any(marks.values()))
-        return None
+        own = (scanned.reason or HATE, label_field_for(scanned.reason))
+        return next((marks[key] for marks in found for key in own if marks and key in marks), None)
 
     def _add(self, source: Holder, records: list[Record]) -> None:
         for record in records:
             values = fields_of(source.table, record)
             marks: Marks = {}
             self._has_records = True
+            is_downloaded = is_from_the_page(values)
+            reason = str(values.get(fields.REASON.name))
             for field, column in self._columns.items():
                 if (value := value_at(values, column)) is not MISSING:
                     self._has_field = True
                     where = f"{source.name}: line {record.line}"
-                    if (label := label_of(value, column, where, self._positive)) is not None:
-                        marks[field] = label
+                    label = label_of(value, column, where, self._positive)
+                    if label is not None or (is_downloaded and value is None):
+                        is_of_rule = is_rule(reason) and field == label_field_for(reason)
+                        marks[reason if is_of_rule else field] = label
             if not marks:
                 continue
-            is_downloaded = is_from_the_page(values)
-            known = about_record(values, AboutFields() if is_downloaded else self._chosen)
+            known = about_record(values, _DOWNLOADED if is_downloaded else self._chosen)
             # Read again, a downloaded text could be unwrapped twice or joined by other fields.
             text = _plain(str(values.get("text", "")) if is_downloaded else text_in(record))
-            self._by_text[_key(text, known)] |= marks
+            held = self._by_text[_key(text, known)]
+            held |= marks
             if is_downloaded and text:
                 place = known.id or str(values[fields.SOURCE.name])
-                self._by_place[place, step_of(values.get(fields.SCORE.name))] = text, marks
+                self._by_place[place, step_of(values.get(fields.SCORE.name))] = text, held
 
 
 def _key(text: str, known: About) -> tuple[str | None, ...]:

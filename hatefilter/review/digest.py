@@ -13,6 +13,8 @@ from hatefilter.formats.json.raw import to_json
 from hatefilter.records.batch import Record
 from hatefilter.records.platforms import About, AboutFields
 from hatefilter.review.decided import Decided
+from hatefilter.review.parents import Parent, excerpt, had_replies, names_of, parent_of, whereabouts
+from hatefilter.review.quotes import Quotable
 from hatefilter.review.reading import (
     MISSING,
     Holder,
@@ -25,6 +27,7 @@ from hatefilter.review.reading import (
     written_text,
 )
 from hatefilter.review.scanned import Scanned
+from hatefilter.review.scans import Scans
 from hatefilter.review.tally import Tally
 from hatefilter.review.times import Calendar, DateOrder, Moment, readings
 from hatefilter.scan.seen.circumstances import places_in, steady_time
@@ -37,6 +40,16 @@ HELD_CHARACTERS = 100_000
 LONGEST_NAME = 200
 LONGEST_LINK = 2000
 KEY_BYTES = 12
+_UNIQUE_ID_LENGTH = 16
+
+
+class Thread(msgspec.Struct, array_like=True):
+    """What leads to the comment that a record answers."""
+
+    parent: Parent = Parent()
+    source: str = ""
+    whereabouts: list[str] = []
+    follows: int | None = None  # the place of a comment whose nested replies it seems to be among
 
 
 class Details(msgspec.Struct, array_like=True):
@@ -48,6 +61,7 @@ class Details(msgspec.Struct, array_like=True):
     source: str
     groups: list[str]
     fields: list[tuple[str, int]] = []  # with their texts' lengths, unless it is just a comment
+    thread: Thread | None = None
 
 
 class Digest:
@@ -59,6 +73,8 @@ class Digest:
         date_order: DateOrder | None,
         decided: Decided,
         near_miss: float,
+        scans: Scans,
+        has_page: bool = True,
     ) -> None:
         """Records that were not flagged may be listed only from a score of `near_miss` up."""
         self._tally, self._by, self._chosen, self._decided = tally, by, chosen, decided
@@ -67,16 +83,20 @@ class Digest:
         self._unfound = dict.fromkeys(by, "--by") | {
             name: f"--{what}-field" for what, name in vars(chosen).items() if name
         }
+        self._scans, self._has_page = scans, has_page
         self._place = 0
+        self._last_with_replies: dict[str, int] = {}
         self._has_time = self._has_date = False
 
     def add(self, source: Holder, records: list[Record]) -> None:
-        copies, details = [], []
+        copies, details, results = [], [], []
+        quotable: list[Quotable] = []
         source_name = _storable(source.name)
         for record in records:
             self._place += 1
             values = fields_of(source.table, record)
             scanned = Scanned.of(values, source.name, record.line)
+            results.append(scanned)
             text, known = text_in(record), about_record(values, self._chosen)
             # Its key must not depend on which records an export has around it.
             whole = replace(record, texts=record.with_context) if record.with_context else record
@@ -91,6 +111,13 @@ class Digest:
             if identity is None:
                 identity = _own_values(values)
                 export = _storable(str(origin).rpartition(":")[0]) if origin else source_name
+            circumstances = _circumstances(values, known, moments) if known.id else None
+            # An id alone may be a row number, which another export gives to another comment.
+            is_known = known.id and (known.author or moments or len(known.id) >= _UNIQUE_ID_LENGTH)
+            comment = hash((known.id, circumstances)) if is_known else None
+            thread = None
+            if self._has_page:
+                thread = self._thread(values, known, text, source_name, quotable)
             urgency = is_right = None
             if scanned.reason or scanned.step >= self._near_step:
                 urgency = scanned.urgency
@@ -100,7 +127,9 @@ class Digest:
                 if is_right is None and record.with_context:  # as release 0.2.0 showed it
                     is_right = self._decided.verdict(text_in(whole), known, origin, scanned)
                 named = [(_storable(name), length) for name, length in fields_in(record)]
-                held = Details(text[:HELD_CHARACTERS], scanned, known, origin, groups, named)
+                held = Details(
+                    text[:HELD_CHARACTERS], scanned, known, origin, groups, named, thread
+                )
                 details.append((self._place, to_json(held)))
             copies.append(
                 (
@@ -115,11 +144,36 @@ class Digest:
                     scanned.language and _storable(scanned.language),
                     self._calendar.note(moments, source_name),
                     known.author and _storable(known.author[:LONGEST_NAME]),
-                    _circumstances(values, known, moments) if known.id else None,
+                    circumstances,
+                    comment,
                     *groups,
                 )
             )
         self._tally.add(copies, details)
+        self._tally.quotes.add(quotable)
+        self._scans.note(source.name, results)
+
+    def _thread(
+        self, values: dict[str, Any], known: About, text: str, source: str, quotable: list[Quotable]
+    ) -> Thread:
+        """Adds the record to `quotable`, if a reply could lead to it."""
+        parent, is_nesting = parent_of(values, known.id), had_replies(values)
+        names = names_of(values, known.id) if known.id else set()
+        places = whereabouts(values, parent)
+        if names or is_nesting:
+            author = known.author and _storable(known.author[:LONGEST_NAME])
+            opening = _storable(excerpt(text))
+            quotable.append(
+                Quotable(self._place, source, author, opening, places, map(_storable, names))
+            )
+        if is_nesting:
+            self._last_with_replies = {source: self._place}
+        # Slack has the opener of a thread name itself.
+        name = parent.name and parent.name not in names and _storable(parent.name)
+        # Its own field must not be shown as another's words, where --text-field had it scored.
+        quote = parent.quote if parent.quote and parent.quote.text != excerpt(text) else None
+        follows = None if is_nesting or parent.name else self._last_with_replies.get(source)
+        return Thread(Parent(name or None, quote), source, places, follows)
 
     def finish(self) -> None:
         if self._place and self._unfound:

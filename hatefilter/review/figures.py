@@ -12,17 +12,21 @@ MOST_VALUES = 1000
 Table = dict[str, dict[str, int]]
 
 
-def figures(tally: Tally, by: Sequence[str], author_field: str) -> dict[str, Any]:
+def figures(
+    tally: Tally, by: Sequence[str], author_field: str, has_labels: bool = False
+) -> dict[str, Any]:
     """Tables hold the values with the most flags, and `days` runs from the earliest."""
-    ((records, flagged, unscored, undated, decided, right),) = tally.select(
-        "count(*), count(reason), total(step < 0), total(day IS NULL), "
-        "total(reason NOT NULL AND is_right NOT NULL), total(reason NOT NULL AND is_right) "
-        "FROM records"
+    ((records, flagged, unscored, undated),) = tally.select(
+        "count(*), count(reason), total(step < 0), total(day IS NULL) FROM records"
+    )
+    ((wordings, decided, right),) = tally.select(
+        "count(*), total(reason NOT NULL AND is_right NOT NULL), "
+        "total(reason NOT NULL AND is_right) FROM wordings"
     )
     columns = dict(zip(by, tally.groups, strict=True))
     if tally.select("1 FROM records WHERE author NOT NULL LIMIT 1"):
         columns.setdefault(author_field, "author")
-    tables = {field: _most_flagged(tally, column) for field, column in columns.items()}
+    tables = {field: _most_flagged(tally, column, has_labels) for field, column in columns.items()}
     days = tally.select("day, count(*), count(reason) FROM records WHERE day NOT NULL GROUP BY 1")
     targets: Counter[str] = Counter()
     for names, count in tally.select(
@@ -33,7 +37,8 @@ def figures(tally: Tally, by: Sequence[str], author_field: str) -> dict[str, Any
         "records": records,
         "flagged": flagged,
         "unscored": int(unscored),
-        "repeated": tally.one("count(*) FROM copies") - records,
+        "repeated": tally.one("count(*) FROM copies") - wordings,
+        "edits": wordings - records,
         "by": {field: table for field, (table, _) in tables.items()},
         "values": {field: count for field, (_, count) in tables.items()},
         "days": _table(sorted(days)),
@@ -52,15 +57,18 @@ def figures(tally: Tally, by: Sequence[str], author_field: str) -> dict[str, Any
     }
 
 
-def _most_flagged(tally: Tally, column: str) -> tuple[Table, int]:
-    """And how many values there are in all."""
+def _most_flagged(tally: Tally, column: str, has_labels: bool = False) -> tuple[Table, int]:
+    """And how many values there are in all. A flag that was judged wrong raises none."""
     rows = tally.select(
-        f"{column}, count(*), count(reason), count(*) OVER () FROM records "
-        f"WHERE {column} NOT NULL GROUP BY 1 ORDER BY 3 DESC, 2 DESC, 1 LIMIT ?",
+        f"{column}, count(*), count(reason), sum(reason NOT NULL AND is_right IS 1), "
+        "sum(reason NOT NULL AND is_right IS 0), count(*) OVER () FROM records "
+        f"WHERE {column} NOT NULL GROUP BY 1 "
+        "ORDER BY sum(reason NOT NULL AND is_right IS NOT 0) DESC, 4 DESC, 2 DESC, 1 LIMIT ?",
         MOST_VALUES,
     )
-    return _table(rows), rows[0][-1] if rows else 0
+    return _table(rows, has_labels), rows[0][-1] if rows else 0
 
 
-def _table(rows: list[Any]) -> Table:
-    return {name: {"records": records, "flagged": flagged} for name, records, flagged, *_ in rows}
+def _table(rows: list[Any], has_labels: bool = False) -> Table:
+    names = ("records", "flagged", *("right", "wrong") * has_labels)
+    return {value: dict(zip(names, counts, strict=False)) for value, *counts in rows}

@@ -10,9 +10,10 @@ from string import Template
 from typing import Any
 
 from hatefilter.review.figures import Table
+from hatefilter.review.scans import Scans
 from hatefilter.review.shortlist import MOST_CHARACTERS, MOST_EXPLAINED, for_page, shortlist
 from hatefilter.review.tally import Tally
-from hatefilter.scoring.bundle import Bundle, Config
+from hatefilter.scoring.bundle import Bundle
 from hatefilter.scoring.engine import Engine
 from hatefilter.scoring.outputs import HATE
 from hatefilter.verdicts.choice import ModelChoice
@@ -20,11 +21,25 @@ from hatefilter.verdicts.options import ScoringOptions
 from hatefilter.verdicts.steps import STEPS
 
 SHOWN_VALUES = 25
-SCRIPTS = ("shared.js", "marks.js", "figures.js", "cards.js", "queue.js")
+SCRIPTS = (
+    "shared.js",
+    "marks.js",
+    "search.js",
+    "figures.js",
+    "cards.js",
+    "queue.js",
+    "keys.js",
+    "start.js",
+)
 
 
 def queue_content(
-    tally: Tally, top: int, choice: ModelChoice, bundle: Bundle, scanned_with: ScoringOptions
+    tally: Tally,
+    top: int,
+    choice: ModelChoice,
+    bundle: Bundle,
+    scanned_with: ScoringOptions,
+    scans: Scans,
 ) -> dict[str, Any]:
     """`scanned_with` is what the user told of the scan. The rest is worked out from its flags."""
     config = bundle.config
@@ -33,29 +48,28 @@ def queue_content(
         explaining = ScoringOptions(exact=True, harms=harms and bool(config.harms))
         return choice.load(bundle, explaining.settled(config)).engine
 
-    threshold = _threshold_of_scan(tally, config, scanned_with.recheck)
+    threshold, is_guess = scans.threshold(
+        [
+            round(config.threshold(mode, rechecked) * STEPS)
+            for rechecked in (scanned_with.recheck, True)
+            for mode in ("balanced", "strict", "sensitive")
+        ]
+    )
     ceiling = config.gate_ceiling
     return {
         "threshold": threshold,
+        "isGuess": is_guess,
         # Lower scores may be the gate's, which a scan with so low a threshold would replace.
         "lowestThreshold": min(threshold, 0 if ceiling is None else round(ceiling * STEPS) + 1),
-        # For each score: its records, and of those the flags for hate, the other flags,
-        # and the unflagged that are decided.
-        "histogram": list(
-            zip(
-                *tally.select(
-                    "step, count(*), sum(reason IS ?), sum(reason NOT NULL AND reason != ?), "
-                    "sum(reason IS NULL AND is_right NOT NULL) FROM records GROUP BY 1",
-                    HATE,
-                    HATE,
-                ),
-                strict=True,
-            )
-        ),
+        "histogram": {
+            "records": _by_step(tally, "records"),
+            "hateFlags": _by_step(tally, "records WHERE reason = ?", HATE),
+            "otherFlags": _by_step(tally, "records WHERE reason != ?", HATE),
+            "waitingMisses": _by_step(tally, "wordings WHERE reason IS NULL AND is_right IS NULL"),
+        },
+        "waitingFlags": tally.one("count(reason) FROM wordings WHERE is_right IS NULL"),
         "limits": {"rows": top, "characters": MOST_CHARACTERS, "explained": MOST_EXPLAINED},
-        "rows": for_page(
-            shortlist(tally, threshold, top), load_engine, scanned_with.harm_thresholds
-        ),
+        "rows": for_page(shortlist(tally, top), load_engine, scanned_with.harm_thresholds),
     }
 
 
@@ -78,9 +92,11 @@ def render_report(
         ],
         "days": _rows(figures["days"]),
         "languages": _rows(figures["languages"]),
-        "reasons": list(figures["reasons"].items()),
-        "targets": list(figures["targets"].items()),
+        "reasons": [(name, {"flagged": n}) for name, n in figures["reasons"].items()],
+        "targets": [(name, {"flagged": n}) for name, n in figures["targets"].items()],
     }
+    # Tells this page from tomorrow's of the same name, which must not open with today's filters.
+    content["stamp"] = _hash(json.dumps(content))
     page = resources.files("hatefilter.review") / "page"
     style, frame, *scripts = (
         (page / name).read_text("utf-8") for name in ("page.css", "page.html", *SCRIPTS)
@@ -100,25 +116,12 @@ def render_report(
     )
 
 
-def _rows(table: Table, most: int | None = None) -> list[tuple[str, int, int]]:
-    return [(name, each["flagged"], each["records"]) for name, each in islice(table.items(), most)]
+def _rows(table: Table, most: int | None = None) -> list[tuple[str, dict[str, int]]]:
+    return list(islice(table.items(), most))
 
 
-def _threshold_of_scan(tally: Tally, config: Config, recheck: bool) -> int:
-    """Scanned files do not name it: take the mode that fits their flags, or the lowest flag."""
-    steps = [
-        round(config.threshold(mode, rechecked) * STEPS)
-        for rechecked in (recheck, True)
-        for mode in ("balanced", "strict", "sensitive")
-    ]
-    lowest: int = tally.one(
-        "ifnull(min(step), ?) FROM records WHERE reason = ? AND step >= 0", STEPS, HATE
-    )
-    # What went unflagged above the lowest flag was let through by an allow rule.
-    highest = tally.one(
-        "ifnull(max(step), -1) FROM records WHERE reason IS NULL AND step < ?", lowest
-    )
-    return next((step for step in steps if highest < step <= lowest), lowest)
+def _by_step(tally: Tally, among: str, *values: object) -> list[tuple[int, int]]:
+    return tally.select(f"step, count(*) FROM {among} GROUP BY 1", *values)
 
 
 def _hash(text: str) -> str:

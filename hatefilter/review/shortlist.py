@@ -10,6 +10,7 @@ from hatefilter.formats.json.raw import parse
 from hatefilter.review.attribution import fields_behind
 from hatefilter.review.digest import Details
 from hatefilter.review.labels import label_field_for
+from hatefilter.review.parents import Quote
 from hatefilter.review.scanned import is_rule
 from hatefilter.review.tally import Tally, Waiting
 from hatefilter.review.times import readings
@@ -31,22 +32,42 @@ class Row(NamedTuple):
     waiting: Waiting
     details: Details
     other_sources: list[str]
+    parent: Quote | None
+    other_wordings: list[Quote]
 
 
-def shortlist(tally: Tally, threshold: int, most: int) -> list[Row]:
+def shortlist(tally: Tally, most: int) -> list[Row]:
     """In the order in which they deserve the room."""
 
     def details_at(place: int) -> Details:
         return msgspec.convert(parse(tally.details(place)), Details)
 
+    # In a file of flags alone, the record above a reply is seldom its parent.
+    is_unsifted = bool(tally.select("1 FROM records WHERE reason IS NULL LIMIT 1"))
     rows, characters = [], 0
-    for waiting in tally.queue(threshold, most):
+    for waiting in tally.queue(most):
         details = details_at(waiting.place)
-        if (characters := characters + len(details.text)) > MOST_CHARACTERS:
+        parent = _parent(tally, waiting.place, details, is_unsifted)
+        places = tally.other_wordings(waiting.place, NAMED_COPIES)
+        wordings = [tally.quotes.at(place) or Quote("", None) for place in places]
+        quoted = sum(len(quote.text) for quote in (parent, *wordings) if quote)
+        if (characters := characters + len(details.text) + quoted) > MOST_CHARACTERS:
             break
         others = [details_at(place).source for place in waiting.other_places[:NAMED_COPIES]]
-        rows.append(Row(waiting, details, others))
+        rows.append(Row(waiting, details, others, parent, wordings))
     return rows
+
+
+def _parent(tally: Tally, place: int, details: Details, may_guess: bool) -> Quote | None:
+    if not (thread := details.thread):
+        return None
+    name, quote = thread.parent
+    if quote:
+        return quote
+    if name:
+        return tally.quotes.named(name, place, thread.source, thread.whereabouts)
+    above = tally.quotes.at(thread.follows) if thread.follows and may_guess else None
+    return above and above._replace(is_guess=True)
 
 
 def for_page(
@@ -78,7 +99,7 @@ def _order(row: Row) -> tuple[bool, int, int]:
 def _explain(rows: list[Row], engine: Engine) -> dict[int, list[Span]]:
     """Each by its reason. A bundle without harms leaves the rows that they flagged unmarked."""
     texts: dict[str, dict[int, str]] = {}
-    for at, (waiting, details, _) in enumerate(rows):
+    for at, (waiting, details, *_) in enumerate(rows):
         reason = details.scanned.reason or HATE
         if not is_rule(reason) and (at < MOST_EXPLAINED or len(details.text) > SHOWN_CHARACTERS):
             texts.setdefault(reason, {})[waiting.place] = details.text
@@ -90,7 +111,7 @@ def _explain(rows: list[Row], engine: Engine) -> dict[int, list[Span]]:
 
 
 def _shown(row: Row, spans: list[Span], harm_steps: dict[str, int]) -> dict[str, Any]:
-    waiting, details, other_sources = row
+    waiting, details, other_sources, parent, other_wordings = row
     scanned, known = details.scanned, details.about
     moments = readings(known.time or "")
     # Hate that a harm would flag too must not vanish under the slider either.
@@ -117,6 +138,9 @@ def _shown(row: Row, spans: list[Span], harm_steps: dict[str, int]) -> dict[str,
         "groups": details.groups,
         "source": details.source,
         "copies": other_sources,
+        "parent": parent
+        and {"text": parent.text, "author": parent.author, "isGuess": parent.is_guess},
+        "edits": [{"text": each.text, "source": each.source} for each in other_wordings],
     }
 
 

@@ -7,6 +7,7 @@ from contextlib import closing, contextmanager
 from typing import Any, NamedTuple
 
 from hatefilter.errors import OutputError
+from hatefilter.review.quotes import Quotes
 
 # What `add` takes for each copy of a record, before its group for each --by field.
 COLUMNS = (
@@ -22,13 +23,24 @@ COLUMNS = (
     "day",
     "author",
     "circumstances",  # which tell comments with one id and text apart
+    "comment",  # the same for each wording of an edited comment; null where that cannot be told
 )
-# Where copies differ, a flagged one counts, then a scored one, then the first.
+# A label may fit only one format's copy. It holds for the others that have its reason.
+_SHARE_LABELS = """
+    UPDATE copies SET is_right = labelled.is_right FROM (
+        SELECT key, circumstances, ifnull(reason, 'hate') AS reason,
+            avg(is_right) >= 0.5 AS is_right
+        FROM copies WHERE is_right NOT NULL AND export IS NULL GROUP BY 1, 2, 3
+    ) AS labelled
+    WHERE urgency NOT NULL AND copies.key = labelled.key
+        AND copies.circumstances IS labelled.circumstances
+        AND ifnull(copies.reason, 'hate') = labelled.reason
+"""
+# Where copies differ, an undecided flag counts, then any flag, then a score, then the first.
 _MERGE = """
-    CREATE TABLE records AS SELECT
-        max(((reason NOT NULL) * 2 + (step >= 0) << 48) - place),
-        place, step, reason, urgency, targets, language, day, author {groups},
-        avg(is_right) >= 0.5 AS is_right,
+    CREATE TABLE wordings AS SELECT
+        max(((reason NOT NULL) * (2 + 2 * (is_right IS NULL)) + (step >= 0) << 48) - place),
+        place, step, reason, urgency, targets, language, day, author, is_right, comment {groups},
         iif(urgency NOT NULL, lower(hex(key)) || '.' || repeat, NULL) AS name,
         group_concat(place) FILTER (WHERE urgency NOT NULL) AS places
     FROM (
@@ -39,10 +51,23 @@ _MERGE = """
     )
     GROUP BY key, repeat, circumstances
 """
+# Of an edited comment, a confirmed flag counts, then an undecided one, then the highest score.
+_EDITS = """
+    CREATE TABLE edits (place INTEGER PRIMARY KEY, comment, rank);
+    INSERT INTO edits SELECT place, comment, row_number() OVER (
+        PARTITION BY comment ORDER BY reason IS NULL, ifnull(is_right, 0.5) DESC, step DESC, place
+    )
+    FROM wordings WHERE comment IN (
+        SELECT comment FROM wordings WHERE comment NOT NULL GROUP BY 1 HAVING count(*) > 1
+    );
+    CREATE INDEX by_comment ON edits (comment, rank);
+    CREATE VIEW records AS SELECT * FROM wordings
+    WHERE place NOT IN (SELECT place FROM edits WHERE rank > 1);
+"""
 # Reasons take turns, so that a common one cannot crowd out a rare one. Near misses come last.
 _QUEUE = """
-    SELECT name, place, places, day FROM records
-    WHERE urgency NOT NULL AND is_right IS NULL AND (reason NOT NULL OR step < ?)
+    SELECT name, place, places, day FROM wordings
+    WHERE urgency NOT NULL AND is_right IS NULL
     ORDER BY
         reason IS NULL,
         row_number() OVER (PARTITION BY reason ORDER BY urgency DESC, place),
@@ -59,7 +84,7 @@ class Waiting(NamedTuple):
 
 
 class Tally:
-    """Add every copy, then `merge`, then ask the table `records`."""
+    """Add every copy, then `merge`, then ask `records`, or `wordings` to have edits apart."""
 
     def __init__(self, database: sqlite3.Connection, group_count: int) -> None:
         self._database = database
@@ -68,6 +93,7 @@ class Tally:
         database.execute("PRAGMA journal_mode = OFF")
         database.execute(f"CREATE TABLE copies ({', '.join(columns)})")
         database.execute("CREATE TABLE details (place INTEGER PRIMARY KEY, content)")
+        self.quotes = Quotes(database)
         self._insert = f"INSERT INTO copies VALUES ({', '.join('?' * len(columns))})"
 
     def add(self, copies: Sequence[Sequence[object]], details: Sequence[tuple[int, bytes]]) -> None:
@@ -76,11 +102,13 @@ class Tally:
 
     def merge(self, settle_day: Callable[[str], str | None]) -> int:
         """Returns the number of records whose day could not be settled."""
+        self._database.execute(_SHARE_LABELS)
         self._database.execute(_MERGE.format(groups="".join(f", {name}" for name in self.groups)))
+        self._database.executescript(_EDITS)
         self._database.create_function("settle", 1, settle_day)
         is_open = "day LIKE '% %'"
         unsettled: int = self.one(f"count(*) FROM records WHERE {is_open} AND settle(day) IS NULL")
-        self._database.execute(f"UPDATE records SET day = settle(day) WHERE {is_open}")
+        self._database.execute(f"UPDATE wordings SET day = settle(day) WHERE {is_open}")
         return unsettled
 
     def select(self, query: str, *values: object) -> list[Any]:
@@ -89,13 +117,22 @@ class Tally:
     def one(self, query: str, *values: object) -> Any:
         return self.select(query, *values)[0][0]
 
-    def queue(self, near_misses_below: int, most: int) -> Iterator[Waiting]:
+    def queue(self, most: int) -> Iterator[Waiting]:
         """The undecided records, those first that a page should least leave out."""
         taken: Counter[str] = Counter()
-        for name, place, places, day in self._database.execute(_QUEUE, (near_misses_below, most)):
+        for name, place, places, day in self._database.execute(_QUEUE, (most,)):
             taken[name] += 1  # browsers hold marks by names that leave the circumstances out
             own = name if taken[name] == 1 else f"{name}.{taken[name]}"
             yield Waiting(own, place, sorted(set(map(int, places.split(","))) - {place}), day)
+
+    def other_wordings(self, place: int, most: int) -> list[int]:
+        rows = self.select(
+            "other.place FROM edits JOIN edits AS other USING (comment) "
+            "WHERE edits.place = ? AND other.place != edits.place ORDER BY other.rank LIMIT ?",
+            place,
+            most,
+        )
+        return [other for (other,) in rows]
 
     def details(self, place: int) -> bytes:
         content: bytes = self.one("content FROM details WHERE place = ?", place)

@@ -142,6 +142,50 @@ def test_labels_decide_their_own_records(report, labels, decided, right):
     assert figures["flagged"] == 2
 
 
+@pytest.mark.parametrize(
+    ("mark", "decided"),
+    [
+        ({"label": 0}, ["hate"]),
+        ({"label_threat": 0}, ["threat"]),
+        ({"label_rule": 0, "hate_reason": "rule:x"}, ["rule:x"]),
+        ({"label_rule": 0}, ["rule:x", "rule:y"]),
+    ],
+    ids=str,
+)
+def test_a_mark_decides_only_its_own_reason(report, mark, decided):
+    write("labels.jsonl", jsonl({"id": "3", "text": HATE, "hate_source": "s:1"} | mark))
+
+    def is_decided(*reasons):
+        exports = ([comment(id=3, hate_reason=reason)] for reason in reasons)
+        return report(*exports, options="--labels labels.jsonl").json["decided"]["flagged"]
+
+    assert list(filter(is_decided, ("hate", "threat", "rule:x", "rule:y"))) == decided
+    assert not is_decided(decided[0], "insult"), "one copy's mark must not hide another's flag"
+
+
+def test_an_edit_counts_once_but_a_row_number_makes_none(report):
+    first = comment(id=1, author="brick", time="2026-03-01T10:00:00Z")
+    edits = [first | {"text": f"{HATE}!"}, first | comment(FINE)]
+    figures = report([first], edits, [first]).json
+    assert figures["by"]["author"] == {"brick": counts(1, 1)}
+    assert (figures["records"], figures["edits"], figures["repeated"]) == (1, 2, 1)
+    assert report([comment(id=1)], [comment(f"{HATE}!", id=1)]).json["flagged"] == 2
+    write("labels.jsonl", jsonl(first | {"label": 0}, edits[0] | {"label": 1}))
+    figures = report([first], edits, options="--labels labels.jsonl").json
+    assert figures["by"]["author"] == {"brick": counts(1, 1) | {"right": 1, "wrong": 0}}
+
+
+def test_what_could_not_be_read_is_named(report, command):
+    failed = {"path": "exports/b.zip", "status": "failed", "error": "cut off"}
+    write("night.json", jsonl({"exit_code": 1, "inputs": [failed]}))
+    gaps = report([comment()], options="--summary night.json").json["gaps"]
+    assert gaps == ["exports/b.zip failed: cut off"]
+    assert "no summary" in report([comment()], options="--summary 0.jsonl", expect=2).err
+    torn = write("torn.jsonl", jsonl(comment(), comment())[:-9])
+    (gap,) = command("report", torn, "--json", expect=3).json["gaps"]
+    assert gap.startswith("torn.jsonl is cut off")
+
+
 def test_labels_typed_into_a_spreadsheet(report):
     write("own.csv", f"Id;Text;Verdict\n1;{HATE} ;Remove\n2;{HATE};keep\n")
     posts = [comment(id=1), comment(id=2)]

@@ -1,5 +1,6 @@
 """The review page, in headless Chromium."""
 
+import gzip
 import os
 import re
 import shutil
@@ -260,7 +261,6 @@ def test_marks_follow_their_records_into_other_tabs_and_reports(open_queue):
     page.reload()
     press(page, "y")
     assert marks(page) == "rwr"
-    page.reload()
     press(page, "u")
     assert marks(page) == "rw-"
     assert marks(open_queue(queue(4)[1:])) == "w--"
@@ -298,14 +298,15 @@ def test_downloaded_labels_hide_what_they_decide(open_queue):
     assert "5 flags. Right: 4 (80.0%)" in page.inner_text("#decided")
 
 
-def test_rules_overrule_the_slider_both_ways(open_queue):
+def test_the_slider_hides_no_rule_and_what_a_rule_allowed_is_listed_only_by_it(open_queue):
     blocked = [scanned(FINE, 0.01, "rule:scam"), scanned("", None, "rule:banned")]
     page = open_queue([*queue(1), *blocked, scanned(HATE, 1), scanned("Close to it", 0.45)])
+    assert page.locator(".score").all_inner_texts() == ["rule:scam", "rule:banned", "0.9999 hate"]
     page.fill("#threshold", "1")
-    assert page.locator(".score").all_inner_texts() == ["rule:scam", "rule:banned"]
+    assert page.locator(".score").all_inner_texts()[2:] == ["1.0000 not flagged"]
     page.fill("#threshold", "0.4")
-    assert page.locator(".score").all_inner_texts()[2:] == ["0.9999 hate", "0.4500 not flagged"]
-    assert "flags 2 (50.0%), beside 2" in page.inner_text("#at-threshold")
+    assert page.locator(".score").all_inner_texts()[4:] == ["0.4500 not flagged"]
+    assert "flags 3 (75.0%), beside 2" in page.inner_text("#at-threshold")
 
 
 def test_every_flag_is_reached_or_said_to_be_left_out(open_queue):
@@ -367,7 +368,7 @@ def test_the_keyboard_reaches_every_control_and_each_has_a_name(open_queue):
     assert float(page.input_value("#threshold")) == pytest.approx(
         Bundle.open().config.threshold("balanced") + 0.01
     )
-    for _ in range(14):
+    for _ in range(11):
         press(page, "Tab")
         focused = page.locator(":focus")
         assert focused.evaluate("node => getComputedStyle(node).outlineStyle") == "solid"
@@ -376,11 +377,228 @@ def test_the_keyboard_reaches_every_control_and_each_has_a_name(open_queue):
     assert marks(page) == "w"
 
 
+def found(page, query):
+    """The ids that are listed, and what is highlighted in them."""
+    page.fill("#search", query)
+    ids = re.findall(r"id (\d+)", " ".join(page.locator(".origin").all_inner_texts()))
+    return ids, "".join(page.locator(".found").all_text_contents())
+
+
+def test_search_finds_words_as_they_are_typed(open_queue):
+    texts = [
+        "They DIDN\u2019T ask 🙂 us",
+        "Go back\nhome, Zoë",
+        "Tea &amp; toast<br>isn&#39;t (it)",
+    ]
+    link = {"url": "https://a.example/comments/1", "author": "brick"}
+    page = open_queue(
+        [each | link | {"text": text} for each, text in zip(queue(3), texts, strict=True)]
+    )
+    for query, expected in {
+        "didn't": (["0"], "DIDN\u2019T"),
+        "us  they": (["0"], "Theyus"),
+        "back home": (["1"], "backhome"),
+        '"back home" zoe': (["1"], "back\nhomeZoë"),
+        '"home back"': ([], ""),
+        "&": (["2"], "&amp;"),
+        '"toast isn\u2019t" (it': (["2"], "toast<br>isn&#39;t(it"),
+        "brick 🙂": (["0"], "brick🙂"),
+        "2": (["2"], ""),
+        **dict.fromkeys(("hate", "men", "queue", "amp"), ([], "")),
+    }.items():
+        assert found(page, query) == expected, query
+
+
+def near_miss(**fields):
+    return scanned("Close to it", Bundle.open().config.threshold("sensitive") + 0.001) | fields
+
+
+def test_search_tells_what_lies_below_the_slider_and_off_the_page(open_queue):
+    page = open_queue([*queue(1), near_miss(id="near"), scanned(FINE, 0.01), scanned("Close", 0)])
+    assert found(page, "close")[0] == [] and page.is_hidden("#empty")
+    assert "below the slider: 1. Not searched: 2 records" in page.inner_text("#unlisted")
+    page.click("#lower")
+    assert "id near" in page.inner_text("li")
+
+
+@pytest.mark.parametrize(("first", "second"), [(0.97, 0.91), (0.91, 0.97)])
+def test_two_nights_with_different_thresholds(open_report, first, second):
+    for night, (name, threshold) in enumerate([("wed", first), ("thu", second)]):
+        records = (
+            scanned(f"{name} {score}", score, "hate" if score >= threshold else None)
+            for score in (0.905, 0.91, 0.95, 0.97)
+        )
+        os.utime(write(f"nights/{name}.jsonl", jsonl(*records)), (night, night))
+    page = open_report("nights", is_scanned=True)
+    reaching = 6 if second == 0.91 else 2
+    assert float(page.input_value("#threshold")) == second and page.locator("li").count() == 4
+    assert all(each in page.inner_text("#at-threshold") for each in (f"flags {reaching} ", "guess"))
+    page.click("#reset")
+    assert page.locator("li").count() == reaching
+    page.fill("#threshold", "0.95")
+    assert page.locator("li").count() == 4 and "flags 4 " in page.inner_text("#at-threshold")
+    assert "0.9500 not flagged" in page.locator(".score").all_inner_texts()
+
+
+def test_the_summary_gives_the_threshold_and_what_was_not_read(open_report, command):
+    write("in/cut.jsonl.gz", gzip.compress(numbered(200))[:-40])
+    write("in/<b>torn.jsonl", jsonl(HATE, FINE, FINE)[:-9])
+    options = ("--output-dir", "out", "--threshold", 0.61, "--summary", "out/.last-night.json")
+    command("scan", "in", *options, expect=4)
+    page = open_report("out", is_scanned=True)
+    assert page.input_value("#threshold") == "0.61" and "guess" not in page.inner_text("aside")
+    gaps = page.inner_text("#gaps")
+    assert "in/cut.jsonl.gz failed" in gaps and "in/<b>torn.jsonl is cut off" in gaps
+
+
+def test_a_click_and_then_space_or_another_click_keeps_the_mark(open_queue):
+    page = open_queue(queue(2))
+    page.click(".right")
+    press(page, "Space")
+    assert marks(page) == "r-" and page.is_visible(".text")
+    page.dblclick("li + li .wrong")
+    assert marks(page) == "rw"
+    page.click(".clear")
+    assert marks(page) == "-w"
+
+
+def test_undo_after_a_reload_erases_nothing(open_queue):
+    page = open_queue(queue(3))
+    press(page, "y y k k n x")
+    page.reload()
+    press(page, "u")
+    assert marks(page) == "w--" and page.is_disabled("#undo")
+
+
+def test_a_change_after_the_download_is_shown_and_reaches_the_next_report(open_queue):
+    page = open_queue(queue(3))
+    press(page, "y y")
+    assert page.inner_text("#download") == "Download (2 new)"
+    write("labels/1.jsonl", jsonl(*download(page)))
+    assert page.inner_text("#download") == "Download (2)" and page.is_hidden("#outdated")
+    press(page, "Home n x")
+    asked = []
+    page.on("dialog", lambda dialog: (asked.append(dialog.type), dialog.accept()))
+    page.reload()
+    assert asked == ["beforeunload"] and "2 marks changed" in page.inner_text("#outdated")
+    write("labels/2.jsonl", jsonl(*download(page)))
+    assert page.is_hidden("#outdated")
+    page = open_queue(queue(3), "--labels", "labels")
+    assert "1 flag. Right: 0" in page.inner_text("#decided") and marks(page) == "--"
+
+
+def test_a_mark_on_a_rules_flag_is_none_on_another_rules(open_queue):
+    press(open_queue(queue(1, hate_reason="rule:scam")), "y")
+    assert marks(open_queue(queue(1, hate_reason="rule:doxing"))) == "-"
+    assert marks(open_queue(queue(1, hate_reason="rule:scam"))) == "r"
+
+
+def test_marks_of_release_0_2_0_load(open_queue):
+    records = [*queue(1, author="brick"), scanned("Bare words", 0.9, "rule:scam")]
+    page = open_queue(records)
+    stored = {
+        "hatefilter:910ca388207b5e0d1db5641d.1:label": "0 1798700000000",
+        "hatefilter:df39e9cc15fba1f71b9fd5c9.1:label_rule": "1 1798700000001",
+    }
+    page.evaluate("stored => Object.assign(localStorage, stored)", stored)
+    page.reload()
+    assert marks(page) == "rw" and page.inner_text("#download") == "Download (2 new)"
+
+
+def test_an_edit_counts_once_and_a_wrong_flag_against_nobody(open_queue):
+    edited = [each | {"id": "e"} for each in queue(2, author="brick")]
+    records = [*edited, *queue(3, author="flint"), *queue(1, author="moss", id="m")]
+    labels = [records[2] | {"label": 1}, records[3] | {"label": 0}, records[5] | {"label": 0}]
+    page = open_queue(records, "--labels", write("labels.jsonl", jsonl(*labels)))
+    table = [row.split() for row in page.locator("#authors tbody tr").all_inner_texts()]
+    assert table == [["flint", "2", "1", "3", "66.7%"], ["brick", "1", "0", "1", "100.0%"]]
+    press(page, "Space")
+    assert re.search(r"Edited.*\s+Post number 1", page.inner_text("li .edit"))
+    assert "1 edit counted once" in page.inner_text("#title") and page.is_hidden("#left-out")
+
+
+def test_a_reload_keeps_the_slider_the_filters_and_a_marked_near_miss(open_queue):
+    records = [*queue(1, author="brick"), *queue(1, author="flint"), near_miss(author="brick")]
+    page = open_queue(records)
+    page.fill("#threshold", "0")
+    lowest = page.input_value("#threshold")
+    page.select_option("#author", "brick")
+    page.fill("#search", "o")
+    page.click(".near .right")
+    page.reload()
+    kept = [page.input_value(each) for each in ("#threshold", "#author", "#search")]
+    assert kept == [lowest, "brick", "o"] and marks(page) == "-r"
+    page = open_queue([*records, scanned(FINE, 0.01)])
+    assert page.input_value("#threshold") != lowest and marks(page) == "--r"
+
+
+def test_keys_act_on_what_is_in_view(open_queue):
+    records = queue(30, author="brick")
+    records[0]["text"] = "A line\n" * 60 + "The end"
+    page = open_queue(records)
+    page.evaluate("scrollTo(0, 2000)")
+    press(page, "y")
+    assert marks(page).index("r") > 5 and page.evaluate("scrollY") == 2000
+    assert 0 < page.locator(".right[aria-pressed=true]").bounding_box()["y"] < 300
+
+    page.focus("#author")
+    page.select_option("#author", "brick")
+    press(page, "n j")
+    assert "queue.jsonl:2" in page.inner_text("li:focus") and "w" not in marks(page)
+
+    press(page, "Home Space ArrowDown")
+    assert "The end" in page.inner_text("li:focus") and page.evaluate("scrollY") > 400
+    while "The end" in page.inner_text("li:focus"):
+        bottom = page.evaluate("$('li').getBoundingClientRect().bottom - innerHeight")
+        press(page, "ArrowDown")
+    assert bottom < 0
+
+
+@pytest.mark.parametrize("device", [PHONE])
+def test_a_phone_shows_a_table_whole_or_says_that_there_is_more(open_queue):
+    page = open_queue([each | {"author": f"user {each['id']}"} for each in queue(12)])
+    page.tap("summary")
+    page.get_by_role("button", name="Show all 12").tap()
+    assert page.locator("#authors tbody tr:visible").count() == 12
+    panel, last = (page.locator(each).last.bounding_box() for each in ("#authors", "#authors tr"))
+    assert last["y"] + last["height"] < panel["y"] + panel["height"]
+
+
+def test_the_download_has_the_fields_of_by(open_queue, command):
+    records = queue(2, channel="news", meta={"site": "a"}, label="x")
+    options = ("--by", "channel", "--by", "meta.site", "--by", "label")
+    page = open_queue(records, *options)
+    press(page, "y n")
+    rows = [(row["channel"], row["meta.site"], row["label"]) for row in download(page)]
+    assert rows == [("news", "a", 1), ("news", "a", 0)]
+    assert "news" in command("eval", "labels.jsonl", "--by", "channel").out.decode()
+
+
+def test_a_card_shows_what_it_answers_as_anothers_words(open_queue):
+    parent = scanned(HOSTILE, 0.01) | {"id": "p", "author": "<b>fern"}
+    page = open_queue([*queue(1, author="brick", parent_id="p"), parent])
+    assert "Answers a comment by <b>fern" in page.inner_text(".parent")
+    assert "vermin" not in page.inner_text("body")
+    press(page, "Space y")
+    assert page.inner_text("blockquote") == HOSTILE and page.locator("img, b").count() == 0
+    assert page.inner_text(".text") == download(page)[0]["text"] == "Post number 0"
+    assert found(page, "vermin")[0] == []
+
+
+def test_a_card_names_the_field_that_was_flagged(open_report):
+    records = jsonl(
+        {"title": HATE, "body": FINE}, {"title": "About the garden", "body": f"{HATE}!"}
+    )
+    page = open_report(write("a.jsonl", records))
+    origins = page.locator(".origin").all_inner_texts()
+    assert {each[-1]: "from the field title" in each for each in origins} == {"1": True, "2": False}
+
+
 def test_the_page_does_not_grow_with_the_input(command):
     source = write("in.jsonl", numbered(10_000) + jsonl(f"{FINE * 2000} {HATE}"))
     command("scan", source, "-o", "scanned.jsonl")
     command("report", "scanned.jsonl", "--by", "id", "--top", 50)
-    assert os.path.getsize("report.html") < 60_000
+    assert os.path.getsize("report.html") < 80_000
 
 
 def test_an_unscanned_file_is_refused(command):

@@ -1,6 +1,3 @@
-const kindOf = (row) => row.reason ?? "hate";
-const isRule = (row) => kindOf(row).startsWith("rule:");
-
 function choicesFor(row) {
   if (!row.reason) return ["Missed: hate", "Not hate"];
   return isRule(row) ? ["Right", "Wrong"] : [`Right: ${row.reason}`, `Wrong: not ${row.reason}`];
@@ -22,15 +19,37 @@ function showLink(link, address) {
   }
 }
 
-function makeCard(row) {
+function makeQuote(kind, caption, text) {
+  const quote = copyOf("#quote");
+  quote.classList.add(kind);
+  $("figcaption", quote).append(...caption);
+  $("blockquote", quote).textContent = text;
+  return quote;
+}
+
+function quoteParent({ parent, author }) {
+  const whose = parent.author && parent.author === author
+    ? ["their own comment"]
+    : parent.author ? ["a comment by ", element("bdi", parent.author)] : ["another comment"];
+  const lead = parent.isGuess ? "By its place in the file, probably answers " : "Answers ";
+  return makeQuote("parent", [lead, ...whose, ". These words are no part of this one or its score."], parent.text);
+}
+
+const quoteEdit = ({ text, source }) =>
+  makeQuote("edit", ["Edited, and counted once. ", ...(text ? ["Its wording in ", element("bdi", source), ":"] : [])], text);
+
+function makeCard(row, terms) {
   const card = copyOf("#row");
   card.classList.toggle("near", !row.reason);
   $(".score", card).textContent = badgeFor(row);
-  $(".author", card).textContent = row.author ?? "";
+  $(".author", card).append(...highlighted([row.author ?? ""], terms));
+  $(".author", card).hidden = !row.author;
   $(".time", card).textContent = row.when ?? row.time ?? "";
   $(".time", card).title = row.time ?? "";
   showLink($("a", card), row.link);
-  $(".text", card).append(...row.parts.map((part, at) => element(at % 2 ? "mark" : "span", part)));
+  $(".text", card).append(...highlighted(row.parts, terms));
+  if (row.parent) card.prepend(quoteParent(row));
+  $(".body", card).append(...(row.edits ?? []).map(quoteEdit));
   const facts = [
     row.textField && `from the field ${row.textField}`,
     row.targets && `target: ${row.targets.join(", ")}`,
@@ -48,8 +67,9 @@ function makeCard(row) {
 
 function updateCard(card, row, isCurrent) {
   card.classList.toggle("current", isCurrent);
-  $(".text", card).hidden = !row.isShown;
+  for (const words of card.querySelectorAll(".text, blockquote")) words.hidden = !row.isShown;
   $(".show", card).hidden = row.isShown;
   $(".right", card).ariaPressed = row.label === 1;
   $(".wrong", card).ariaPressed = row.label === 0;
+  $(".clear", card).disabled = row.label === null;
 }

@@ -1,13 +1,20 @@
 const BARS = 40;
-const [steps = [], records, hateFlags, otherFlags, decidedMisses] = content.histogram;
+const TABLE_ROWS = 8;
+const { records, hateFlags, otherFlags, waitingMisses } = content.histogram;
 const scored = content.records - content.unscored;
 const between = (low, high, counts) =>
-  steps.reduce((sum, step, at) => (low <= step && step < high ? sum + counts[at] : sum), 0);
-const unflagged = (low, high) =>
-  between(low, high, records) - between(low, high, hateFlags) - between(low, high, otherFlags);
+  counts.reduce((sum, [step, number]) => (low <= step && step < high ? sum + number : sum), 0);
+// A flag that was judged wrong counts against nobody.
+const standing = ({ flagged, wrong = 0 }) => flagged - wrong;
+const COLUMNS = [
+  { heading: "flags", needs: "flagged", cell: (counts) => count(standing(counts)) },
+  { heading: "right", needs: "right", cell: (counts) => count(counts.right) },
+  { heading: "records", needs: "records", cell: (counts) => count(counts.records) },
+  { heading: "share", needs: "records", cell: (counts) => percent(standing(counts), counts.records) },
+];
 const showsReasons = content.reasons.some(([reason]) => reason !== "hate");
 
-// Each is a table and a filter. Its rows are a name, its flags and perhaps its records.
+// Each is a table and a filter. Its rows are a name and its counts.
 const FACETS = [
   {
     name: "day",
@@ -16,14 +23,17 @@ const FACETS = [
     note: content.undated && `No date: ${counted(content.undated, "record")}.`,
   },
   ...content.by.map(({ field, group, rows, values }) => {
-    const shown = group === null ? rows.filter(([, flags]) => flags) : rows;
+    const shown = group === null ? rows.filter(([, counts]) => standing(counts)) : rows;
     return {
       name: field,
       id: group === null ? "author" : `group${group || ""}`,
       rows: shown,
       of: (row) => [group === null ? row.author : row.groups[group]],
-      note: values > shown.length &&
-        `${count(values - shown.length)} more, with no ${shown.length < rows.length ? "flags" : "more flags than these"}.`,
+      note: [
+        values > shown.length &&
+          `${count(values - shown.length)} more, with no ${shown.length < rows.length ? "flags" : "more flags than these"}.`,
+        content.decided.flagged && "Flags that were marked wrong are left out; “right” were confirmed.",
+      ].filter(Boolean).join(" "),
     };
   }),
   { name: "reason", rows: showsReasons ? content.reasons : [], of: (row) => [row.reason] },
@@ -32,7 +42,13 @@ const FACETS = [
 ].filter(({ rows }) => rows.length);
 
 function showTotals() {
-  say("#title", content.title, content.repeated && `(${counted(content.repeated, "repeated record")} counted once)`);
+  const again = [
+    content.repeated && counted(content.repeated, "repeated record"),
+    content.edits && counted(content.edits, "edit"),
+  ].filter(Boolean).join(" and ");
+  say("#title", content.title, again && `(${again} counted once)`);
+  $("#gaps").hidden = !content.gaps.length;
+  $("#gaps").append(...content.gaps.map((gap) => element("p", gap)));
   say("#read", count(content.records));
   say("#scored", count(scored));
   say("#flagged", `${count(content.flagged)} (${percent(content.flagged, scored)})`);
@@ -56,53 +72,66 @@ function showHistogram() {
 function showFacet(facet, onChoice) {
   const { name, id = name, rows, note } = facet;
   const panel = Object.assign($("#figures").appendChild(copyOf("#table")), { id: `${id}s` });
-  $("h2", panel).textContent = $(".scrolls", panel).ariaLabel = `Flags by ${name}`;
+  $("h2", panel).textContent = `Flags by ${name}`;
   $("p", panel).textContent = note || "";
-  const headings = [name, "flags", "records", "share"].slice(0, rows[0].length > 2 ? 4 : 2);
-  $("thead tr", panel).append(...headings.map((heading) => element("th", heading)));
+  const columns = COLUMNS.filter(({ needs }) => needs in rows[0][1]);
+  $("thead tr", panel).append(element("th", name), ...columns.map(({ heading }) => element("th", heading)));
   const select = Object.assign($("#filters").appendChild(element("select")), { id, ariaLabel: name, onchange: onChoice });
   select.add(new Option(`Any ${name}`, ""));
-  const most = rows.reduce((high, [, flags]) => Math.max(high, flags), 1);
+  const most = rows.reduce((high, [, counts]) => Math.max(high, standing(counts)), 1);
   facet.select = select;
-  facet.buttons = rows.map(([value, flags, all]) => {
+  facet.buttons = rows.map(([value, counts]) => {
     select.add(new Option(value, value));
     // The keyboard has the select, and is spared a stop at every row.
     const button = Object.assign(element("button", value), { value, tabIndex: -1 });
-    button.style.setProperty("--bar", `${(100 * flags) / most}%`);
+    button.style.setProperty("--bar", `${(100 * standing(counts)) / most}%`);
     button.onclick = () => {
       select.value = select.value === value ? "" : value;
       onChoice();
     };
     const line = $("tbody", panel).appendChild(element("tr"));
     line.appendChild(element("th")).append(button);
-    const cells = [count(flags), ...(all ? [count(all), percent(flags, all)] : [])];
-    line.append(...cells.map((cell) => element("td", cell)));
+    line.append(...columns.map(({ cell }) => element("td", cell(counts))));
     return button;
   });
+  const more = $(".more", panel);
+  const showRows = (isWhole) => {
+    [...$("tbody", panel).rows].forEach((line, at) => (line.hidden = !isWhole && at >= TABLE_ROWS));
+    more.textContent = isWhole ? "Show fewer" : `Show all ${count(rows.length)}`;
+    more.onclick = () => showRows(!isWhole);
+  };
+  more.hidden = rows.length <= TABLE_ROWS;
+  showRows(false);
 }
 
-function showThreshold(threshold) {
-  // The scan had its reason to pass these, such as an allow rule, and would have it again.
-  const passed = unflagged(Math.max(threshold, content.threshold), Infinity);
-  const reaching = between(threshold, Infinity, records) - passed;
+// `chosen` is null while the flags are listed as they were scanned.
+function showThreshold(chosen) {
+  const threshold = chosen ?? content.threshold;
+  const reaching = between(threshold, Infinity, records);
   const others = between(-1, threshold, otherFlags);
+  const passed = reaching - between(threshold, Infinity, hateFlags) - between(threshold, Infinity, otherFlags);
+  const lower = between(0, threshold, hateFlags);
   $("#threshold").value = threshold / STEPS;
-  $("#reset").hidden = threshold === content.threshold;
+  say("#reset", chosen === null ? passed + lower && "List by this threshold" : "Back to the flags as scanned");
   say("#at-threshold",
     `--threshold ${score(threshold)} flags ${count(reaching)} (${percent(reaching, scored)})` +
       (others ? `, beside ${count(others)} for harms or rules.` : "."),
-    passed && `The scan let ${count(passed)} more pass.`,
+    chosen === null && (content.isGuess
+      ? "That threshold is a guess from the latest flags."
+      : "That is the latest scan's threshold."),
+    chosen === null && passed && `Of those, ${count(passed)} went unflagged, by an allow rule or a higher threshold.`,
+    chosen === null && lower && `Listed too: ${counted(lower, "flag")} from a lower threshold.`,
     threshold > 0 && threshold === content.lowestThreshold &&
       "Lower scores may be the gate's; scan again with a lower threshold to go below.");
   [...$("#histogram").children].forEach((bar, at) =>
     bar.classList.toggle("over", ((at + 0.5) * STEPS) / BARS >= threshold));
-  showLeftOut(threshold);
+  showLeftOut(chosen ?? Infinity);
 }
 
 function showLeftOut(threshold) {
   const { rows, limits } = content;
-  const flags = content.flagged - content.decided.flagged - rows.filter((row) => row.reason).length;
-  const misses = unflagged(threshold, content.threshold) - between(threshold, content.threshold, decidedMisses) -
+  const flags = content.waitingFlags - rows.filter((row) => row.reason).length;
+  const misses = between(threshold, Infinity, waitingMisses) -
     rows.filter((row) => !row.reason && row.step >= threshold).length;
   const limit = rows.length < limits.rows
     ? `${count(limits.characters)} characters.`

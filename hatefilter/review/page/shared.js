@@ -9,6 +9,7 @@ const score = (step) => (step / STEPS).toFixed(4);
 const percent = (part, whole) => `${(whole ? (100 * part) / whole : 0).toFixed(1)}%`;
 const counted = (number, noun) => `${count(number)} ${noun}${number === 1 ? "" : "s"}`;
 const copyOf = (template) => $(template).content.firstElementChild.cloneNode(true);
+const isRule = (row) => row.reason?.startsWith("rule:");
 const textOf = (row) => row.parts.join("");
 
 function element(tag, text = "") {

@@ -1,0 +1,43 @@
+let isPointing = false;
+
+// After a choice by mouse or touch the keys are for the cards again, not for that control.
+function onChoice() {
+  filter();
+  if (isPointing) focusCurrent();
+}
+
+document.addEventListener("pointerdown", () => (isPointing = true));
+document.addEventListener("keydown", (event) => ((isPointing = false), onKey(event)));
+window.addEventListener("scroll", followView, { passive: true });
+window.addEventListener("storage", ({ key }) => key?.startsWith(VIEW_PREFIX) || onMarksElsewhere());
+$("#rows").addEventListener("focusin", ({ target }) => {
+  current = [...cards].find(([, card]) => card.contains(target))[0];
+  draw();
+});
+$("#threshold").oninput = ({ target }) => setThreshold(target.value * STEPS);
+$("#reset").onclick = () => ($("#threshold").focus(), setThreshold(threshold === null ? content.threshold : null));
+$("#lower").onclick = () => (setThreshold(content.lowestThreshold), goTo(current));
+$("#search").oninput = filter;
+$("#status").onchange = onChoice;
+$("#reveal").onchange = () => (revealAll(), draw());
+$("#undo").onclick = undo;
+$("#download").onclick = download;
+$("#previous").onclick = () => turnTo(pageOf(current) - 1);
+$("#next").onclick = () => turnTo(pageOf(current) + 1);
+$("#page").onchange = ({ target }) => {
+  current = listed[target.value * PAGE_ROWS];
+  isPointing ? goTo(current) : draw();
+};
+
+$("#figures").open = matchMedia("(min-width: 60rem)").matches;
+showTotals();
+showHistogram();
+for (const facet of FACETS) showFacet(facet, onChoice);
+say("#unexplained", content.rows.length > content.limits.explained &&
+  `The words behind a score are highlighted in the ${count(content.limits.explained)} most urgent comments.`);
+loadMarks();
+revealAll();
+restoreView();
+// Take up the work where it was left, which the browser's own scrolling would undo.
+history.scrollRestoration = "manual";
+if (marked().length) goTo(listed.find((row) => row.label === null));
