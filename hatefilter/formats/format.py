@@ -2,12 +2,14 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol, runtime_checkable
 
+from hatefilter.errors import InputError
 from hatefilter.formats.options import ReadOptions, WriteOptions
 from hatefilter.formats.origin import Origin
-from hatefilter.records.batch import Collector, Part, Reject
+from hatefilter.records.batch import Batch, Collector, Part, Record, Reject
 from hatefilter.records.results import Results
 from hatefilter.records.table import Table
 from hatefilter.streams.blocks import Blocks
@@ -88,3 +90,12 @@ class Format:
     splits_at_lines: bool = False
     # Further names for --from, and what each does to the options.
     presets: Mapping[str, Callable[[ReadOptions], ReadOptions]] = field(default_factory=dict)
+
+
+def first_records(format_: Format, head: Head) -> list[Record]:
+    batches: list[Batch] = []
+    collector = Collector("", batches.append)
+    with suppress(InputError):  # the head is cut off
+        format_.reader(head).read(iter([head.content]), collector)
+    collector.flush()
+    return [record for batch in batches for record in batch.records]

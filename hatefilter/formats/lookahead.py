@@ -2,16 +2,22 @@
 
 from array import array
 from collections import deque
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection
 from itertools import chain
 from operator import attrgetter
 from typing import Any
 
 from hatefilter.formats.fields import fields_of
 from hatefilter.records.batch import Batch, Part, Record
-from hatefilter.records.context import Pairs, Surroundings, without_copies
+from hatefilter.records.context import (
+    Pairs,
+    Surroundings,
+    comparable,
+    is_own,
+    memorable,
+    without_copies,
+)
 from hatefilter.records.finder import Texts
-from hatefilter.records.names import Standing, standing
 from hatefilter.records.table import Table
 
 # So many records are settled at once, with a margin before and after them in view. They are
@@ -93,7 +99,7 @@ class Lookahead:
                 end = at
                 break
             self._records[at].texts = without_copies(pairs)
-        self._remember(chain.from_iterable(filter(None, texts[start:end])))
+        self._remember(memorable(chain.from_iterable(filter(None, texts[start:end]))))
         self._settled = end
         return end < len(texts)
 
@@ -102,36 +108,33 @@ class Lookahead:
         end = self._settled = start + count
         in_view = self._in_view(max(0, start - MARGIN), end + MARGIN)
         around = Surroundings(in_view, self._fields_at, self._among_earlier)
-        main: Pairs = []
+        main: list[str] = []
         for at, texts in enumerate(self._texts[start:end], start):
             if at not in in_view or not texts:
-                main += texts or ()
+                main += memorable(texts or ())
                 continue
             record, (own, context) = self._records[at], around.sort(at)
             main += own
             record.texts = without_copies(texts)
             if context:
                 record.with_context = record.texts
-                record.texts = [pair for pair in record.texts if pair[1].strip() not in context]
+                record.texts = [pair for pair in record.texts if comparable(*pair) not in context]
         self._remember(main)
 
-    def _remember(self, main: Iterable[tuple[str, str]]) -> None:
-        aside = Standing.ASIDE  # a title that is one record's only text may be another's own
-        self._hashes.fromlist(
-            [hash(text.strip()) for key, text in main if standing(key) is not aside]
-        )
+    def _remember(self, texts: list[str]) -> None:
+        self._hashes.fromlist(list(map(hash, texts)))
 
     def _in_view(self, start: int, end: int) -> dict[int, Pairs]:
         """The records with several texts, and those whose only text is among theirs."""
         texts = self._texts[start:end]
         found = {
-            at: [(field, text.strip()) for field, text in each]
+            at: [(field, comparable(field, text)) for field, text in each]
             for at, each in enumerate(texts, start)
             if each and len(each) > 1
         }
         carried = {text for pairs in found.values() for _, text in pairs}
         for at, each in enumerate(texts, start):
-            if each and len(each) == 1 and (text := each[0][1].strip()) in carried:
+            if each and len(each) == 1 and (text := comparable(*each[0])) in carried:
                 found[at] = [(each[0][0], text)]
         return found
 
@@ -158,6 +161,11 @@ class Lookahead:
         self._settled -= first
         if len(self._hashes) > 2 * REMEMBERED_TEXTS:
             del self._hashes[:-REMEMBERED_TEXTS]
+
+
+def may_carry_context(table: Table | None, record: Record) -> bool:
+    texts = without_copies(record.texts or [])
+    return len({field for field, _ in texts if not is_own(fields_of(table, record), field)}) > 1
 
 
 def _is_mixed(pairs: Pairs) -> bool:

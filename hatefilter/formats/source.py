@@ -13,8 +13,8 @@ from hatefilter.formats.foreign import (
     refuse_known_binary,
     refuse_other_text,
 )
-from hatefilter.formats.format import SAMPLE_BYTES, Head
-from hatefilter.formats.lookahead import Lookahead
+from hatefilter.formats.format import SAMPLE_BYTES, Head, first_records
+from hatefilter.formats.lookahead import Lookahead, may_carry_context
 from hatefilter.formats.options import ReadOptions
 from hatefilter.formats.origin import Allowance, Origin
 from hatefilter.formats.registry import BINARY_SUFFIXES, CATCH_ALLS, binary_format, text_format
@@ -71,7 +71,7 @@ class Source:
         self.table, self.has_parts = self.reader.table, self.reader.has_parts
         self.is_empty = head.is_whole and not head.content.strip()
         is_plain = (codec, encoding, line_end_of(head.content)) == (None, "utf-8", b"\n")
-        self.is_splittable = format_.splits_at_lines and is_plain
+        self._splits_at_lines, self._format = format_.splits_at_lines and is_plain, format_
 
     @classmethod
     def of_file(
@@ -92,6 +92,16 @@ class Source:
     def first_lines(self) -> list[str]:
         """Without the blank ones."""
         return list(filter(str.strip, decode(self._head.content[:SAMPLE_BYTES]).splitlines()))
+
+    @property
+    def is_splittable(self) -> bool:
+        """Not if its first records may carry context: a piece would see too little to tell."""
+        if not self._splits_at_lines or self._head.options.text_fields:
+            return self._splits_at_lines
+        return not any(
+            may_carry_context(self.table, record)
+            for record in first_records(self._format, self._head)
+        )
 
     def read(self, deliver: Callable[[Batch], None]) -> None:
         """Whatever was read before an error is still delivered."""

@@ -1,13 +1,13 @@
 """The files of an X (Twitter) archive, as `tweets.js`: a JSON array behind an assignment."""
 
 import re
-from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 from hatefilter.errors import InputError
 from hatefilter.formats import looks
 from hatefilter.formats.foreign import NotADumpError
-from hatefilter.formats.format import Format, Head, Reader
+from hatefilter.formats.format import Format, Head, Reader, first_records
 from hatefilter.formats.json.format import JSON
 from hatefilter.formats.json.raw import parse, to_json
 from hatefilter.records import names
@@ -55,15 +55,10 @@ class _ArchiveScriptReader(Reader):
         """X adds kinds of file, so one that its name does not settle is judged by its start."""
         if _NOT_SAID.match(self._kind):
             return False
-        batches: list[Batch] = []
-        collector = Collector("", batches.append)
-        with suppress(InputError):  # the start is cut off
-            JSON.reader(self.head).read(iter([self.head.content[self._start :]]), collector)
-        collector.flush()
+        start = replace(self.head, content=self.head.content[self._start :])
         return any(
             names.is_text(field.rpartition(".")[2]) or looks.is_sentence(text)
-            for batch in batches
-            for record in batch.records
+            for record in first_records(JSON, start)
             for field, text in record.texts or ()
         )
 

@@ -3,21 +3,26 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping
 from functools import lru_cache
-from itertools import chain
+from itertools import chain, islice
 from operator import itemgetter
 from typing import Any
 
+from hatefilter.records import names
 from hatefilter.records.names import Standing, standing
 from hatefilter.records.platforms import about
 from hatefilter.records.prose import is_count
 from hatefilter.records.shapes import OUTERMOST
+from hatefilter.records.threads import openers_among, reply_prefix
 
 Pairs = list[tuple[str, str]]
 _MANY = 3  # authors who, with the same words beside different comments, make those context
 # A field holds neighbours' words if this share of them, and so many, are seen to be.
 _NEIGHBOURS_SHARE, _FEWEST_NEIGHBOURS = 0.25, 5
 _COPIED_SHARE, _REPEATED_SHARE = 0.5, 0.9
+_RAID_SHARE = 0.25  # where fewer of a field's values repeat, those that do were pasted
 _MOST_OWNERS = 8  # of one text, whose authors are looked up
+_OWN_WRITING = names.WORDED - {"post", "question", "answer", "reply"} | {"note", "notes"}
+_AS_TITLE = "\0"  # before a remembered title, which may be another record's own too
 _text = itemgetter(1)
 
 
@@ -25,7 +30,8 @@ class Surroundings:
     """Some records of one input, by their places.
 
     A record's main text is its author's, however often it is posted. A text beside it is context
-    if it is another's main text, if its field often holds those, or if many authors carry it.
+    if its field holds others' main texts, if many authors carry it, or if it is the title of a
+    thread that another opened.
     """
 
     def __init__(
@@ -39,12 +45,14 @@ class Surroundings:
         self._ranking = ranking = _Ranking(texts.values())
         self._authors: dict[int, str | int] = {}
         self._shared: dict[tuple[str, str], bool] = {}
+        self._openers: dict[tuple[str, str], set[str | int]] = {}
         self._owners: dict[str, list[tuple[int, str]]] = defaultdict(list)
         self._carriers: dict[str, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
         # Most texts come once, and tell nothing.
         counts = Counter(map(_text, chain.from_iterable(texts.values())))
         earlier = among_earlier(counts.keys())
         self._recurring = earlier.union(text for text, count in counts.items() if count > 1)
+        self._earlier_titles = among_earlier([_AS_TITLE + text for text in self._recurring])
         for at, pairs in texts.items():
             if not self._recurring.isdisjoint(map(_text, pairs)):
                 first, comment = ranking.first_of(pairs)
@@ -55,29 +63,40 @@ class Surroundings:
                         self._carriers[field][text].append(at)
         self._earlier = earlier - self._owners.keys()
         self._neighbours = {
-            field: owned
-            for field, carried in self._carriers.items()
-            if (owned := sum(self._is_owned(field, text) for text in carried))
-            >= _NEIGHBOURS_SHARE * ranking.distinct(field)
+            field: copies for field in self._carriers if (copies := self._count_copies(field))
         }
 
-    def sort(self, at: int) -> tuple[Pairs, set[str]]:
-        """This record's main texts, and the texts in it that its author did not write."""
+    def _count_copies(self, field: str) -> int:
+        """Of others' main texts, up to the number that settles it. 0 if they are the exception."""
+        carried = self._carriers[field]
+        owned = [text for text in carried if self._is_owned(field, text)]
+        if len(owned) < _NEIGHBOURS_SHARE * self._ranking.distinct(field):
+            return 0
+        copies = (
+            text in self._earlier or self._is_anothers(carried[text][0], field, text)
+            for text in owned
+        )
+        return sum(islice(filter(None, copies), _FEWEST_NEIGHBOURS))
+
+    def sort(self, at: int) -> tuple[list[str], set[str]]:
+        """What to remember of this record, and the texts in it that its author did not write."""
         pairs, leads = self._texts[at], self._ranking.leads
         first, comment = self._ranking.first_of(pairs)
         main = [pair for pair in pairs if not leads(first, pair[0])]
-        if not self._neighbours and self._recurring.isdisjoint(map(_text, pairs)):
-            return main, set()
-        if self._is_blank(at, first, comment):
-            main = []
-        own = set(map(_text, main))
-        own.update(
-            text
-            for field, text in pairs
-            if text not in own
-            and (not self._is_context(at, field, text) or _is_own(self._fields_at(at), field))
-        )
-        return main, set(map(_text, pairs)) - own
+        context: set[str] = set()
+        if self._neighbours or not self._recurring.isdisjoint(map(_text, pairs)):
+            if self._is_blank(at, first, comment):
+                main = []
+            own = set(map(_text, main))
+            own.update(
+                text
+                for field, text in pairs
+                if text not in own
+                and (not self._is_context(at, field, text) or is_own(self._fields_at(at), field))
+            )
+            context = set(map(_text, pairs)) - own
+        titles = (text for field, text in pairs if names.is_title(field) and text not in context)
+        return memorable(main) + [_AS_TITLE + text for text in titles], context
 
     def _is_blank(self, at: int, field: str, text: str) -> bool:
         """Then what seems its main text is a neighbour's, or a title that earlier comments have."""
@@ -86,20 +105,35 @@ class Surroundings:
         return self._is_shared(field, text) and self._carriers[field][text][0] < at
 
     def _is_context(self, at: int, field: str, text: str) -> bool:
+        copies, is_title = self._neighbours.get(field, 0), names.is_title(field)
+        if is_title and (openers := self._openers_of(field, text)):
+            return self._author(at) not in openers
+        # Two people may paste the same words, so one match is no proof in a field for their own.
+        may_copy = names.is_surroundings(field) or copies > _is_for_writing(field) * (_MANY - 1)
         return (
-            text in self._earlier
-            or self._neighbours.get(field, 0) >= _FEWEST_NEIGHBOURS
+            (copies >= _FEWEST_NEIGHBOURS and not is_title)
+            or (may_copy and (text in self._earlier or self._is_anothers(at, field, text)))
+            or self._is_anothers(at, field, text, is_under_it=True)
             or self._is_shared(field, text)
-            or self._is_anothers(at, field, text, or_under=field)
         )
+
+    def _openers_of(self, field: str, text: str) -> set[str | int]:
+        if len(carriers := self._carriers[field].get(text, ())) < 2:
+            return set()
+        if (field, text) not in self._openers:
+            is_new = _AS_TITLE + text not in self._earlier_titles and text not in self._owners
+            found = openers_among(((at, self._fields_at(at)) for at in carriers), is_new)
+            self._openers[field, text] = set(map(self._author, found))
+        return self._openers[field, text]
 
     def _is_owned(self, field: str, text: str) -> bool:
         owners = self._owners.get(text, ())
         return text in self._earlier or any(self._ranking.leads(each, field) for _, each in owners)
 
-    def _is_anothers(self, at: int, field: str, text: str, or_under: str | None = None) -> bool:
+    def _is_anothers(self, at: int, field: str, text: str, is_under_it: bool = False) -> bool:
+        """Their main text: in a field that ranks above this one, or else in this very field."""
         return any(
-            (self._ranking.leads(under, field) or under == or_under)
+            (under == field if is_under_it else self._ranking.leads(under, field))
             and self._author(owner) != self._author(at)
             for owner, under in self._owners.get(text, [])[:_MOST_OWNERS]
         )
@@ -108,7 +142,10 @@ class Surroundings:
         if len(carriers := self._carriers[field].get(text, ())) < _MANY - 1:
             return False
         if (field, text) not in self._shared:
-            many = _MANY - self._ranking.is_repeating(field)
+            repeats, filled = self._ranking.repeats[field], self._ranking.filled[field]
+            if repeats < _RAID_SHARE * filled and not names.is_surroundings(field):
+                return False
+            many = _MANY - (self._ranking.is_repeating(field) and repeats > len(carriers))
             comments = (self._ranking.first_of(self._texts[at])[1] for at in carriers)
             self._shared[field, text] = _has_distinct(comments, many) and _has_distinct(
                 map(self._author, carriers), many
@@ -118,7 +155,11 @@ class Surroundings:
     def _author(self, at: int) -> str | int:
         """Records that name none are taken to differ."""
         if at not in self._authors:
-            self._authors[at] = about(self._fields_at(at)).author or at
+            record = self._fields_at(at)
+            others = (each for key, each in record.items() if names.may_name_writer(key))
+            self._authors[at] = (
+                about(record).author or "".join(map(str, filter(None, others))) or at
+            )
         return self._authors[at]
 
 
@@ -129,13 +170,13 @@ class _Ranking:
         self._values: dict[str, dict[str, int]] = defaultdict(dict)
         for (field, text), count in Counter(chain.from_iterable(records)).items():
             self._values[field][text] = count
-        self._filled = {field: sum(values.values()) for field, values in self._values.items()}
-        self._repeats = {
+        self.filled = {field: sum(values.values()) for field, values in self._values.items()}
+        self.repeats = {
             field: sum(count for count in values.values() if count > 1)
             for field, values in self._values.items()
         }
         self._order = {
-            field: (standing(field), -len(values), -self._filled[field])
+            field: (standing(field), -len(values), -self.filled[field])
             for field, values in self._values.items()
         }
         self._leads: dict[tuple[str, str], bool] = {}
@@ -154,7 +195,7 @@ class _Ranking:
         return len(self._values[field])
 
     def is_repeating(self, field: str) -> bool:
-        return self._repeats[field] >= _REPEATED_SHARE * self._filled[field]
+        return self.repeats[field] >= _REPEATED_SHARE * self.filled[field]
 
     def leads(self, first: str, second: str) -> bool:
         """Whether the main text is in one field and not the other. In doubt it is in both."""
@@ -170,9 +211,21 @@ class _Ranking:
             return higher < lower and (is_plain or len(values) >= len(others))
         if self.is_repeating(second) and len(values) >= 2 * len(others):
             return True
-        margins = len(values) - len(others), self._filled[first] - self._filled[second]
+        margins = len(values) - len(others), self.filled[first] - self.filled[second]
         is_fuller = min(margins) >= 0 and any(margins)
         return is_fuller and len(values.keys() & others.keys()) >= _COPIED_SHARE * len(others)
+
+
+def comparable(field: str, text: str) -> str:
+    text = text.strip()
+    return (
+        text[prefix.end() :] if (prefix := reply_prefix(text)) and names.is_title(field) else text
+    )
+
+
+def memorable(main: Iterable[tuple[str, str]]) -> list[str]:
+    """A title that is one record's only text may be another's own."""
+    return [text.strip() for field, text in main if standing(field) is not Standing.ASIDE]
 
 
 def without_copies(texts: Pairs) -> Pairs:
@@ -186,6 +239,10 @@ def without_copies(texts: Pairs) -> Pairs:
     return [(field, text) for text, field in fields.items()]
 
 
+def _is_for_writing(field: str) -> bool:
+    return names.is_title(field) or names.simplify(field.rpartition(".")[2]) in _OWN_WRITING
+
+
 def _has_distinct(values: Iterable[object], many: int) -> bool:
     met = set()
     for value in values:
@@ -195,7 +252,7 @@ def _has_distinct(values: Iterable[object], many: int) -> bool:
     return False
 
 
-def _is_own(record: Any, path: str) -> bool:
+def is_own(record: Any, path: str) -> bool:
     """As a retweeted post, a poll or a prompt is, which many records may have."""
     for key in path.split("."):
         inner = record if isinstance(record, dict) else {}

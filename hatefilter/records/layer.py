@@ -7,6 +7,7 @@ from hatefilter.records.borrowed import own_elements, without_fallback
 from hatefilter.records.prose import is_prose, may_hold_prose, sentences_in
 from hatefilter.records.shapes import RECORD, TURN, Field, Reading
 from hatefilter.records.text import is_segmented, text_of
+from hatefilter.records.threads import opens
 from hatefilter.records.turns import are_turns
 
 # What a value lies within, as bits.
@@ -56,7 +57,9 @@ class Layer:
 
     def _object(self, value: dict[str, Any], outer: Field, path: str, within: int) -> None:
         shape = outer.inner.shape(tuple(value))
-        if shape.comments and not any(_is_comment(key, value[key]) for key in shape.comments):
+        if shape.comments and (
+            not any(_is_comment(key, value[key]) for key in shape.comments) or opens(value)
+        ):
             shape = outer.inner.post_shape(tuple(value))
         self.is_envelope |= shape.is_envelope
         for fallback in shape.fallbacks:

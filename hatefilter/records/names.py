@@ -43,10 +43,13 @@ _NOT_TEXT = _names(
 _PEOPLE = _names(
     "author authors user users account commenter owner sender from profile creator member members"
 )
-_ASIDES = _names(
-    """title subject headline heading name topic article story thread page context parent
+_TITLES = _names("title subject heading topic thread")
+_SURROUNDINGS = _names(
+    """headline article story page context parent
     prev previous preceding next succ following before after above below"""
 )
+_ASIDES = _TITLES | _SURROUNDINGS | {"name"}
+_WRITERS = _PEOPLE | _names("name username poster by handle login uid email ip reviewer customer")
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[^\W_A-Za-z]+")
 _ID = re.compile(r"-[\w-]+|(?=\D*+\d)\S+")
 _CACHED_NAMES = 8192
@@ -72,6 +75,23 @@ def standing(path: str) -> Standing:
         return Standing.ASIDE
     is_named = is_text(last) or simplify(last) in _SAID | WRAPPED_TEXT
     return Standing.NAMED if is_named else Standing.UNKNOWN
+
+
+@lru_cache(_CACHED_NAMES)
+def is_surroundings(path: str) -> bool:
+    """As `prev` or `article_title`: the name says that the words are someone else's."""
+    return not _SURROUNDINGS.isdisjoint(_words(path))
+
+
+@lru_cache(_CACHED_NAMES)
+def is_title(path: str) -> bool:
+    return not (_TITLES.isdisjoint(_words(path)) or is_surroundings(path))
+
+
+@lru_cache(_CACHED_NAMES)
+def may_name_writer(name: str) -> bool:
+    words = [word for word in _words(name) if word not in ("id", "name")] or _words(name)
+    return len(words) == 1 and words[0] in _WRITERS
 
 
 def simplify(name: str) -> str:

@@ -27,7 +27,8 @@ _is_code = re.compile(
     | (?= (?:\D*+\d){{3}} | (?=\D*+\d) [^_:/-]*+[_:/-] ) [\w.:/-]++""",
     re.ASCII | re.IGNORECASE | re.VERBOSE,
 ).fullmatch
-_LONGEST_NAME = 5  # words
+_LONGEST_NAME, _MOST_NAME_LETTERS = 5, 60  # the first in words
+_ends_a_clause = re.compile(r"[!?。，！？؟।]|\w{4}\.\s*$").search
 _IN_NAMES = frozenset("al bin da de del den der di do dos du e el la le of the van von y".split())
 
 
@@ -49,6 +50,17 @@ def is_sentence(value: str) -> bool:
         or (len(words) > PROSE_WORDS and value.isupper())
         or any(word.islower() and word not in _IN_NAMES for word in words)
     )
+
+
+def is_name(value: str, in_any_case: bool) -> bool:
+    """Of a person or a place. A script without capitals or spaces does not show that by itself."""
+    if len(value) > _MOST_NAME_LETTERS or _ends_a_clause(value):
+        return False
+    words = [word for word in value.split() if word[0].isalpha()]
+    if in_any_case:
+        return len(words) <= _LONGEST_NAME
+    capitals = [word[0].isupper() for word in words if word not in _IN_NAMES]
+    return len(capitals) <= PROSE_WORDS and all(capitals)
 
 
 def sentences_in(label: object) -> list[str]:

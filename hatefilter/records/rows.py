@@ -15,6 +15,7 @@ from hatefilter.records.repeats import object_of
 from hatefilter.records.shapes import OUTERMOST, TESTS, Field, Reading, Scope
 from hatefilter.records.table import Table
 from hatefilter.records.text import text_of
+from hatefilter.records.threads import marks_among, opens
 
 RowTexts = Callable[[list[str]], Texts]
 Spellings = Callable[[str], Iterable[str]]
@@ -45,6 +46,7 @@ def row_finder(table: Table, spellings: Spellings) -> RowTexts | None:
     if not columns:
         return None
     other_cells = itemgetter(*others, others[0]) if others else None  # a tuple, even of one
+    may_open = marks_among(tuple(table.keys)).may_open
 
     def texts_of(cells: list[str]) -> Texts:
         texts = []
@@ -52,7 +54,10 @@ def row_finder(table: Table, spellings: Spellings) -> RowTexts | None:
             if (text := text_of(cells[at])) and (not takes or takes(text)):
                 for spelling in spellings(text):
                     texts.append((key, spelling))
-        if posts and not any(cells[at].strip() for at in comments):
+        if posts and (
+            not any(cells[at].strip() for at in comments)
+            or (may_open and opens(dict(zip(table.keys, cells, strict=False))))
+        ):
             for at in posts:
                 if TESTS[readings[at]](cells[at]):
                     texts += _texts_in(table.keys[at], cells[at], spellings)

@@ -5,6 +5,7 @@ from copy import copy
 
 import numpy as np
 from msgspec.structs import replace
+from numpy.typing import NDArray
 
 from hatefilter.records.batch import Record
 from hatefilter.records.names import Standing, standing
@@ -38,6 +39,11 @@ class BatchTexts:
         other = copy(self)
         other.all = texts
         return other
+
+    @property
+    def have_company(self) -> NDArray[np.bool_]:
+        """For each text, whether its record has another."""
+        return np.repeat(self._counts > 1, self._counts)
 
     def highest(self, text_steps: Steps) -> Steps:
         """For each record, the highest among its texts."""

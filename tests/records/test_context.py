@@ -128,6 +128,103 @@ def test_ones_own_earlier_comment_counts_in_a_title():
     assert texts(jsonl(*rows)) == [HATE, f"{FINE}|{HATE}"]
 
 
+def thread(count, opener, reply, title="title"):
+    rows = [{"user": f"u{n}", title: HATE, "text": said(n), **reply} for n in range(count)]
+    return [rows[0] | opener, *rows[1:]]
+
+
+def blamed(rows, kind="jsonl"):
+    return [
+        row["text"]
+        for row, found in zip(rows, texts(FORMATS[kind](rows)), strict=True)
+        if HATE in found
+    ]
+
+
+@pytest.mark.parametrize("kind", FORMATS)
+@pytest.mark.parametrize("count", [2, 70])
+@pytest.mark.parametrize(
+    ("opener", "reply", "title"),
+    [
+        ({"parent_id": None}, {"parent_id": 7}, "title"),
+        ({"post_number": 1}, {"post_number": 2}, "title"),
+        ({}, {"thread_id": 4}, "title"),
+        ({}, {}, "subject"),
+        ({"title": HATE}, {"title": f"RE: Re: {HATE}"}, "title"),
+        ({"post_number": 1}, {"post_number": 2}, "thread_title"),
+        ({"id": "t3"}, {"id": "c8", "topic_id": "t3"}, "topic_title"),
+        ({}, {"thread_starter": "u0"}, "thread_title"),
+    ],
+    ids=str,
+)
+def test_only_its_opener_answers_for_a_threads_title(opener, reply, title, count, kind, short_view):
+    assert blamed(thread(count, opener, reply, title), kind) == [said(0)]
+
+
+def test_the_opener_is_the_earliest_of_each_thread():
+    rows = [
+        {"user": f"u{n}", "thread_id": n // 3, "time": 100 - n, "title": HATE, "text": said(n)}
+        for n in range(6)
+    ]
+    assert blamed(rows) == [said(2), said(5)]
+
+
+@pytest.mark.parametrize(
+    ("first", "rest"),
+    [
+        ({}, {}),
+        ({}, {"parent_id": None}),
+        ({}, {"thread_id": 4, "parent_id": 7}),
+        ({"parent_id": None}, {"article_id": 4, "parent_id": 7}),
+    ],
+    ids=str,
+)
+def test_no_commenter_answers_for_a_headline_or_a_missing_opener(first, rest):
+    assert blamed(thread(5, first, rest)) == []
+
+
+@pytest.mark.parametrize("kind", FORMATS)
+@pytest.mark.parametrize(
+    ("who", "field"),
+    [("author", "title"), ("poster", "subject"), ("by", "note"), ("x", "signature")],
+)
+def test_one_author_answers_for_each_repeat(who, field, kind, short_view):
+    rows = [{who: "ann", field: HATE, "text": said(n)} for n in range(70)]
+    assert len(blamed(rows, kind)) == 70
+
+
+@pytest.mark.parametrize("field", ["title", "subject", "signature", "summary"])
+@pytest.mark.parametrize("between", [0, 70])
+def test_two_authors_may_post_the_same_words_in_different_fields(field, between, short_view):
+    rows = [{"user": "ann", "text": HATE}, *({"text": said(n)} for n in range(between))]
+    assert blamed([*rows, {"user": "bob", "text": FINE, field: HATE}]) == [HATE, FINE]
+
+
+@pytest.mark.parametrize("field", ["title", "x"])
+@pytest.mark.parametrize(("count", "pasted"), [(2, 2), (30, 1), (30, 4)])
+def test_words_pasted_into_a_field_of_ones_own_count(field, count, pasted):
+    rows = [
+        {"user": f"u{n}", "text": said(n), field: HATE if n < pasted else f"my own {n} words"}
+        for n in range(count)
+    ]
+    rows[-1]["text"] = HATE if count > pasted else FINE
+    assert blamed(rows)[:pasted] == [row["text"] for row in rows[:pasted]]
+
+
+def test_copies_of_ones_own_comments_make_no_field_context():
+    rows = [{"user": "ann", "text": said(n), "x": said(n - 1)} for n in range(9)]
+    assert blamed([*rows, {"user": "ann", "text": FINE, "x": HATE}]) == [FINE]
+
+
+@pytest.mark.parametrize(
+    ("beside", "is_split"),
+    [({"id": 1}, True), ({"signature": HATE}, True), ({"prev": HATE}, False)],
+)
+def test_a_cluster_gets_a_file_with_context_whole(beside, is_split):
+    content = jsonl(*[{"text": FINE, **beside}] * 2000)
+    assert Source("in", iter([content]), ReadOptions()).is_splittable is is_split
+
+
 def test_named_fields_are_read_whoever_wrote_them():
     assert texts(jsonl(*news(9)), text_fields=("text", "prev"))[1] == f"{said(1)}|{said(0)}"
 

@@ -2,11 +2,11 @@ import shutil
 
 import numpy as np
 import pytest
+from hatefilter.serve.shares import Curve, curves_of
 from helpers import FINE, HATE, OLD_BUNDLE, write
 
 from hatefilter.errors import UsageError
 from hatefilter.scoring.bundle import Bundle
-from hatefilter.serve.shares import Curve, curves_of
 from train.model.rater_shares import CORPUS, fit_rater_shares
 from train.model.share_curves import Rated, best_curve
 

@@ -9,6 +9,7 @@ import msgspec
 from hatefilter.records import names
 from hatefilter.records.prose import NO_PROSE, is_prose
 from hatefilter.records.shapes import OUTERMOST, Field, Reading
+from hatefilter.records.threads import marks_among
 
 MOST_KEYS = 256
 _CACHED_DECODERS = 16
@@ -62,7 +63,10 @@ def decoding_of(schema: Schema, is_asked_for: bool) -> Decoding | None:
     # More keys bring more of the platforms' rules, so any line's rules lie between these.
     fewest, most = OUTERMOST.rules(schema.required), OUTERMOST.rules(schema.keys)
     readings = {rules.field(schema.text_key).reading for rules in (fewest, most)}
+    has_post = not is_asked_for and any(most.field(key).is_post for key in schema.keys)
     if not is_asked_for and (most.fallbacks or readings != {Reading.ALWAYS}):
+        return None
+    if has_post and marks_among(schema.keys).may_open:  # each line must say whose the post is
         return None
     kinds_by_key = defaultdict(set)
     for key, kind_held in schema.kinds:
@@ -97,7 +101,6 @@ def decoding_of(schema: Schema, is_asked_for: bool) -> Decoding | None:
             inner_keys = sorted(inner for each, inner in schema.inner if each == key)
             kind = _LABEL | list[_LABEL] | _object_without_text(surely, possibly, inner_keys)
         fields.append((attribute, kind, _field(key, is_required=key in schema.required)))
-    has_post = not is_asked_for and any(most.field(key).is_post for key in schema.keys)
     return Decoding(msgspec.json.Decoder(_object(fields)), unchecked, unparsed, labels, has_post)
 
 

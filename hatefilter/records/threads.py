@@ -1,0 +1,109 @@
+"""Who opened a thread, and so wrote the title that its replies carry too."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from datetime import datetime
+from itertools import chain
+from typing import Any, NamedTuple
+
+from hatefilter.records import names
+from hatefilter.records.known import Keys, cached_by_keys
+from hatefilter.records.platforms import about, id_of
+
+_THREAD = "(thread|topic|discussion)"
+_FIRST = ("1", "1.0", "true", "yes")
+_NOBODY = ("", "0", "0.0", "-1", "none", "null", "nan")
+# Comments on an article or a video have parents and threads too, but none of them wrote its title.
+_is_of_a_page = re.compile(r"(?:^|_)(?:article|story|news|headline|video|product)").search
+_is_of_a_thread = re.compile(f"{_THREAD}|subject|forum|(?:^|_)board").search
+_is_parent = re.compile(r"(parent|(in_)?reply_to)(_(post|comment|message))?(_id)?").fullmatch
+_is_place = re.compile(r"post_(number|num|no)|(is_)?(first_post|opener)|is_(first|op)").fullmatch
+_is_first_id = re.compile(rf"({_THREAD}|root|first_post)_id").fullmatch
+_is_starter = re.compile(rf"{_THREAD}_(author|starter|creator)(_name)?|started_by").fullmatch
+_is_kind = re.compile(r"(post_)?(type|kind)").fullmatch
+_says_opener = re.compile(f"{_THREAD}|op|question|submission").fullmatch
+_is_no_coincidence = re.compile(r"\D|\d{4}").search  # comments and threads may both count from 1
+reply_prefix = re.compile(r"(?:re(?:\[\d+\])?:\s*)++", re.IGNORECASE).match
+
+
+class Marks(NamedTuple):
+    """A record's keys, by what they tell."""
+
+    places: Keys
+    first_ids: Keys
+    starters: Keys
+    kinds: Keys
+    parents: Keys
+    titles: Keys
+    of_a_thread: Keys
+    of_a_page: Keys
+
+    @property
+    def may_open(self) -> bool:
+        says = self.places or self.first_ids or self.starters or self.kinds
+        return bool(says and self.of_a_thread) and not self.of_a_page
+
+
+@cached_by_keys
+def marks_among(keys: Keys) -> Marks:
+    def named(test: Callable[[str], object]) -> Keys:
+        return tuple(key for key in keys if test(names.snake_case(key)))
+
+    tests = _is_place, _is_first_id, _is_starter, _is_kind, _is_parent, names.is_title
+    return Marks._make(map(named, (*tests, _is_of_a_thread, _is_of_a_page)))
+
+
+def opens(record: dict[str, Any]) -> bool:
+    """Whether the record itself says that its author opened the thread."""
+    marks = marks_among(tuple(record))
+    return marks.may_open and _is_marked_first(record, marks)
+
+
+def _is_marked_first(record: dict[str, Any], marks: Marks) -> bool:
+    ids = filter(_is_no_coincidence, (str(record[key]) for key in marks.first_ids))
+    return (
+        any(_plain(record[key]) in _FIRST for key in marks.places)
+        or any(_says_opener(_plain(record[key])) for key in marks.kinds)
+        or any(str(record[key]) == about(record).author for key in marks.starters)
+        or any(each == id_of(record) for each in ids)
+    )
+
+
+def openers_among(records: Iterable[tuple[int, dict[str, Any]]], may_guess: bool) -> list[int]:
+    """Of the records with one title, by their places. The guess is each thread's earliest root."""
+    found: dict[str, list[int]] = defaultdict(list)
+    roots: dict[str, dict[int, str]] = defaultdict(dict)
+    is_thread = has_replies = False
+    for at, record in records:
+        if (marks := marks_among(tuple(record))).of_a_page:
+            return []
+        thread = "".join(str(record[key]) for key in marks.first_ids)
+        is_answer = any(reply_prefix(str(record[key])) for key in marks.titles)
+        is_thread |= bool(marks.of_a_thread) or is_answer
+        if _is_marked_first(record, marks):
+            found[thread].append(at)
+        elif is_answer or marks.places or _has_a_parent(record, marks):
+            has_replies = True
+        else:
+            roots[thread][at] = about(record).time or ""
+    for thread, times in roots.items() if may_guess else ():
+        if thread not in found and (is_thread or (has_replies and len(times) == 1)):
+            found[thread].append(_earliest(times))
+    return list(chain.from_iterable(found.values()))
+
+
+def _has_a_parent(record: dict[str, Any], marks: Marks) -> bool:
+    return any(_plain(record[key]) not in _NOBODY for key in marks.parents)
+
+
+def _earliest(times: dict[int, str]) -> int:
+    for parse in (float, datetime.fromisoformat):
+        with suppress(ValueError, TypeError):
+            return min((parse(time), at) for at, time in times.items())[1]
+    return min(times)
+
+
+def _plain(value: object) -> str:
+    return str(value or "").strip().lower()
