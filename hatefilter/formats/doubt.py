@@ -6,7 +6,7 @@ from typing import NamedTuple
 from hatefilter.formats import looks
 from hatefilter.records import names
 from hatefilter.records.platforms import about
-from hatefilter.records.prose import is_code
+from hatefilter.records.prose import is_code, is_free_text, is_prose
 
 _KNOWN_NAMES = {*names.TEXT_NAMES, *names.WORDED, "name", "email"}
 _TO_THE_READER = re.compile(r"\b(?:please|your?|us)\b", re.IGNORECASE)
@@ -36,7 +36,7 @@ class _Column(NamedTuple):
     def is_statement_above_prose(self) -> bool:
         """A form's statements are to be rated, so their columns hold no prose."""
         is_statement = looks.has_clause(self.name) and not _TO_THE_READER.search(self.name)
-        return is_statement and looks.is_free_text(self.cells)
+        return is_statement and is_free_text(self.cells)
 
 
 class FirstRow:
@@ -57,7 +57,7 @@ class FirstRow:
         # Whatever its other cells say: a header without a line end runs into the first record.
         if sentences and (has_number or self._is_widest):
             return True
-        texts = [name for name, cells in columns if looks.is_free_text(cells)]
+        texts = [name for name, cells in columns if is_free_text(cells)]
         if any(names.simplify(name) in names.TEXT_NAMES for name in texts):
             return False
         if labels := [column for column in columns if column.is_word_above_numbers]:
@@ -78,13 +78,13 @@ class FirstRow:
             return True
         if not all(map(_is_name, texts if len(columns) > 1 else header)):
             return True
-        return any(map(looks.is_phrase, header)) and not any(map(names.is_text, texts))
+        return any(map(is_prose, header)) and not any(map(names.is_text, texts))
 
     def may_have_a_comment_in(self, title: list[str]) -> bool:
         """The surer the header, the more may pass for a title above it."""
         if any(map(looks.is_sentence, title)):
             return True
-        return any(map(looks.is_phrase, title)) and not any(
+        return any(map(is_prose, title)) and not any(
             column.is_word_above_numbers or column.has_known_name or names.is_text(column.name)
             for column in self._columns
         )

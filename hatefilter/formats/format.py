@@ -9,7 +9,7 @@ from typing import NamedTuple, Protocol, runtime_checkable
 from hatefilter.errors import InputError
 from hatefilter.formats.options import ReadOptions, WriteOptions
 from hatefilter.formats.origin import Origin
-from hatefilter.records.batch import Batch, Collector, Part, Record, Reject
+from hatefilter.records.batch import Collector, Part, Record, Reject, gathered
 from hatefilter.records.results import Results
 from hatefilter.records.table import Table
 from hatefilter.streams.blocks import Blocks
@@ -93,9 +93,8 @@ class Format:
 
 
 def first_records(format_: Format, head: Head) -> list[Record]:
-    batches: list[Batch] = []
-    collector = Collector("", batches.append)
-    with suppress(InputError):  # the head is cut off
-        format_.reader(head).read(iter([head.content]), collector)
-    collector.flush()
-    return [record for batch in batches for record in batch.records]
+    def read(collector: Collector) -> None:
+        with suppress(InputError):  # the head is cut off
+            format_.reader(head).read(iter([head.content]), collector)
+
+    return gathered(read).records

@@ -4,6 +4,8 @@ import re
 from collections.abc import Sequence
 from itertools import islice
 
+from hatefilter.records.prose import PROSE_WORDS
+
 _NUMBER_OR_DATE = re.compile(r"\s*[-+]?\d[\d.,:/TZ+ -]*+(?:[AP]M ?)?(?:(?:UTC|GMT)[-+\d:]*)?\s*")
 _WORD = re.compile(r"[^\W\d_]{2}\S*")
 # A heading has no subject and no finite verb; most sentences have one of these.
@@ -19,9 +21,7 @@ _ORDER = re.compile(
 _NOTES = re.compile(
     r"about|cover|help|info(rmation)?|instructions|key|legend|notes?|read ?me|summary", re.I
 )
-_FREE_TEXT_SHARE = 0.3
 _NUMBERS_SHARE = 0.8
-PHRASE_WORDS = 3
 _MOST_HEADING_WORDS = 12
 
 
@@ -34,22 +34,14 @@ def is_number(cell: str) -> bool:
     return _NUMBER_OR_DATE.fullmatch(cell) is not None
 
 
-def word_count(cell: str, most: int = _MOST_HEADING_WORDS + 1) -> int:
-    return len(list(islice(_WORD.finditer(cell), most)))
-
-
-def is_phrase(cell: str) -> bool:
-    return word_count(cell, PHRASE_WORDS) == PHRASE_WORDS
-
-
 def has_clause(cell: str) -> bool:
     return _CLAUSE.search(cell) is not None
 
 
 def is_sentence(cell: str) -> bool:
-    words = word_count(cell)
+    words = len(list(islice(_WORD.finditer(cell), _MOST_HEADING_WORDS + 1)))
     is_said = cell.rstrip(" \"'”)").endswith((".", "!", "?")) or has_clause(cell)
-    return words > _MOST_HEADING_WORDS or (words >= PHRASE_WORDS and is_said)
+    return words > _MOST_HEADING_WORDS or (words >= PROSE_WORDS and is_said)
 
 
 def is_prompt(cell: str) -> bool:
@@ -64,10 +56,6 @@ def names_notes(title: str) -> bool:
 
 def filled_cells(rows: Sequence[list[str]], column: int) -> list[str]:
     return [row[column] for row in rows if column < len(row) and row[column].strip()]
-
-
-def is_free_text(cells: Sequence[str]) -> bool:
-    return sum(map(is_phrase, cells)) > _FREE_TEXT_SHARE * len(cells)
 
 
 def are_numbers(cells: Sequence[str]) -> bool:

@@ -105,3 +105,18 @@ class Collector:
         batch, self._batch, self._bytes = self._batch, Batch(), 0
         if batch.records or batch.rejects:
             self._deliver(batch)
+
+
+def gathered(read: Callable[[Collector], object], source: str = "", count: int = 0) -> Batch:
+    """All that `read` finds, as one batch. `count` records came before."""
+    found = Batch()
+
+    def gather(batch: Batch) -> None:
+        found.records += batch.records
+        found.rejects += batch.rejects
+
+    collector = Collector(source, gather)
+    collector.count = count
+    read(collector)
+    collector.flush()
+    return found

@@ -12,7 +12,7 @@ from hatefilter.records.names import Standing, standing
 from hatefilter.records.platforms import about
 from hatefilter.records.prose import is_count
 from hatefilter.records.shapes import OUTERMOST
-from hatefilter.records.threads import openers_among, reply_prefix
+from hatefilter.records.threads import answers, marks_among, openers_among, reply_prefix
 
 Pairs = list[tuple[str, str]]
 _MANY = 3  # authors who, with the same words beside different comments, make those context
@@ -102,27 +102,47 @@ class Surroundings:
         """Then what seems its main text is a neighbour's, or a title that earlier comments have."""
         if field in self._neighbours and self._is_anothers(at, field, text):
             return True
+        if openers := self._openers_of(field, text):
+            return self._author(at) not in openers
         return self._is_shared(field, text) and self._carriers[field][text][0] < at
 
     def _is_context(self, at: int, field: str, text: str) -> bool:
-        copies, is_title = self._neighbours.get(field, 0), names.is_title(field)
-        if is_title and (openers := self._openers_of(field, text)):
+        if openers := self._openers_of(field, text):
             return self._author(at) not in openers
+        copies = self._neighbours.get(field, 0)
+        if copies >= _FEWEST_NEIGHBOURS and not names.is_title(field):
+            return True
         # Two people may paste the same words, so one match is no proof in a field for their own.
-        may_copy = names.is_surroundings(field) or copies > _is_for_writing(field) * (_MANY - 1)
+        if text in self._earlier or self._is_anothers(at, field, text):
+            is_usual = copies >= (_MANY if _is_for_writing(field) else 1)
+            if is_usual or names.is_surroundings(field) or answers(self._fields_at(at)):
+                return True
+        if self._is_anothers(at, field, text, is_under_it=True):
+            return True
+        return self._is_shared(field, text) and not self._is_repeater(at, field, text)
+
+    def _is_repeater(self, at: int, field: str, text: str) -> bool:
+        """Whoever brought these words, and posts them more often than all others together."""
+        first = self._carriers[field][text][:_MOST_OWNERS]
+        if len(first) <= _MANY or names.is_surroundings(field):
+            return False
+        own = [self._author(each) == self._author(first[0]) for each in first]
         return (
-            (copies >= _FEWEST_NEIGHBOURS and not is_title)
-            or (may_copy and (text in self._earlier or self._is_anothers(at, field, text)))
-            or self._is_anothers(at, field, text, is_under_it=True)
-            or self._is_shared(field, text)
+            2 * sum(own) > len(own)
+            and self._author(at) == self._author(first[0])
+            and not marks_among(tuple(self._fields_at(at))).of_a_page
         )
 
     def _openers_of(self, field: str, text: str) -> set[str | int]:
-        if len(carriers := self._carriers[field].get(text, ())) < 2:
+        if not (names.is_title(field) and text in self._recurring):
             return set()
         if (field, text) not in self._openers:
-            is_new = _AS_TITLE + text not in self._earlier_titles and text not in self._owners
-            found = openers_among(((at, self._fields_at(at)) for at in carriers), is_new)
+            owners = self._owners.get(text, [])
+            posters = [at for at, under in owners if under == field]  # with no text beside it
+            is_new = _AS_TITLE + text not in self._earlier_titles and len(posters) == len(owners)
+            carriers = self._carriers[field].get(text, [])
+            places = sorted(carriers + posters) if carriers else []
+            found = openers_among(((at, self._fields_at(at)) for at in places), is_new)
             self._openers[field, text] = set(map(self._author, found))
         return self._openers[field, text]
 

@@ -5,13 +5,14 @@ from itertools import islice
 
 # Labels and people's names mostly have fewer.
 PROSE_WORDS = 3
+_FREE_TEXT_SHARE = 0.3
 _LINK = r"(?:[a-z]{2,9}://|www\.)"
 _DATE_WORD = (
     r"(?:jan|febr)uary|march|april|june|july|august|(?:septem|octo|novem|decem)ber"
     r"|jan|feb|mar|apr|may|jun|jul|aug|sept?|oct|nov|dec"
     r"|(?:mon|tues|wednes|thurs|fri|satur|sun|yester|to)day|mon|tue|wed|thu|fri|sat|sun"
     r"|(?:second|minute|hour|day|week|month|year)s?|ago|about|an?|at|of|edited"
-    r"|st|nd|rd|th|[ap]\.?m|[tz]|utc|gmt|[a-z][sd]t|ces?t"
+    r"|st|nd|rd|th|[ap]\.?m|[tz]|utc|gmt|[a-z][sd]t|ces?t|à|h|min|s"
 )
 _DATE = rf"(?i:(?:[\d\s.,:/()+-]++|(?:{_DATE_WORD})(?![a-z]))++)"
 # A pattern that some strings match, but no prose. It is quick on the usual ids and labels.
@@ -76,6 +77,15 @@ def prose_among(values: list[str]) -> set[str]:
     if len(joined.split(maxsplit=1)) < 2 or not may_hold_prose(joined):
         return set()
     return set(filter(is_prose, set(values)))
+
+
+def is_free_text(cells: list[str]) -> bool:
+    wordy = sum(is_prose(cell) and not is_json(cell) for cell in cells)
+    return wordy > _FREE_TEXT_SHARE * len(cells)
+
+
+def is_json(cell: str) -> bool:
+    return cell.startswith(('{"', '[{"', '["')) and cell.endswith(("}", "]"))
 
 
 def is_code(value: str) -> bool:

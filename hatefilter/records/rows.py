@@ -10,7 +10,15 @@ from typing import NamedTuple
 from hatefilter.records import names
 from hatefilter.records.finder import Texts, find_texts
 from hatefilter.records.known import Keys
-from hatefilter.records.prose import is_code, is_count, is_prose, may_hold_prose, sentences_in
+from hatefilter.records.prose import (
+    is_code,
+    is_count,
+    is_free_text,
+    is_json,
+    is_prose,
+    may_hold_prose,
+    sentences_in,
+)
 from hatefilter.records.repeats import object_of
 from hatefilter.records.shapes import OUTERMOST, TESTS, Field, Reading, Scope
 from hatefilter.records.table import Table
@@ -19,12 +27,11 @@ from hatefilter.records.threads import marks_among, opens
 
 RowTexts = Callable[[list[str]], Texts]
 Spellings = Callable[[str], Iterable[str]]
-_FREE_TEXT_SHARE = 0.3
 _DEEPEST_HEADER = 20
 
 
-class _Columns(NamedTuple):
-    readings: dict[int, Reading]
+class Columns(NamedTuple):
+    readings: dict[int, Reading]  # for all that may count in some row
     labels: list[int]  # only a sentence counts there, and only beside other text
     posts: list[int]  # these count in a row whose `comments` are blank
     comments: list[int]
@@ -35,7 +42,7 @@ def row_finder(table: Table, spellings: Spellings) -> RowTexts | None:
 
     `spellings` gives what a cell may stand for, where its format has escapes.
     """
-    readings, labels, posts, comments = _columns(table)
+    readings, labels, posts, comments = columns_of(table)
     read = {at: reading for at, reading in readings.items() if at not in posts}
     columns = [
         (table.keys[at], at, None if reading is Reading.ALWAYS else TESTS[reading])
@@ -73,12 +80,7 @@ def row_finder(table: Table, spellings: Spellings) -> RowTexts | None:
     return texts_of
 
 
-def column_readings(table: Table) -> dict[int, Reading]:
-    """By column, for all that may count in some row."""
-    return _columns(table).readings
-
-
-def _columns(table: Table) -> _Columns:
+def columns_of(table: Table) -> Columns:
     """The first rows say what a name does not."""
     paths = {at: _path(name) for at, name in enumerate(table.header)}
     cells = {
@@ -97,7 +99,7 @@ def _columns(table: Table) -> _Columns:
     fields = {at: field for at, field in named.items() if not field.is_label}
     labels = [at for at in named if at not in fields]
     posts = [at for at, field in of_post.items() if at not in named and not field.is_label]
-    free = {at for at in fields if _is_free_text(cells[at])}
+    free = {at for at in fields if is_free_text(cells[at])}
     # `Comment` is as often an id or a count as a text.
     sure = {
         at
@@ -117,9 +119,9 @@ def _columns(table: Table) -> _Columns:
     readings = {at: reading_of(at, field) for at, field in fields.items()}
     readings |= dict.fromkeys(labels, Reading.IF_PROSE)
     for at in posts:
-        is_worded = of_post[at].is_worded and _is_free_text(cells[at])
+        is_worded = of_post[at].is_worded and is_free_text(cells[at])
         readings[at] = Reading.UNLESS_CODE if is_worded else Reading.IF_PROSE
-    return _Columns(readings, labels, posts, comments)
+    return Columns(readings, labels, posts, comments)
 
 
 def _path(name: str) -> Keys:
@@ -143,18 +145,9 @@ def _fields(
             yield from _fields(deeper, field.inner, is_post)
 
 
-def _is_free_text(cells: list[str]) -> bool:
-    wordy = sum(is_prose(cell) and not _is_json(cell) for cell in cells)
-    return wordy > _FREE_TEXT_SHARE * len(cells)
-
-
-def _is_json(cell: str) -> bool:
-    return cell.startswith(('{"', '[{"', '["')) and cell.endswith(("}", "]"))
-
-
 def _value_in(cell: str) -> object:
     """Arrays and objects are flattened to cells of JSON."""
-    if _is_json(cell):
+    if is_json(cell):
         with suppress(ValueError, RecursionError):
             return json.loads(cell, object_pairs_hook=object_of)
     return cell

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from contextlib import suppress
 from datetime import datetime
 from itertools import chain
@@ -15,14 +15,16 @@ from hatefilter.records.platforms import about, id_of
 _THREAD = "(thread|topic|discussion)"
 _FIRST = ("1", "1.0", "true", "yes")
 _NOBODY = ("", "0", "0.0", "-1", "none", "null", "nan")
-# Comments on an article or a video have parents and threads too, but none of them wrote its title.
-_is_of_a_page = re.compile(r"(?:^|_)(?:article|story|news|headline|video|product)").search
-_is_of_a_thread = re.compile(f"{_THREAD}|subject|forum|(?:^|_)board").search
-_is_parent = re.compile(r"(parent|(in_)?reply_to)(_(post|comment|message))?(_id)?").fullmatch
-_is_place = re.compile(r"post_(number|num|no)|(is_)?(first_post|opener)|is_(first|op)").fullmatch
-_is_first_id = re.compile(rf"({_THREAD}|root|first_post)_id").fullmatch
-_is_starter = re.compile(rf"{_THREAD}_(author|starter|creator)(_name)?|started_by").fullmatch
-_is_kind = re.compile(r"(post_)?(type|kind)").fullmatch
+_PATTERNS = {
+    "places": r"post_(number|num|no)|(is_)?(first_post|opener)|is_(first|op)",
+    "first_ids": rf"({_THREAD}|root|first_post)_id",
+    "starters": rf"{_THREAD}_(author|starter|creator)(_name)?|started_by",
+    "kinds": r"(post_)?(type|kind)",
+    "parents": r"(parent|(in_)?reply_to)(_(post|comment|message))?(_id)?",
+    "of_a_thread": rf"(.*_)?({_THREAD}|subject|(sub)?forum|board).*",
+    # Comments on an article have parents and threads too, but none of them wrote its title.
+    "of_a_page": r"(.*_)?(article|story|news|headline|video|product)(_.*)?",
+}
 _says_opener = re.compile(f"{_THREAD}|op|question|submission").fullmatch
 _is_no_coincidence = re.compile(r"\D|\d{4}").search  # comments and threads may both count from 1
 reply_prefix = re.compile(r"(?:re(?:\[\d+\])?:\s*)++", re.IGNORECASE).match
@@ -48,17 +50,21 @@ class Marks(NamedTuple):
 
 @cached_by_keys
 def marks_among(keys: Keys) -> Marks:
-    def named(test: Callable[[str], object]) -> Keys:
-        return tuple(key for key in keys if test(names.snake_case(key)))
-
-    tests = _is_place, _is_first_id, _is_starter, _is_kind, _is_parent, names.is_title
-    return Marks._make(map(named, (*tests, _is_of_a_thread, _is_of_a_page)))
+    found = {
+        mark: tuple(key for key in keys if re.fullmatch(pattern, names.snake_case(key)))
+        for mark, pattern in _PATTERNS.items()
+    }
+    return Marks(**found, titles=tuple(filter(names.is_title, keys)))
 
 
 def opens(record: dict[str, Any]) -> bool:
     """Whether the record itself says that its author opened the thread."""
     marks = marks_among(tuple(record))
     return marks.may_open and _is_marked_first(record, marks)
+
+
+def answers(record: dict[str, Any]) -> bool:
+    return any(reply_prefix(str(record[key])) for key in marks_among(tuple(record)).titles)
 
 
 def _is_marked_first(record: dict[str, Any], marks: Marks) -> bool:
@@ -80,7 +86,7 @@ def openers_among(records: Iterable[tuple[int, dict[str, Any]]], may_guess: bool
         if (marks := marks_among(tuple(record))).of_a_page:
             return []
         thread = "".join(str(record[key]) for key in marks.first_ids)
-        is_answer = any(reply_prefix(str(record[key])) for key in marks.titles)
+        is_answer = answers(record)
         is_thread |= bool(marks.of_a_thread) or is_answer
         if _is_marked_first(record, marks):
             found[thread].append(at)

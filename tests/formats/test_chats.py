@@ -5,7 +5,7 @@ import os
 import random
 
 import pytest
-from helpers import FINE, HATE, load, read, write
+from helpers import FINE, HATE, load, read, texts, write
 
 from hatefilter.errors import InputError
 
@@ -206,3 +206,18 @@ def test_a_chat_in_an_unknown_spelling_is_named_as_a_failure(command):
 def test_from_lines_reads_a_folders_logs(command):
     write("in/chat.log", f"{FINE}\n{HATE}\n")
     assert command("scan", "in", "--from", "lines").flags == [False, True]
+
+
+@pytest.mark.parametrize(
+    "stub",
+    [
+        "<Media omitted>",
+        "\u200eimage omitted",
+        "\u200e<attached: 00000012-PHOTO-2024-03-12-10-15-00.jpg>",
+        "IMG-20240312-WA0001.jpg (file attached)",
+        "This message was deleted",
+    ],
+)
+def test_a_notice_in_place_of_a_message_is_no_text(stub):
+    line = f"12/03/2024, 10:15 - Ann: {stub}\n"
+    assert texts(f"{line}{line}{HATE}\n") == ["", f"{stub}\n{HATE}"]

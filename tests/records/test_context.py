@@ -211,6 +211,21 @@ def test_words_pasted_into_a_field_of_ones_own_count(field, count, pasted):
     assert blamed(rows)[:pasted] == [row["text"] for row in rows[:pasted]]
 
 
+def test_an_opener_without_text_may_come_last():
+    rows = [row | {"time": 9 - n} for n, row in enumerate(thread(4, {}, {"thread_id": 4}))]
+    rows[-1]["text"] = ""
+    assert blamed(rows) == [""]
+
+
+def test_replies_do_not_clear_a_repeater():
+    rows = [{"user": "ann" if n < 4 else f"u{n}", "x": HATE, "text": said(n)} for n in range(7)]
+    assert blamed(rows) == list(map(said, range(4)))
+
+
+def test_a_subject_that_answers_a_comment_is_not_ones_own():
+    assert blamed([{"text": HATE}, {"subject": f"Re: {HATE}", "text": FINE}]) == [HATE]
+
+
 def test_copies_of_ones_own_comments_make_no_field_context():
     rows = [{"user": "ann", "text": said(n), "x": said(n - 1)} for n in range(9)]
     assert blamed([*rows, {"user": "ann", "text": FINE, "x": HATE}]) == [FINE]

@@ -139,3 +139,10 @@ def test_a_lemmy_reports_author_is_the_one_reported(command):
     scanned = write("out.jsonl", command("scan", write("in.json", content)).out)
     command("report", scanned, "-o", page)
     assert "offender" in page.read_text() and '"reporter"' not in page.read_text()
+
+
+@pytest.mark.parametrize("shape", ["{0}\n{0}\n", "[{0},{0}]"])
+def test_a_conversation_that_is_a_bare_array_stays_one_record(shape):
+    turns = [{"role": "user", "content": HATE}, {"role": "assistant", "content": FINE}]
+    records, _ = read(shape.format(json.dumps(turns)))
+    assert [json.loads(record.data) for record in records] == [{"messages": turns}] * 2

@@ -12,12 +12,20 @@ from hatefilter.formats.whole_lines import LongLine, WholeLines, line_end_of
 from hatefilter.records import limits
 from hatefilter.records.batch import Collector
 from hatefilter.records.finder import find_texts
+from hatefilter.records.prose import is_prose
 from hatefilter.records.text import text_of
 from hatefilter.streams.blocks import Blocks
 from hatefilter.streams.encoding import decode
 
 LOG_LEVEL = r"\W*(?i:trace|debug|info|notice|warn|warning|error|fatal|critical)\b"
 _MAY_BE_SAID = re.compile(r"\d(?:[:.]|\s?h\s?)\d\d|^[<*#-]")
+# What WhatsApp writes in place of a file or a deleted message.
+_is_stub = re.compile(
+    r"""\u200e? (?: <Media\ omitted> | (?:image|video|audio|sticker|GIF|document)\ omitted
+    | <attached:\ \d+-[A-Z]+-[\d-]+\.\w+> | [A-Z]{3}-\d+-WA\d+\.\w+\ \(file\ attached\)
+    | (?:This\ message\ was\ deleted|You\ deleted\ this\ message)\.? )""",
+    re.VERBOSE,
+).fullmatch
 _SAMPLE_LINES = 100
 _LONGEST_SAMPLED = 1024
 _MOST_AUTHOR_LETTERS, _MOST_AUTHOR_WORDS = 60, 6
@@ -72,12 +80,11 @@ def add_message(
     if head.options.text_fields:
         texts = find_texts(record, head.options.text_fields)
     else:
-        texts = [("text", scored)] if (scored := text_of(text)) else []
+        scored = None if _is_stub(text) else text_of(text)
+        texts = [("text", scored)] if scored else []
         # Anyone can type a line that passes for a stamp and a sender, and say their piece there.
         if scored or not text:
             texts += [
-                (key, said)
-                for key, said in (("time", time), ("author", author))
-                if said and " " in said and looks.is_phrase(said)
+                (key, said) for key in ("time", "author") if is_prose(said := record[key] or "")
             ]
     collector.add(line, to_json(record), texts)

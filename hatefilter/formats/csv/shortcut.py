@@ -7,7 +7,7 @@ from hatefilter.formats.csv.columns import RowTexts, column_named
 from hatefilter.formats.csv.escapes import escaped_among
 from hatefilter.records.finder import Texts
 from hatefilter.records.prose import prose_among
-from hatefilter.records.rows import column_readings
+from hatefilter.records.rows import columns_of
 from hatefilter.records.shapes import Reading
 from hatefilter.records.table import Table
 from hatefilter.records.text import texts_of
@@ -41,7 +41,7 @@ class Shortcut:
         """That of the text, then those where only prose counts. Empty for any other table."""
         if self._fields:
             return [column_named(self._table, self._fields[0])] * (len(self._fields) == 1)
-        readings = column_readings(self._table)
+        readings = columns_of(self._table).readings
         texts = [at for at, reading in readings.items() if reading is not Reading.IF_PROSE]
         if len(texts) != 1 or readings.pop(texts[0]) is not Reading.ALWAYS:
             return []

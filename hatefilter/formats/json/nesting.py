@@ -11,6 +11,7 @@ from hatefilter.records.finder import own_texts
 from hatefilter.records.layer import Layer
 from hatefilter.records.paths import follow, without_brackets
 from hatefilter.records.replies import Place, Splitter
+from hatefilter.records.turns import are_turns
 
 __all__ = ["Place", "Unpacker"]
 
@@ -45,6 +46,9 @@ class Unpacker:
                 return
         if place is Place.ELEMENT and isinstance(value, str):
             self.add(string_record(raw, self.fields), line, Place.REPLY)
+            return
+        if place is not Place.REPLY and isinstance(value, list) and are_turns(value, ""):
+            self.add(b'{"messages":%b}' % raw, line, Place.REPLY)
             return
         rows = table_rows(value, raw) if place in (Place.DOCUMENT, Place.LINE) else None
         if place is Place.DOCUMENT:

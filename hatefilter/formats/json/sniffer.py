@@ -8,7 +8,7 @@ from hatefilter.formats.json.nesting import Place, Unpacker
 from hatefilter.formats.json.raw import is_value, parse
 from hatefilter.formats.options import ReadOptions
 from hatefilter.records import names
-from hatefilter.records.batch import Batch, Collector
+from hatefilter.records.batch import gathered
 
 _OPENS_DOCUMENT = re.compile(
     rb'\s*(?:\{\s*(?:["}]|$)|\[\s*(?:[\[\]{]|$|"[^"]*"\s*[,\]]|null|[\d.]+\s*,))'
@@ -63,11 +63,7 @@ def _is_one_record(line: bytes, options: ReadOptions) -> bool:
     """As against a document on one line, whose own fields do not come out."""
     if not is_value(line):
         return False
-    batches: list[Batch] = []
-    collector = Collector("", batches.append)
-    Unpacker(options, collector).add(line, 1, Place.DOCUMENT)
-    collector.flush()
-    records = batches[0].records if batches else []
+    records = gathered(lambda into: Unpacker(options, into).add(line, 1, Place.DOCUMENT)).records
     return (
         bool(records)
         and line.startswith(b"{")

@@ -27,6 +27,7 @@ from hatefilter.records.batch import (
     Collector,
     Part,
     Record,
+    gathered,
 )
 from hatefilter.streams.blocks import BLOCK_BYTES, Blocks
 
@@ -108,18 +109,9 @@ class ParquetReader(Reader):
         return batch, b"\n".join([*map(attrgetter("data"), batch.records), b""]) != lines
 
     def _as_jsonl(self, lines: bytes, source: str, count: int) -> Batch:
-        found = Batch()
-
-        def gather(batch: Batch) -> None:
-            found.records += batch.records
-            found.rejects += batch.rejects
-
-        collector = Collector(source, gather)
-        collector.count = count
         blocks = (lines[at : at + BLOCK_BYTES] for at in range(0, len(lines), BLOCK_BYTES))
-        read_jsonl(WholeLines(blocks, b"\n"), Unpacker(self.head.options, collector))
-        collector.flush()
-        return found
+        whole, options = WholeLines(blocks, b"\n"), self.head.options
+        return gathered(lambda into: read_jsonl(whole, Unpacker(options, into)), source, count)
 
 
 def _open(file: IO[bytes], **options: Any) -> pq.ParquetFile:

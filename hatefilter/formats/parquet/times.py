@@ -1,7 +1,6 @@
 """INT96, the times of Spark and Hive. Arrow takes them for nanoseconds, which end in 2262."""
 
 from collections.abc import Callable
-from typing import NamedTuple
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -9,22 +8,17 @@ import pyarrow.parquet as pq
 _ROWS_AT_ONCE = 16_384
 
 
-class Times(NamedTuple):
-    unit: str
-    schema: pa.Schema  # what the rows are to be cast to
-
-
-def times_in(open_in: Callable[[str], pq.ParquetFile]) -> Times:
-    """`open_in` opens the file with INT96 in that unit."""
+def times_in(open_in: Callable[[str], pq.ParquetFile]) -> tuple[str, pa.Schema]:
+    """The unit to read in, and the schema to cast to. `open_in` opens the file in a unit."""
     fine, wide = open_in("ns"), open_in("us")
     schema, notes = wide.schema_arrow, wide.metadata.metadata or {}
     paths = [column.path for column in wide.schema if column.physical_type == "INT96"]
     if paths and b"org.apache.spark.version" in notes:  # it means instants, in microseconds
         fields = map(_in_utc, schema, fine.schema_arrow)
-        return Times("us", pa.schema(fields, schema.metadata))
+        return "us", pa.schema(fields, schema.metadata)
     if paths and _need_nanoseconds(fine, wide, paths):
-        return Times("ns", fine.schema_arrow)
-    return Times("us", schema)
+        return "ns", fine.schema_arrow
+    return "us", schema
 
 
 def _need_nanoseconds(fine: pq.ParquetFile, wide: pq.ParquetFile, paths: list[str]) -> bool:
