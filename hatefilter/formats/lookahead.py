@@ -13,8 +13,8 @@ from hatefilter.records.context import (
     Pairs,
     Surroundings,
     comparable,
+    hashes_of,
     is_own,
-    memorable,
     without_copies,
 )
 from hatefilter.records.finder import Texts
@@ -99,7 +99,7 @@ class Lookahead:
                 end = at
                 break
             self._records[at].texts = without_copies(pairs)
-        self._remember(memorable(chain.from_iterable(filter(None, texts[start:end]))))
+        self._hashes.fromlist(hashes_of(chain.from_iterable(filter(None, texts[start:end]))))
         self._settled = end
         return end < len(texts)
 
@@ -108,10 +108,10 @@ class Lookahead:
         end = self._settled = start + count
         in_view = self._in_view(max(0, start - MARGIN), end + MARGIN)
         around = Surroundings(in_view, self._fields_at, self._among_earlier)
-        main: list[str] = []
+        main: list[int] = []
         for at, texts in enumerate(self._texts[start:end], start):
             if at not in in_view or not texts:
-                main += memorable(texts or ())
+                main += hashes_of(texts or ())
                 continue
             record, (own, context) = self._records[at], around.sort(at)
             main += own
@@ -119,10 +119,7 @@ class Lookahead:
             if context:
                 record.with_context = record.texts
                 record.texts = [pair for pair in record.texts if comparable(*pair) not in context]
-        self._remember(main)
-
-    def _remember(self, texts: list[str]) -> None:
-        self._hashes.fromlist(list(map(hash, texts)))
+        self._hashes.fromlist(main)
 
     def _in_view(self, start: int, end: int) -> dict[int, Pairs]:
         """The records with several texts, and those whose only text is among theirs."""

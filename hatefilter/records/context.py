@@ -78,8 +78,8 @@ class Surroundings:
         )
         return sum(islice(filter(None, copies), _FEWEST_NEIGHBOURS))
 
-    def sort(self, at: int) -> tuple[list[str], set[str]]:
-        """What to remember of this record, and the texts in it that its author did not write."""
+    def sort(self, at: int) -> tuple[list[int], set[str]]:
+        """Hashes to remember of this record, and the texts in it that its author did not write."""
         pairs, leads = self._texts[at], self._ranking.leads
         first, comment = self._ranking.first_of(pairs)
         main = [pair for pair in pairs if not leads(first, pair[0])]
@@ -96,7 +96,7 @@ class Surroundings:
             )
             context = set(map(_text, pairs)) - own
         titles = (text for field, text in pairs if names.is_title(field) and text not in context)
-        return memorable(main) + [_AS_TITLE + text for text in titles], context
+        return hashes_of(main) + [hash(_AS_TITLE + text) for text in titles], context
 
     def _is_blank(self, at: int, field: str, text: str) -> bool:
         """Then what seems its main text is a neighbour's, or a title that earlier comments have."""
@@ -126,10 +126,9 @@ class Surroundings:
         first = self._carriers[field][text][:_MOST_OWNERS]
         if len(first) <= _MANY or names.is_surroundings(field):
             return False
-        own = [self._author(each) == self._author(first[0]) for each in first]
         return (
-            2 * sum(own) > len(own)
-            and self._author(at) == self._author(first[0])
+            (author := self._author(at)) == self._author(first[0])
+            and 2 * sum(self._author(each) == author for each in first) > len(first)
             and not marks_among(tuple(self._fields_at(at))).of_a_page
         )
 
@@ -238,14 +237,14 @@ class _Ranking:
 
 def comparable(field: str, text: str) -> str:
     text = text.strip()
-    return (
-        text[prefix.end() :] if (prefix := reply_prefix(text)) and names.is_title(field) else text
-    )
+    prefix = names.is_title(field) and reply_prefix(text)
+    return text[prefix.end() :] if prefix else text
 
 
-def memorable(main: Iterable[tuple[str, str]]) -> list[str]:
-    """A title that is one record's only text may be another's own."""
-    return [text.strip() for field, text in main if standing(field) is not Standing.ASIDE]
+def hashes_of(main: Iterable[tuple[str, str]]) -> list[int]:
+    """Not of a title: one record's only text may be another's own."""
+    aside = Standing.ASIDE
+    return [hash(text.strip()) for field, text in main if standing(field) is not aside]
 
 
 def without_copies(texts: Pairs) -> Pairs:
