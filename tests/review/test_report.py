@@ -460,6 +460,9 @@ def test_a_click_and_then_space_or_another_click_keeps_the_mark(open_queue):
     assert marks(page) == "rw"
     page.click(".clear")
     assert marks(page) == "-w"
+    download(page)
+    page.dblclick("li + li .right")
+    assert marks(page) == "-r" and page.is_visible("#outdated")
 
 
 def test_undo_after_a_reload_erases_nothing(open_queue):

@@ -93,7 +93,7 @@ function showDownload() {
   $("#download").disabled = !toDownload().length;
   $("#download").classList.toggle("primary", fresh > 0);
   say("#outdated", changed &&
-    `${counted(changed, "mark")} changed since the download. Download again, or the next report will go by the old.`);
+    `${counted(changed, "mark")} changed since the download. Download again.`);
 }
 
 window.addEventListener("beforeunload", (event) => {

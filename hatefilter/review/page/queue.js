@@ -101,6 +101,8 @@ const move = (by) => goTo(listed[listed.indexOf(current) + by]);
 const turnTo = (page) => goTo(listed[page * PAGE_ROWS]);
 
 function press(row, { target, detail }) {
+  // The first click may have moved the card, so that the second would fall on another button.
+  if (detail > 1 && target.matches("button")) return focusCurrent();
   current = row;
   if (target.matches(".right, .wrong")) setMark(row, Number(target.matches(".right")));
   if (target.matches(".clear")) setMark(row, null);
