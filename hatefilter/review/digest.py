@@ -111,13 +111,14 @@ class Digest:
             if identity is None:
                 identity = _own_values(values)
                 export = _storable(str(origin).rpartition(":")[0]) if origin else source_name
-            circumstances = _circumstances(values, known, moments) if known.id else None
+            places = places_in(values) if known.id or self._has_page else set()
+            circumstances = _circumstances(places, known, moments) if known.id else None
             # An id alone may be a row number, which another export gives to another comment.
             is_known = known.id and (known.author or moments or len(known.id) >= _UNIQUE_ID_LENGTH)
             comment = hash((known.id, circumstances)) if is_known else None
             thread = None
             if self._has_page:
-                thread = self._thread(values, known, text, source_name, quotable)
+                thread = self._thread(values, known, text, places, source_name, quotable)
             urgency = is_right = None
             if scanned.reason or scanned.step >= self._near_step:
                 urgency = scanned.urgency
@@ -154,17 +155,23 @@ class Digest:
         self._scans.note(source.name, results)
 
     def _thread(
-        self, values: dict[str, Any], known: About, text: str, source: str, quotable: list[Quotable]
+        self,
+        values: dict[str, Any],
+        known: About,
+        text: str,
+        places: set[str],
+        source: str,
+        quotable: list[Quotable],
     ) -> Thread:
         """Adds the record to `quotable`, if a reply could lead to it."""
         parent, is_nesting = parent_of(values, known.id), had_replies(values)
         names = names_of(values, known.id) if known.id else set()
-        places = whereabouts(values, parent)
+        where = whereabouts(places, parent)
         if names or is_nesting:
             author = known.author and _storable(known.author[:LONGEST_NAME])
             opening = _storable(excerpt(text))
             quotable.append(
-                Quotable(self._place, source, author, opening, places, map(_storable, names))
+                Quotable(self._place, source, author, opening, where, map(_storable, names))
             )
         if is_nesting:
             self._last_with_replies = {source: self._place}
@@ -173,7 +180,7 @@ class Digest:
         # Its own field must not be shown as another's words, where --text-field had it scored.
         quote = parent.quote if parent.quote and parent.quote.text != excerpt(text) else None
         follows = None if is_nesting or parent.name else self._last_with_replies.get(source)
-        return Thread(Parent(name or None, quote), source, places, follows)
+        return Thread(Parent(name or None, quote), source, where, follows)
 
     def finish(self) -> None:
         if self._place and self._unfound:
@@ -197,11 +204,11 @@ def _identity(known: About, moments: list[Moment]) -> str | None:
     return None
 
 
-def _circumstances(values: dict[str, Any], known: About, moments: list[Moment]) -> int:
+def _circumstances(places: set[str], known: About, moments: list[Moment]) -> int:
     """A spreadsheet may drop the seconds, and which of day and month is first is not yet known."""
     at = moments[0].at if moments and steady_time(known) else None
     when = at and (at.year, *sorted((at.month, at.day)), at.hour, at.minute)
-    return hash((known.author, when, frozenset(map(unguarded, places_in(values)))))
+    return hash((known.author, when, frozenset(map(unguarded, places))))
 
 
 def _key(identity: str, text: str) -> bytes:

@@ -10,7 +10,6 @@ from hatefilter.records.known import Keys, cached_by_keys
 from hatefilter.records.platforms import about
 from hatefilter.records.prose import is_prose
 from hatefilter.review.reading import unguarded
-from hatefilter.scan.seen.circumstances import places_in
 
 QUOTED_CHARACTERS = 1000
 _LONGEST_ID = 200
@@ -33,7 +32,6 @@ _names_its_author = re.compile(
 _ID_NAMES = ("id", "idstr", "dsqid", "messageid", "eventid", "uri")
 # What replies call a comment, where that is not its id: on Slack and on Discourse.
 _OTHER_NAMES = ("ts", "post_number")
-_SPELLING = re.compile(r"^t1_|\.0$")  # Reddit's prefix, and a column with gaps saved by pandas
 
 
 class Quote(NamedTuple):
@@ -89,12 +87,12 @@ def parent_of(values: dict[str, Any], id_: str | None) -> Parent:
     return Parent(name, quote)
 
 
-def whereabouts(values: dict[str, Any], parent: Parent) -> list[str]:
+def whereabouts(places: set[str], parent: Parent) -> list[str]:
     """The channel, thread and the like, without what is one comment's alone."""
     return [
         place[:_LONGEST_ID]
-        for place in places_in(values)
-        if "/" not in place and _name(place) != parent.name
+        for place in places
+        if "/" not in place and _spelled_alike(place) != parent.name
     ]
 
 
@@ -135,7 +133,12 @@ def _name(value: object) -> str | None:
         return None
     text = unguarded(str(value).strip())
     is_id = len(text) <= _LONGEST_ID and len(text.split()) == 1
-    return _SPELLING.sub("", text) if is_id else None
+    return _spelled_alike(text) if is_id else None
+
+
+def _spelled_alike(id_: str) -> str:
+    """Without Reddit's prefix, or what pandas adds in a column with gaps."""
+    return id_.removeprefix("t1_").removesuffix(".0")
 
 
 @cached_by_keys

@@ -1,10 +1,10 @@
 """The opening of each comment that a card may have to quote, kept on disk beside the tally."""
 
-import json
 import sqlite3
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from hatefilter.formats.json.raw import parse, to_json
 from hatefilter.review.parents import Quote
 
 # Of the comments that share an id, so many are looked at on each side of a reply.
@@ -31,7 +31,7 @@ class Quotes:
     def add(self, comments: list[Quotable]) -> None:
         self._database.executemany(
             "INSERT INTO quotes VALUES (?, ?, ?, ?, ?)",
-            ((*each[:4], json.dumps(each.whereabouts)) for each in comments),
+            ((*each[:4], to_json(each.whereabouts)) for each in comments),
         )
         self._database.executemany(
             "INSERT INTO names VALUES (?, ?)",
@@ -52,7 +52,7 @@ class Quotes:
                 f"WHERE name = ? AND place {side} LIMIT ?",
                 (name, place, _MOST_NAMESAKES),
             ):
-                there = set(json.loads(its_whereabouts))
+                there = set(parse(its_whereabouts))
                 if here <= there or there <= here:
                     found.append(Quote(text, author, its_source))
         if beside := [quote for quote in found if quote.source == source]:
