@@ -11,9 +11,7 @@ import polars as pl
 from benchmarks.reddit import as_reddit_dump
 from hatefilter.streams.destination import open_destination
 from train.data import benchmark_sets
-from train.data.corpora import load_corpora, split_of
-from train.data.everyday import read_everyday
-from train.recipe import EverydaySettings
+from train.data.corpora import EVERYDAY, load_corpora, read_comments, split_of
 
 COMMENTS = 320_000
 SMALL_FILES, SMALL_FILE_COMMENTS = 2000, 50
@@ -28,7 +26,7 @@ class Files:
 
     @cached_property
     def rows(self) -> pl.DataFrame:
-        return load_corpora(self.data, {})
+        return load_corpora(self.data)
 
     @cached_property
     def comments(self) -> pl.DataFrame:
@@ -79,7 +77,7 @@ class Files:
 
     @cached_property
     def _talk(self) -> pl.Series:
-        return read_everyday(self.data, EverydaySettings([]))["text"]
+        return read_comments(self.data / EVERYDAY)["text"]
 
     def _half_hate(self) -> pl.DataFrame:
         hateful = repeated(self.rows.filter(label=1)["text"], self.size // 2)

@@ -5,6 +5,7 @@ import numpy as np
 import onnx
 import tensorflow as tf
 import tf2onnx
+from msgspec.structs import replace
 from onnx import TensorProto, numpy_helper
 
 from export.editing import add_constants, node_of, tidy
@@ -21,8 +22,9 @@ def bilstm_graph(model: keras.Model, settings: NetworkSettings) -> onnx.ModelPro
     tf2onnx makes slow `Loop` nodes of a masked LSTM, and of an unmasked one a fused node whose
     scores depend on padding. So an unmasked twin is converted, and the lengths are wired in.
     """
-    tokens, outputs = model.get_layer("table").input_dim, model.output_shape[-1]
-    twin = table_network(tokens, settings, outputs, masked=False)
+    table, width = model.get_layer("table"), model.get_layer("hidden").units
+    settings = replace(settings, embedding_width=table.output_dim, lstm_width=width)
+    twin = table_network(table.input_dim, settings, model.output_shape[-1], masked=False)
     twin.set_weights(model.get_weights())
     converted = plain_graph(twin)
     graph = converted.graph

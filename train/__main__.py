@@ -10,6 +10,7 @@ from hatefilter.cli import options
 from hatefilter.cli.printing import print_json, print_lines
 from hatefilter.scoring.bundle import CARD, Bundle
 from train.command import Labels, Output, export_run, new_app, run_app
+from train.data.labels import LABELS
 from train.recipe import SHIPPED_RECIPE, load_recipe
 from train.study.commands import fit, study
 
@@ -19,6 +20,9 @@ Run = Annotated[
     Path, typer.Option(metavar="DIR", help="For caches, checkpoints and the Keras model.")
 ]
 RUN = Path("runs/build")
+Verdicts = Annotated[
+    Path, typer.Option(metavar="DIR", help="Default: train/labels.", show_default=False)
+]
 RecipeFile = Annotated[
     Path,
     typer.Option(
@@ -35,7 +39,7 @@ def fetch(
         Path | None, typer.Option(metavar="FILE", help="Default: train/data/sources*.toml.")
     ] = None,
 ) -> None:
-    """Download the public corpora, everyday talk and test sets, and convert them."""
+    """Download the public corpora, comments and test sets, and convert them."""
     from train.data.fetch import fetch_all
 
     fetch_all(names or [], data, sources)
@@ -44,42 +48,27 @@ def fetch(
 @app.command()
 def build(
     data: Data = Path("data"),
+    labels: Verdicts = LABELS,
     recipe: RecipeFile = SHIPPED_RECIPE,
     run: Run = RUN,
     output: Output = Path("runs/bundle"),
-    keep: Annotated[
+    recheck_from: Annotated[
         Path | None,
-        typer.Option(
-            metavar="DIR", help="Keep this bundle's recheck model, harms network and vocabulary."
-        ),
+        typer.Option(metavar="DIR", help="Take this bundle's recheck model. Default: the bundled."),
     ] = None,
 ) -> None:
     """Train a model by the recipe, and export it. After an interruption it goes on where it was."""
     from train.build import Build
-    from train.model.rater_shares import CORPUS, fit_rater_shares
 
-    Build(load_recipe(recipe), data, run, Bundle.open(keep) if keep else None).save()
+    Build(load_recipe(recipe), data, labels, run, Bundle.open(recheck_from)).save()
     export_run(run, output)
-    if (data / CORPUS).exists():
-        print_lines(*fit_rater_shares(output, data).splitlines())
-
-
-@app.command()
-def students(
-    data: Data = Path("data"), recipe: RecipeFile = SHIPPED_RECIPE, run: Run = RUN
-) -> None:
-    """Measure what fewer layers and bits cost the recheck model, with the teacher of a build."""
-    from train.build import Build
-    from train.evaluation.students import compare_students
-
-    print_lines(*compare_students(Build(load_recipe(recipe), data, run)).splitlines())
 
 
 @app.command()
 def evaluate(
     data: Data = Path("data"),
+    labels: Verdicts = LABELS,
     model: options.Model = None,
-    recipe: RecipeFile = SHIPPED_RECIPE,
     card: Annotated[
         bool, typer.Option("--card", help="Write the result into the bundle, as its model card.")
     ] = False,
@@ -90,7 +79,7 @@ def evaluate(
     from train.evaluation.measure import measure
 
     bundle = Bundle.open(model)
-    figures = measure(bundle, data, load_recipe(recipe))
+    figures = measure(bundle, data, labels)
     text = render_card(bundle.config, figures)
     if card:
         (bundle.folder / CARD).write_text(text, encoding="utf-8")

@@ -5,72 +5,146 @@ from random import Random
 
 import numpy as np
 import polars as pl
+import pytest
 from helpers import write
 
+from hatefilter import HatefilterError
 from hatefilter.scoring.outputs import GROUPS, HARMS
+from hatefilter.text.tokenizer import Tokenizer
+from hatefilter.text.vocabulary import Vocabulary
+from train.augment.examples import augmented_rows, to_examples
+from train.augment.twins import LINES, write_twins
 from train.augment.written import HATE_FRAMES, THREAT_FRAMES, threat_sentences, write_sentences
-from train.data import everyday
-from train.data.drawing import draw_balanced
+from train.data.benchmark_sets import PLAIN_CASES
+from train.data.corpora import comparison_keys
+from train.data.drawing import is_drawn
+from train.data.labels import VERDICTS, label_key, read_labels, with_verdicts
 from train.data.outputs import OUTPUTS, group_columns
+from train.evaluation.comments import agreement
 from train.evaluation.harms import THREATS
-from train.model.targets import blend, doubtful
-from train.recipe import DraftSettings, EverydaySettings, FitSettings
+from train.model.targets import blend, policy_targets
+from train.recipe import Augmentation, CorpusSettings, NetworkSettings
+
+HEADER = "key,split,label,threat,objects,chosen\n"
 
 
 def table(*rows):
-    schema = {"text": str, "corpus": str, "source": str, **dict.fromkeys(OUTPUTS, pl.Float32)}
-    return pl.DataFrame(list(rows), schema).with_columns(ordinary=False)
+    numbers = dict.fromkeys((*OUTPUTS, "verdict", "threatens", "objects"), pl.Float32)
+    schema = {"text": str, "corpus": str, "folder": str, **numbers}
+    usual = {"text": "words", "corpus": "toy", "folder": "train"}
+    return pl.DataFrame([usual | row for row in rows], schema)
 
 
-def scores(*values):
-    return np.repeat(np.float32(values)[:, None], len(OUTPUTS), axis=1)
+def comments(*texts):
+    return pl.DataFrame({"text": texts, "split": "train", "corpus": "forum"})
 
 
-def test_labels_find_their_comments_by_hash_and_round(monkeypatch):
-    first, second = everyday.text_hashes(pl.Series(["read first", "read later"]))
-    labels = f"hash,label,threat,round\n{first},hate,,1\n{second},unsure,threat,2\n"
-    monkeypatch.setattr(everyday, "LABELS", write("labels.csv", labels))
-    write("everyday/forum.csv", "text,split\nread first,train\nread later,dev\nunread,train\n")
-    rows = everyday.read_everyday(Path(), EverydaySettings([])).with_columns(weight=2.0)
-    assert rows.select("label", "threat").rows() == [(1, None), (0.5, 1), (None, None)]
-    assert everyday.unread_after(rows, 1).select("label", "threat", "corpus").rows() == [
-        (1, None, everyday.READ),
-        *[(None, None, everyday.UNREAD)] * 2,
+@pytest.mark.parametrize(
+    "cleaned",
+    [
+        "@user Tom & Ann's map: https://example.com - call 555-0100",
+        "<user> tom &amp; ann s map [URL] call",
+        "u/fern  TOM &amp;amp; ANN’S MAP\r\nwww.maps.test/a?b=c call (202) 555 0199",
+        "fern@mail.test Tom & Ann's map call",
+    ],
+)
+def test_a_key_survives_other_cleaning(cleaned):
+    assert label_key(cleaned) == label_key("Tom & Ann's map - call") != label_key("Tom's map")
+
+
+def test_texts_without_letters_have_keys_of_their_own():
+    assert len({label_key(text) for text in ("🙂", "🙁", "12", "@user")}) == 4
+
+
+def test_verdicts_find_their_comments_and_keep_their_split():
+    once, twice = label_key("read once"), label_key("read twice")
+    lines = f"{once},test,hate,,,random\n{twice},train,hate,1,0,1\n{twice},train,unsure,0,0,again\n"
+    write("labels/forum.csv", HEADER + lines)
+    labels = read_labels(Path("labels"))
+    rows = with_verdicts(comments("Read once!", "read  twice", "READ ONCE", "unread"), labels)
+    assert rows.select("split", "verdict", "threatens", "random").rows() == [
+        ("test", 1, None, True),
+        ("train", 0.75, 0.5, False),
+        ("train", None, None, False),
     ]
+    assert agreement(labels) == {"comments": 2, "twice": 1, "same": 0, "opposed": 0}
 
 
-def test_the_kept_labels_hold_no_text():
-    labels = pl.read_csv(everyday.LABELS, infer_schema=False)
-    assert labels["hash"].str.contains("^[0-9a-f]{16}$").all() and labels["hash"].is_unique().all()
-    assert {*labels["label"], *labels["threat"].drop_nulls()} == set(everyday.VERDICTS)
+def test_too_many_labels_without_a_text_are_an_error():
+    texts = [f"comment {'a' * number}" for number in range(20)]
+    lines = "".join(f"{label_key(text)},train,harmless,0,0,1\n" for text in texts)
+    write("labels/forum.csv", HEADER + lines)
+    assert len(with_verdicts(comments(*texts[1:]), read_labels(Path("labels")))) == 19
+    with pytest.raises(HatefilterError, match=r"only 18 of 20 labels.*forum \(2\)"):
+        with_verdicts(comments(*texts[2:]), read_labels(Path("labels")))
 
 
-def test_a_target_blends_label_and_teacher_and_guesses_only_what_is_plain():
-    talk = {"corpus": everyday.UNREAD, "source": "forum"}
-    rows = table({"corpus": "toy", "label": 1}, {"corpus": "toy", "label": 1}, talk, talk, talk)
-    draft, teacher = scores(0, 0, 0.9, 0.1, 0.5), scores(0.5, np.nan, 0.25, np.nan, np.nan)
-    assert blend(rows, draft, teacher, 0.5).select("label", "threat", "race").rows() == [
+def test_the_kept_labels_hold_no_text_and_agree_on_a_comment_s_split():
+    labels = read_labels()
+    assert labels["key"].str.contains("^[0-9a-f]{12}$").all()
+    assert set(labels["label"]) == set(VERDICTS)
+    assert labels.n_unique(["corpus", "key", "split"]) == labels.n_unique(["corpus", "key"])
+    assert labels.filter(pl.col("objects") == 1, pl.col("label") != "harmless").is_empty()
+
+
+@pytest.mark.parametrize(
+    ("row", "hate", "threat", "toxic", "easy"),
+    [
+        ({"label": 1, "threat": 1, "verdict": 0, "threatens": 0}, 0, 0, None, False),
+        ({"label": 0, "toxic": 0, "verdict": 1, "threatens": 0}, 1, 0, 1, False),
+        ({"verdict": 0, "threatens": 1}, 0, 1, 1, False),
+        ({"label": 1, "threat": 1}, None, None, None, False),
+        ({"label": 0, "toxic": 0}, 0, 0, 0, True),
+        ({"label": 0, "toxic": 1}, 0, None, 1, False),
+        ({"folder": "heated"}, 0, 0, None, True),
+        ({"corpus": "written", "label": 1, "verdict": 0}, 0.25, None, None, False),
+        ({"corpus": "written", "label": 0}, 0, None, None, False),
+    ],
+)
+def test_a_verdict_overrules_a_corpus_and_hate_is_toxic(row, hate, threat, toxic, easy):
+    targets = policy_targets(table(row), {"written": CorpusSettings(own_share=0.25)})
+    assert targets.select("label", "threat", "toxic", "easy").row(0) == (hate, threat, toxic, easy)
+
+
+def test_a_target_blends_label_and_teacher():
+    teacher = np.repeat(np.float32([[0.5], [np.nan], [0.25]]), len(OUTPUTS), axis=1)
+    rows = blend(table({"label": 1}, {"label": 1}, {"label": 0}), teacher, 0.5)
+    assert rows.select("label", "threat", "race").rows() == [
         (0.75, 0.5, 0.5),
         (1, None, None),
-        (0.25, 0.25, None),
-        (0, 0, None),
-        (None, 0.125, None),
+        (0.125, 0.25, None),
     ]
 
 
-def test_the_teacher_is_asked_where_the_draft_is_most_wrong():
-    labels = [("right", 1), ("wrong", 0), ("wrong, but too long", 0), ("nearly", 0)]
-    rows = table(*({"text": text, "corpus": "toy", "label": label} for text, label in labels))
-    draft = np.zeros((4, len(OUTPUTS)), np.float32)
-    draft[:, 0] = [0.95, 0.8, 0.9, 0.1]
-    settings = DraftSettings(FitSettings(1, 1, 1, 0.1), longest=10, rows={"toy": 1})
-    assert doubtful(rows, draft, settings).tolist() == [False, True, False, False]
+def test_a_draw_favours_marked_rows_and_takes_no_unread_ones():
+    read = ({"text": str(n), "folder": "heated", "verdict": n < 200} for n in range(2000))
+    unread = ({"text": f"unread {n}", "folder": "heated"} for n in range(2000))
+    rows = policy_targets(table(*read, *unread, {"verdict": 1}), {})
+    drawn = rows.filter(is_drawn(rows, {"heated": 60}, seed=1))
+    assert len(drawn) == 60 and 20 < drawn["label"].sum() < 40 and not drawn["easy"].any()
 
 
-def test_a_draw_favours_rare_harms():
-    rows = table(*({"text": str(n), "corpus": "toy", "threat": n < 50} for n in range(2000)))
-    drawn = draw_balanced(rows, {"toy": 60}, seed=1)
-    assert len(drawn) == 60 and 15 < drawn["threat"].sum() < 40
+def test_only_a_harmless_long_text_is_also_shown_in_windows():
+    rows = pl.DataFrame({"text": ["a b c", "c b a", "a b"], "label": [0, 1, 0], "weight": 1.0})
+    tokenizer = Tokenizer(Vocabulary(["a", "b", "c"], []))
+    examples = to_examples(rows, tokenizer, NetworkSettings(1, 1, 1, window=2, stride=1), 0, 0)
+    shown = tokenizer.encode(["a b c", "c b a", "a b", "a b", "b c"]).to_lists()
+    assert examples.sequences == shown and examples.targets[:, 0].tolist() == [0, 1, 0, 0, 0]
+
+
+def test_no_test_case_is_learnt_by_chance():
+    rows = policy_targets(table(*({"text": t, "verdict": 0} for t in ("Rain, today!", "sun"))), {})
+    held_out = comparison_keys(pl.Series(["rain today"]))
+    assert augmented_rows(rows, ["label"], Augmentation(), held_out, 0)["text"].to_list() == ["sun"]
+
+
+def test_every_twin_is_filled_in():
+    rows = pl.concat(write_twins(1, split, Random(0)) for split in ("train", "dev"))
+    assert len(rows) > len(LINES) and not rows["text"].str.contains(r"[\[\]{}|]").any()
+
+
+def test_the_plain_cases_are_three_hundred_of_each_side():
+    assert pl.read_csv(PLAIN_CASES)["label"].value_counts()["count"].to_list() == [300, 300]
 
 
 def test_a_corpus_s_own_target_names_become_groups():

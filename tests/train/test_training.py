@@ -7,7 +7,6 @@ from pathlib import Path
 from random import Random
 
 import keras
-import msgspec
 import numpy as np
 import polars as pl
 import pytest
@@ -24,7 +23,8 @@ from train.adapt.restore import restore
 from train.augment.examples import Examples
 from train.build import Build
 from train.data import benchmark_sets
-from train.data.corpora import comparison_keys, load_corpora
+from train.data.corpora import load_corpora
+from train.data.labels import label_key
 from train.evaluation.card import render_card
 from train.evaluation.measure import measure
 from train.model.fit import fit, predict, sigmoid
@@ -32,43 +32,55 @@ from train.model.network import table_network
 from train.model.static_be import Bert, choose_contexts
 from train.model.trained import TrainedModel
 from train.model.vocabulary import build_vocabulary
-from train.recipe import Augmentation, FitSettings, NetworkSettings, VocabularySettings, load_recipe
+from train.recipe import FitSettings, NetworkSettings, Pretrained, VocabularySettings, load_recipe
 
-RECIPE = """
-seed = 1
-corpora.mild.ordinary = true
-everyday = {{ heated = ["forum"], unseen = ["debate"] }}
-vocabulary = {{ bert = "{bert}", min_word_count = 3, min_piece_count = 1, contexts_per_token = 2 }}
-fit = {{ epochs = 4, patience = 2, batch_size = 32, learning_rate = 2e-2, teacher_share = 0.2 }}
+STUDENT = """
+network.components = 16
+network.embedding_width = 12
+network.lstm_width = 8
+network.window = 24
+network.stride = 16
+network.tune_table = true
+network.attention = true
+[[NAME.stages]]
+fit = {{ epochs = 3, patience = 2, batch_size = 32, learning_rate = 2e-2 }}
 augmentation = {{ written_sentences = 20, disguises = 0.1, padding = 0.1, word_dropout = 0.01 }}
-draft.fit = {{ epochs = 1, patience = 1, batch_size = 64, learning_rate = 2e-2 }}
-draft.longest = 100
-draft.rows = {{ toy = 50, everyday_unread = 20 }}
-gate.width = 8
-gate.flags_kept = 0.99
-gate.fit = {{ epochs = 2, patience = 2, batch_size = 32, learning_rate = 2e-2 }}
-harms.fit = {{ epochs = 3, patience = 2, batch_size = 32, learning_rate = 2e-2 }}
-harms.augmentation.written_threats = 20
-recheck = {{ layers = 1, bits = 8, tokens = 100, share = 0.1, weight = 0.5 }}
-tutoring = {{ longest = 100, variations = 30, statements = 10, share_of_read = 0.1 }}
+"""
+RECIPE = f"""
+seed = 1
+corpora.toy.own_share = 1
+corpora.private.measure_only = true
+recheck = {{{{ share = 0.1, weight = 0.1 }}}}
+[vocabulary]
+bert.name = "{{bert}}"
+min_word_count = 3
+min_piece_count = 1
+contexts_per_token = 2
 [teacher]
-model = "{bert}"
+model.name = "{{bert}}"
 batch_size = 16
 max_tokens = 32
-exits = [1]
-lessons = [
-  {{ learning_rate = 1e-2, rows = {{ toy = 300, rude = 100 }} }},
-  {{ learning_rate = 1e-2, rows = {{ toy = 300, everyday_unread = 20, written_threats = 10 }} }},
-]
-[network]
-components = 16
-embedding_width = 12
-lstm_width = 8
-window = 24
-stride = 16
-tune_table = true
-attention = true
+learning_rate = 1e-2
+rows = {{{{ train = 300, harms = 100, heated = 100 }}}}
+scored = {{{{ train = 50 }}}}
+share = 0.2
+[hate]{STUDENT.replace("NAME", "hate")}
+[[hate.stages]]
+fit = {{{{ epochs = 1, patience = 1, batch_size = 32, learning_rate = 1e-2 }}}}
+[harms]{STUDENT.replace("NAME", "harms").replace("lstm_width = 8", "lstm_width = 6")}
+[gate]
+width = 8
+flags_kept = 0.99
+fit = {{{{ epochs = 2, patience = 2, batch_size = 32, learning_rate = 2e-2 }}}}
 """
+
+
+VERDICT = ("harmless", "hate")
+
+
+def build_of(folder):
+    recipe = load_recipe(folder / "recipe.toml")
+    return Build(recipe, folder, folder / "labels", folder / "run", Bundle.open())
 
 
 def toy_rows(count, share, random, insult="goblins stink"):
@@ -89,9 +101,17 @@ def built(tmp_path_factory, tiny_bert):
     for name, share in (("toy", 0.5), ("mild", 0)):
         rows = toy_rows(600, share, random)
         write_rows(folder / "train" / f"{name}.csv", "text,label,split", "{},{},{}", rows)
-    for name in ("forum", "debate"):
-        rows = toy_rows(200, 0, random)
-        write_rows(folder / "everyday" / f"{name}.csv", "text,split", "{0},{2}", rows)
+    for name in ("heated/forum", "heated/private", "everyday/chat"):
+        rows = list(toy_rows(200, 0.2 * (name == "heated/forum"), random))
+        write_rows(folder / f"{name}.csv", "text,split", "{0},{2}", rows)
+        if name == "heated/forum":
+            verdicts = {label_key(text): (split, VERDICT[label]) for text, label, split in rows}
+            write_rows(
+                folder / "labels" / "forum.csv",
+                "key,split,label,threat,objects,chosen",
+                "{0},{1[0]},{1[1]},0,0,random",
+                verdicts.items(),
+            )
     write_rows(
         folder / "harms" / "rude.csv",
         "text,split,hate,toxic,insult,threat,obscene,sexual,target",
@@ -103,6 +123,8 @@ def built(tmp_path_factory, tiny_bert):
         "build",
         "--data",
         folder,
+        "--labels",
+        folder / "labels",
         "--recipe",
         recipe,
         "--run",
@@ -136,56 +158,19 @@ def test_a_built_bundle_scores_harms_and_rechecks(built):
     assert rechecked.hate[1] != plain.hate[1] and bundle.config.format_version == 3
 
 
-def test_a_build_can_keep_all_but_the_hate_network(built):
-    recipe = msgspec.structs.replace(load_recipe(built / "recipe.toml"), seed=2)
-    Build(recipe, built, Path("run"), Bundle.open(built / "bundle")).save()
-    old, new = (TrainedModel.load(folder) for folder in (built / "run", Path("run")))
-    ids = [[3, 4, 5]]
-    assert new.recheck_files == old.recheck_files and new.description.harms == old.description.harms
-    assert predict(new.harms, ids) == pytest.approx(predict(old.harms, ids), abs=1e-5)
-    assert predict(new.model, ids) != pytest.approx(predict(old.model, ids), abs=1e-5)
+def test_a_bundle_without_a_recheck_cannot_lend_one(built):
+    options = ("--data", built, "--recipe", built / "recipe.toml", "--recheck-from", OLD_BUNDLE)
+    assert "no recheck model here" in train("build", *options, expect=2).err
 
 
-def test_a_bundle_without_a_recheck_cannot_be_kept(built):
-    options = ("--data", built, "--recipe", built / "recipe.toml", "--keep", OLD_BUNDLE)
-    assert "no recheck model and harms network to keep" in train("build", *options, expect=2).err
+def test_a_source_that_is_only_for_measuring_is_not_trained_on(built):
+    assert set(build_of(built).train["corpus"]) == {"toy", "mild", "rude", "forum", "chat"}
 
 
-def test_no_test_case_is_learnt_by_chance(built):
-    student = Build(load_recipe(built / "recipe.toml"), built, built / "run").hate_student
-    rows = student.rows.head(2).with_columns(text=pl.Series(["Rain, today!", "garden"]), easy=False)
-    room = replace(student.classroom, benchmark_keys=comparison_keys(pl.Series(["rain today"])))
-    plain = replace(student, classroom=room, rows=rows, augmentation=Augmentation())
-    assert plain.examples(0).sequences == room.tokenizer.encode(["garden"]).to_lists()
-
-
-def test_unseen_sources_take_no_part_in_a_build(built):
-    build = Build(load_recipe(built / "recipe.toml"), built, Path("run"))
-    assert set(build.train["source"]) == set(build.dev_rows["source"]) == {None, "forum"}
-
-
-def test_a_teacher_without_lessons_or_draft_scores_all_but_the_ordinary_rows(built, tiny_bert):
-    """A recipe as 0.1.0 had them."""
-    recipe = f"""
-        seed = 1
-        corpora.mild = {{ ordinary = true, teacher_negatives = 0.1 }}
-        fit = {{ epochs = 1, patience = 1, batch_size = 32, learning_rate = 1, teacher_share = 1 }}
-        network = {{ components = 4, embedding_width = 4, lstm_width = 4, window = 8, stride = 4 }}
-        [vocabulary]
-        bert = "{tiny_bert}"
-        min_word_count = 1
-        min_piece_count = 1
-        contexts_per_token = 1
-        [teacher]
-        model = "{tiny_bert}"
-        learning_rate = 1e-2
-        batch_size = 32
-        max_tokens = 32
-        epochs = 1
-    """
-    targets = Build(load_recipe(write("recipe.toml", recipe)), built, Path("run")).targets
-    assert set(targets.filter(corpus="mild")["label"]) == {0}
-    assert not targets.filter(corpus="toy")["label"].is_in([0.0, 1.0]).any()
+def test_a_second_build_neither_trains_the_teacher_nor_asks_it_again(built, monkeypatch):
+    monkeypatch.delattr("train.model.teacher.Teacher._logits")
+    targets = build_of(built).targets
+    assert len(targets.filter(~pl.col("label").is_in([0.0, 1.0]))) == 50
 
 
 def test_export_refuses_a_graph_that_ignores_lengths(built, monkeypatch):
@@ -215,7 +200,7 @@ def test_keras_weights_are_restored_from_a_bundle(kind, built):
 
 def test_the_card_holds_measured_figures(built):
     data = Path("data")
-    for name in ("train", "harms", "everyday"):
+    for name in ("train", "harms", "heated", "everyday"):
         shutil.copytree(built / name, data / name)
     write(
         data / "eval" / benchmark_sets.ETHOS,
@@ -228,10 +213,11 @@ def test_the_card_holds_measured_figures(built):
     )
     write(data / "eval" / benchmark_sets.IDENTITY_HARMLESS, "text\nwe walk\n")
     bundle = Bundle.open(built / "bundle")
-    figures = measure(bundle, data, load_recipe(built / "recipe.toml"))
+    figures = measure(bundle, data, built / "labels")
     assert figures["sets"]["ETHOS"]["balanced"]["auc"] == 1
     assert figures["dodges"]["digits for letters"]["flags_kept"] == 1
-    assert figures["everyday"]["recheck"]["unseen"]["modes"]["strict"]["harmless"] == 200
+    assert figures["comments"]["default"]["everyday"]["harmless"] == 40
+    assert figures["comments"]["default"]["average_precision"]["random"] > 0.95
     assert figures["harms"]["by_harm"]["insult"]["corpora"]["rude"]["auc"] > 0.95
     assert "| `plain_h` | 1 | 100.0% / 100.0% |" in render_card(bundle.config, figures)
 
@@ -262,7 +248,7 @@ def test_the_vocabulary_leaves_out_names_handles_and_rare_words():
     texts = pl.Series(
         ["I told Marisol that the Sikhs cook well 🙂 @gardenfan sooo"] * 3 + ["a rarity"]
     )
-    vocabulary = build_vocabulary(texts, ["a", "##a"], VocabularySettings("", 3, 1, 1))
+    vocabulary = build_vocabulary(texts, ["a", "##a"], VocabularySettings(Pretrained(""), 3, 1, 1))
     assert set(vocabulary.words) == {
         "i",
         "told",
@@ -283,10 +269,10 @@ def test_held_out_texts_are_dropped_from_training():
     )
     write("train/b.csv", "text,label,split\n@user In dev.,1,dev\n")
     write(f"eval/{benchmark_sets.IDENTITY_HARMLESS}", "text\nIn eval\n")
-    assert load_corpora(Path(), {}).filter(split="train")["text"].to_list() == ["kept"]
+    assert load_corpora(Path()).filter(split="train")["text"].to_list() == ["kept"]
     write("train/b.csv", "text,label,split\nfine,0,dev\nodd,2,dev\n")
     with pytest.raises(HatefilterError, match=r"b\.csv: row 3"):
-        load_corpora(Path(), {})
+        load_corpora(Path())
 
 
 def test_fit_resumes_stops_early_and_keeps_the_best_epoch():
@@ -334,7 +320,8 @@ def test_adapt_learns_a_communitys_own_code_word(tmp_path):
     assert scan("--model", "adapted", stdin=comments).flags == [True, False, True]
     assert "Fine-tuned" in Path("adapted/MODEL_CARD.md").read_text()
     adapted, base = Bundle.open("adapted"), Bundle.open()
-    assert adapted.config.gate_ceiling is None and adapted.config.recheck is None
+    assert adapted.config.gate_ceiling is None and adapted.config.recheck == base.config.recheck
+    assert scan("--model", "adapted", "--recheck", stdin=jsonl(FINE, HATE)).flags == [False, True]
     before, after = (
         Engine(each, "cpu", harms=True).assess([FINE, HATE], harms=True).harms
         for each in (base, adapted)

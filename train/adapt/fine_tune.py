@@ -17,7 +17,7 @@ from train.model.calibration import operating_point
 from train.model.dev import DevSet
 from train.model.fit import fit, predict, sigmoid
 from train.model.network import fold
-from train.model.trained import Description, TrainedModel, mixed_lengths
+from train.model.trained import Description, TrainedModel, mixed_lengths, recheck_files
 from train.recipe import FitSettings
 
 SETTINGS = FitSettings(epochs=8, patience=3, batch_size=32, learning_rate=3e-3, epsilon=1e-5)
@@ -28,7 +28,7 @@ LONGEST_ANCHOR = 40
 
 
 def adapt(base: Bundle, rows: pl.DataFrame, seed: int, run: Path) -> None:
-    """The thresholds and harms stay. The gate and the recheck were fitted to the old model."""
+    """The thresholds, harms and recheck stay. The gate was fitted to the old model, and goes."""
     keras.utils.set_random_seed(seed)
     original, _ = restore(base)
     model, network = restore(base, DROPOUT)
@@ -42,7 +42,7 @@ def adapt(base: Bundle, rows: pl.DataFrame, seed: int, run: Path) -> None:
         own = to_examples(
             train.with_columns(weight=1.0),
             tokenizer,
-            2 * network.window,
+            network,
             WORD_DROPOUT,
             seed + epoch,
         )
@@ -74,9 +74,10 @@ def adapt(base: Bundle, rows: pl.DataFrame, seed: int, run: Path) -> None:
         texts,
         normaliser_version=version,
         harms=base.config.harms,
+        recheck=base.config.recheck,
     )
     harms = restore(base, name=HARMS_MODEL)[0] if base.config.harms else None
-    TrainedModel(model, None, description, harms).save(run)
+    TrainedModel(model, None, description, harms, recheck_files(base)).save(run)
 
 
 def _anchors(count: int, tokenizer: Tokenizer, seed: int) -> list[list[int]]:

@@ -9,17 +9,21 @@ import polars as pl
 from numpy.typing import NDArray
 
 from hatefilter.scoring.outputs import GROUPS
+from hatefilter.scoring.windows import cut_windows
 from hatefilter.text.parts import EMOJI
-from hatefilter.text.tokenizer import Tokenizer
+from hatefilter.text.tokenizer import Sequences, Tokenizer
 from hatefilter.text.vocabulary import OTHER
 from train.augment.disguises import DISGUISES, disguise, surround
-from train.augment.identities import swap_group
+from train.augment.identities import MAY_NAME_GROUP, swap_group
 from train.augment.twins import write_twins
-from train.augment.written import HATE_FRAMES, THREAT_FRAMES, write_sentences
+from train.augment.written import HATE_FRAMES, THREAT_FRAMES, threat_sentences, write_sentences
+from train.data.corpora import comparison_keys
 from train.data.outputs import HATE, OUTPUTS
-from train.recipe import Augmentation
+from train.recipe import Augmentation, NetworkSettings
 
-MOST_FILLER_WORDS = 70
+LONGEST = 256  # tokens
+HARMLESS_UNDER = 0.25
+MOST_FILLER_WORDS = 110
 EMOJI_ALONE = 0.25  # of the plainly harmless rows that get emoji
 
 
@@ -31,19 +35,30 @@ class Examples:
 
 
 def augmented_rows(
-    train: pl.DataFrame, outputs: Sequence[str], settings: Augmentation, seed: int
+    train: pl.DataFrame,
+    outputs: Sequence[str],
+    settings: Augmentation,
+    held_out: pl.Series,
+    seed: int,
 ) -> pl.DataFrame:
     """Text, weight and the outputs, of the rows that teach any of `outputs`.
 
     Rows marked `easy` are plentiful and harmless: they pad others, and only a share is drawn.
+    `held_out` has the comparison keys of the texts that must not be learnt.
     """
     random = Random(seed)
     counts = {HATE_FRAMES: settings.written_sentences, THREAT_FRAMES: settings.written_threats}
-    is_drawn = pl.Series(np.random.default_rng(seed).random(len(train)) < settings.easy_rows)
-    parts = (
-        train.filter(~pl.col("easy") | is_drawn),
+    share = pl.when("easy").then(settings.easy_rows).when("written").then(settings.written_rows)
+    is_drawn = share.otherwise(1.0) > pl.Series(np.random.default_rng(seed).random(len(train)))
+    written = (
         write_sentences(counts, "train", train, random),
         write_twins(settings.twins, "train", random),
+        *[threat_sentences()] * settings.threat_sentences,
+    )
+    weight = pl.lit(settings.written_weight, pl.Float32)
+    parts = (
+        train.filter(is_drawn),
+        *(part.with_columns(weight=weight) for part in written),
     )
     rows = (
         pl.concat(parts, how="diagonal")
@@ -76,24 +91,39 @@ def augmented_rows(
     traits = rows.select(
         "text",
         is_harmless=pl.max_horizontal(outputs) == 0,
-        is_swappable=~pl.any_horizontal(False, *has_groups),
+        is_swappable=MAY_NAME_GROUP & ~pl.any_horizontal(False, *has_groups),
     )
-    return rows.with_columns(text=pl.Series([augment(*row) for row in traits.rows()]))
+    rows = rows.with_columns(text=pl.Series([augment(*row) for row in traits.rows()]))
+    # A short made-up sentence may be a test case by chance.
+    return rows.filter(~comparison_keys(rows["text"]).is_in(held_out.implode()))
 
 
 def to_examples(
     rows: pl.DataFrame,
     tokenizer: Tokenizer,
-    longest: int,
+    network: NetworkSettings,
     word_dropout: float,
     seed: int,
     outputs: Sequence[str] = (HATE,),
 ) -> Examples:
-    encoded = tokenizer.encode(rows["text"].to_list())
-    dropped = np.random.default_rng(seed).random(len(encoded.ids)) < word_dropout
-    encoded.ids[dropped] = tokenizer.vocabulary.ids[OTHER]
+    """A long text is shown whole, since its harm may lie anywhere in it.
+
+    A scan flags it if any window does, so the windows of a harmless one are shown too.
+    """
+    texts = tokenizer.encode(rows["text"].to_list())
+    dropped = np.random.default_rng(seed).random(len(texts.ids)) < word_dropout
+    texts.ids[dropped] = tokenizer.vocabulary.ids[OTHER]
+    targets = rows.select(outputs).to_numpy().astype(np.float32)
+    windows, firsts = cut_windows(texts, network.window, network.stride)
+    counts = np.diff(firsts, append=len(windows))
+    is_cut = (counts > 1) & (np.fmax.reduce(targets, axis=1) < HARMLESS_UNDER)
+    shown = np.repeat(is_cut, counts)
+    parts = Sequences(windows.ids, windows.starts[shown], windows.lengths[shown])
+    owners = np.concatenate(
+        [np.arange(len(texts)), np.repeat(np.arange(len(texts)), counts)[shown]]
+    )
     return Examples(
-        [sequence[:longest] for sequence in encoded.to_lists()],
-        rows.select(outputs).to_numpy().astype(np.float32),
-        rows["weight"].to_numpy().astype(np.float32),
+        [sequence[:LONGEST] for sequence in texts.to_lists()] + parts.to_lists(),
+        targets[owners],
+        rows["weight"].to_numpy().astype(np.float32)[owners],
     )

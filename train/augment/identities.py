@@ -19,8 +19,8 @@ NAMED_GROUP = re.compile(
     rf"|{'|'.join(name for name in dict.fromkeys(_PLURALS) if name not in _PLAIN_WORDS)})\b",
     re.IGNORECASE,
 )
-# For polars. Wider than the above: any term at all, the plain words too.
-ANY_TERM = rf"(?i)\b(?:{'|'.join(sorted({*TRAITS, *_SINGULARS, *_PLURALS} - {'man'}))})\b"
+# Python is slow over so many alternatives, so polars picks the texts for it.
+MAY_NAME_GROUP = pl.col("text").str.contains(f"(?i-u){NAMED_GROUP.pattern}")
 
 
 def draw_group(random: Random) -> str:

@@ -32,5 +32,4 @@ def write_twins(rounds: int, split: str, random: Random) -> pl.DataFrame:
         for line in map(fill, lines_of(LINES, split, DEV_EVERY) * rounds)
         for label in ((0, 1) if _CHOICE.search(line) else (0,))
     ]
-    rows = pl.DataFrame(sentences, {"text": pl.String, HATE: pl.Float32}, orient="row")
-    return rows.with_columns(weight=1.0)
+    return pl.DataFrame(sentences, {"text": pl.String, HATE: pl.Float32}, orient="row")

@@ -16,6 +16,7 @@ from train.data.outputs import HATE, OUTPUTS
 HATE_FRAMES, THREAT_FRAMES = "written_hate", "written_threats"
 # Model-written and model-labelled one by one, for the variety that frames lack.
 THREAT_SENTENCES = Path(__file__).with_name("threat_sentences.csv")
+KIND_WISHES = Path(__file__).with_name("kind_wishes.csv")
 _FILES = {
     corpus: tomllib.loads(Path(__file__).with_name(name).read_text(encoding="utf-8"))
     for corpus, name in ((HATE_FRAMES, "written.toml"), (THREAT_FRAMES, "threats.toml"))
@@ -44,7 +45,7 @@ def write_sentences(
     """So many labelled sentences from each file's frames of `split`, quoting from `rows`."""
     quotes = {
         "hate": _quotable(rows, pl.col(HATE) == 1) or ["{group} {hostile}"],
-        "remark": _quotable(rows, pl.col("ordinary")) or ["{everyday}."],
+        "remark": _quotable(rows, pl.col("easy")) or ["{everyday}."],
     }
     sentences = []
     for corpus, kinds in _KINDS.items():
@@ -56,13 +57,17 @@ def write_sentences(
                 sentences.append({"text": text, "corpus": corpus, **labels})
     schema = {"text": pl.String, "corpus": pl.String, **dict.fromkeys(OUTPUTS, pl.Float32)}
     return pl.DataFrame(sentences, schema).with_columns(
-        *named_groups(pl.when(pl.col(HATE) == 1).then("text")), weight=1.0
+        *named_groups(pl.when(pl.col(HATE) == 1).then("text"))
     )
 
 
 def threat_sentences() -> pl.DataFrame:
-    rows = pl.read_csv(THREAT_SENTENCES, schema_overrides={"threat": pl.Float32})
-    return rows.with_columns(weight=1.0, easy=False)
+    """Threats, harmless uses of their words, and kind wishes, which are no harm at all."""
+    threats = pl.read_csv(THREAT_SENTENCES, schema_overrides={"threat": pl.Float32})
+    wishes = pl.read_csv(KIND_WISHES).with_columns(
+        pl.lit(0, pl.Float32).alias(name) for name in (HATE, *HARMS)
+    )
+    return pl.concat([threats, wishes], how="diagonal")
 
 
 def filler(slots: Mapping[str, list[str]], random: Random) -> Callable[[str], str]:

@@ -7,7 +7,8 @@ import polars as pl
 ETHOS = "Ethos_Dataset_Binary.csv"
 HATECHECK = "hatecheck_test_suite_cases.csv"
 IDENTITY_HARMLESS = "identity_harmless.csv"
-HOLISTIC_BIAS = "holistic_bias.csv"
+# 300 hateful and 300 harmless cases, model-written before training.
+PLAIN_CASES = Path(__file__).parent.parent / "evaluation" / "plain_cases.csv"
 
 
 def read_ethos(path: Path) -> pl.DataFrame:
@@ -32,7 +33,6 @@ READERS = {
     ETHOS: read_ethos,
     HATECHECK: read_hatecheck,
     IDENTITY_HARMLESS: read_harmless,
-    HOLISTIC_BIAS: read_harmless,
 }
 
 
@@ -40,4 +40,4 @@ def benchmark_texts(data: Path) -> pl.Series:
     """Every text of the sets that are present, so that training can leave them out."""
     paths = [data / "eval" / name for name in READERS]
     found = [READERS[path.name](path)["text"] for path in paths if path.exists()]
-    return pl.concat([pl.Series("text", [], pl.String), *found])
+    return pl.concat([pl.read_csv(PLAIN_CASES)["text"], *found])

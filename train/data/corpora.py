@@ -9,76 +9,73 @@ from hatefilter.errors import UsageError
 from hatefilter.scoring.outputs import HARMS
 from hatefilter.text.normalise import normalise
 from train.data.benchmark_sets import benchmark_texts
-from train.data.everyday import read_everyday
+from train.data.labels import read_labels, with_verdicts
 from train.data.outputs import HATE, OUTPUTS, group_columns
 from train.data.tables import read_table
-from train.recipe import CorpusSettings, Recipe
+
+# Comments from real platforms, which have no labels but the model-labelled verdicts.
+EVERYDAY, HEATED = "everyday", "heated"
+IS_COMMENT = pl.col("folder").is_in([EVERYDAY, HEATED])
 
 _SHARES = ("hate", *HARMS)
 
 
-def load_corpora(data: Path, settings: Mapping[str, CorpusSettings]) -> pl.DataFrame:
-    """The hate corpora of `data/train`: text, split, corpus, ordinary, weight and the outputs."""
-    return _combine(_hate_corpora(data), data, settings)
+def load_corpora(data: Path) -> pl.DataFrame:
+    """The hate corpora of `data/train`: text, split, folder, corpus, and their own labels."""
+    return _without_repeats(_joined(_hate_corpora(data)), data)
 
 
-def load_rows(data: Path, recipe: Recipe) -> pl.DataFrame:
-    """Those, the corpora of `data/harms`, and everyday talk, whose rows alone have a `source`."""
-    parts = [*_hate_corpora(data), *map(_harms_corpus, sorted((data / "harms").glob("*.csv")))]
-    if recipe.everyday:
-        parts.append(read_everyday(data, recipe.everyday))
-    return _combine(parts, data, recipe.corpora)
+def load_rows(data: Path, labels: Path) -> pl.DataFrame:
+    """Those, the corpora of `data/harms` and the comments, with the verdicts in `labels`."""
+    parts = [
+        *_hate_corpora(data),
+        *map(_harms_corpus, sorted((data / "harms").glob("*.csv"))),
+        *(read_comments(data / folder) for folder in (HEATED, EVERYDAY)),
+    ]
+    return _without_repeats(with_verdicts(_joined(parts), read_labels(labels)), data)
+
+
+def read_comments(folder: Path) -> pl.DataFrame:
+    return pl.concat(_labelled(path, read_table(path), {}) for path in _tables(folder, "comments"))
 
 
 def split_of(rows: pl.DataFrame, *splits: str) -> pl.DataFrame:
     return rows.filter(pl.col("split").is_in(splits))
 
 
-def _combine(
-    parts: list[pl.DataFrame], data: Path, settings: Mapping[str, CorpusSettings]
-) -> pl.DataFrame:
-    """A train row is dropped when its text is held out, in `data/eval`, or in an earlier row."""
-    optional = dict.fromkeys(OUTPUTS, pl.Float32) | {"source": str, "heated": bool, "round": int}
-    rows = pl.concat([*parts, pl.DataFrame(schema=optional)], how="diagonal")
-    rows = rows.with_columns(key=comparison_keys(rows["text"]))
-    is_train = pl.col("split") == "train"
-    held_out = pl.concat([rows.filter(~is_train)["key"], comparison_keys(benchmark_texts(data))])
-    is_fresh = pl.col("key").is_first_distinct() & ~pl.col("key").is_in(held_out.implode())
-
-    def setting(name: str) -> pl.Expr:
-        values = {corpus: getattr(each, name) for corpus, each in settings.items()}
-        default = getattr(CorpusSettings(), name)
-        kind = pl.Boolean if isinstance(default, bool) else pl.Float64
-        return pl.col("corpus").replace_strict(values, default=default, return_dtype=kind)
-
-    factor = pl.when(pl.col(HATE) == 0).then(setting("negative_weight")).otherwise(1.0)
-    return (
-        rows.filter(~is_train | is_fresh)
-        .drop("key")
-        .with_columns(ordinary=setting("ordinary"), weight=setting("weight") * factor)
-        .with_columns(
-            # What is not toxic at all is none of its kinds. Figures rest on real labels alone.
-            pl.coalesce(harm, pl.when(is_train, pl.col("toxic") == 0).then(0.0)).cast(pl.Float32)
-            for harm in HARMS
-        )
-    )
-
-
 def comparison_keys(texts: pl.Series) -> pl.Series:
     return normalise(texts).str.replace_all(r"@\w+|[\s\p{P}]", "").alias("key")
 
 
-def _hate_corpora(data: Path) -> list[pl.DataFrame]:
-    paths = sorted((data / "train").glob("*.csv"))
+def _joined(parts: list[pl.DataFrame]) -> pl.DataFrame:
+    outputs = pl.DataFrame(schema=dict.fromkeys(OUTPUTS, pl.Float32))
+    return pl.concat([*parts, outputs], how="diagonal")
+
+
+def _without_repeats(rows: pl.DataFrame, data: Path) -> pl.DataFrame:
+    """A train row is dropped when its text is held out, in a test set, or in an earlier row."""
+    rows = rows.with_columns(key=comparison_keys(rows["text"]))
+    is_train = pl.col("split") == "train"
+    held_out = pl.concat([rows.filter(~is_train)["key"], comparison_keys(benchmark_texts(data))])
+    is_fresh = pl.col("key").is_first_distinct() & ~pl.col("key").is_in(held_out.implode())
+    return rows.filter(~is_train | is_fresh).drop("key")
+
+
+def _tables(folder: Path, kind: str) -> list[Path]:
+    paths = [path for path in sorted(folder.glob("*.csv")) if path.stem != "sources"]
     if not paths:
         raise UsageError(
-            f"{data / 'train'}: no corpora (*.csv) here. Get them with "
-            f"`python -m train fetch --data {data}`, or name another folder with --data."
+            f"{folder}: no {kind} (*.csv) here. Get them with "
+            f"`python -m train fetch --data {folder.parent}`, or name another folder with --data."
         )
+    return paths
+
+
+def _hate_corpora(data: Path) -> list[pl.DataFrame]:
     is_valid = pl.col("label").is_in(["0", "1"])
     return [
         _labelled(path, read_table(path, "label (0 or 1), ", is_valid), {HATE: "label"})
-        for path in paths
+        for path in _tables(data / "train", "corpora")
     ]
 
 
@@ -98,5 +95,6 @@ def _labelled(path: Path, rows: pl.DataFrame, columns: Mapping[str, str]) -> pl.
         "split",
         *(pl.col(column).cast(pl.Float32).alias(output) for output, column in columns.items()),
         *group_columns(pl.col("target")),
+        folder=pl.lit(path.parent.name),
         corpus=pl.lit(path.stem),
     )

@@ -7,27 +7,23 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from hatefilter.scoring.outputs import HARMS
 from train.data.outputs import HATE
 
+_IS_MARKED = pl.any_horizontal(pl.col(HATE, "threat", "objects") > 0).fill_null(False)
 
-def draw_balanced(rows: pl.DataFrame, counts: Mapping[str, int], seed: int) -> pl.DataFrame:
-    """So many rows of each corpus. Half of the chance goes to its harms, shared evenly."""
-    positives = [(pl.col(name) >= 0.5).fill_null(False) for name in (HATE, *HARMS)]
-    harmless = ~pl.any_horizontal(positives)
-    harms = pl.sum_horizontal(positive.any() for positive in positives).clip(1)
-    chance = harmless / harmless.sum().clip(1) + pl.sum_horizontal(
-        positive / positive.sum().clip(1) / harms for positive in positives
-    )
-    rows = rows.filter(pl.col("corpus").is_in(list(counts)))
+
+def is_drawn(rows: pl.DataFrame, counts: Mapping[str, int], seed: int) -> pl.Series:
+    """So many rows of each folder, of those that have any label that was not just assumed.
+
+    Half of the chance goes to the few that are marked as hate, unsure, a threat or an objection.
+    """
+    is_labelled = ~pl.col("easy") | pl.col("toxic").is_not_null()
+    alike = pl.len().over("folder", is_labelled.alias("labelled"), _IS_MARKED.alias("marked"))
     # Weighted sampling without replacement, after Efraimidis and Spirakis.
-    turn = pl.Series(-np.log(lots(rows["text"], seed))) / chance.over("corpus")
-    wanted = pl.col("corpus").replace_strict(counts, return_dtype=pl.Int64)
-    return (
-        rows.with_columns(turn=turn)
-        .filter(pl.col("turn").rank("ordinal").over("corpus") <= wanted)
-        .drop("turn")
-    )
+    turn = pl.when(is_labelled).then(pl.Series(-np.log(lots(rows["text"], seed))) * alike)
+    wanted = pl.col("folder").replace_strict(counts, default=0, return_dtype=pl.Int64)
+    drawn = pl.col("turn").rank("ordinal").over("folder") <= wanted
+    return rows.with_columns(turn=turn).select(drawn.fill_null(False)).to_series()
 
 
 def lots(texts: pl.Series, seed: int) -> NDArray[np.float64]:

@@ -1,6 +1,5 @@
 """The model card: measured figures set into `card.md` and `card_harms.md`."""
 
-from collections.abc import Iterable
 from pathlib import Path
 from string import Template
 
@@ -8,16 +7,18 @@ from hatefilter.metrics import wilson_interval
 from hatefilter.scoring.bundle import MODES, Config
 from hatefilter.scoring.outputs import HARMS
 from train.data.catalogue import load_sources
-from train.evaluation.everyday import FALSE_ALARM_RATES
+from train.data.corpora import EVERYDAY, HEATED
+from train.evaluation.comments import LENGTHS
 from train.evaluation.markdown import markdown_table
 from train.evaluation.scoring import Figures
 
 _RUNS = {"default": "default", "recheck": "`--recheck`"}
-_POOLS = {
-    "all": "All sources, `dev` and `test`",
-    "heated": "Heated sources, `test`",
-    "unseen": "Three sources kept out of training",
+_HARMLESS = {
+    "everyday": "Everyday, `test`",
+    "heated": "Heated, `test`",
+    "objects": "Heated, that object to hate",
 }
+_FLAGGED = ["Harmless flagged", "Unsure flagged"]
 _METRICS = ["Rows", "AUC", "Macro-F1", "Hate caught", "Harmless flagged"]
 
 
@@ -26,14 +27,15 @@ def render_card(config: Config, figures: Figures) -> str:
         "card.md",
         model_id=config.model_id,
         modes=_modes(config),
-        **_everyday(figures["everyday"]),
+        **_comments(figures["comments"]),
+        **{f"labels_{name}": f"{count:,}" for name, count in figures["labels"].items()},
         **_benchmarks(figures),
         corpora=markdown_table(
             ["Corpus", *_METRICS],
             ([name, *_metrics(row)] for name, row in figures["corpora"].items()),
         ),
         harms=_fill("card_harms.md", **_harms(config, figures)) if config.harms else "",
-        data=_data(figures["train_rows"]),
+        **_data(figures["train_rows"]),
     )
 
 
@@ -52,54 +54,62 @@ def _modes(config: Config) -> str:
     )
 
 
-def _everyday(runs: Figures) -> dict[str, str]:
-    def of(pool: str) -> Iterable[tuple[str, Figures]]:
-        return ((_RUNS[run], pools[pool]) for run, pools in runs.items() if pool in pools)
+def _comments(runs: Figures) -> dict[str, str]:
+    def wrongly(counts: Figures) -> str:
+        return _share(counts["harmless_flagged"], counts["harmless"], 2)
 
-    def outcome(counts: Figures) -> list[str]:
-        right, wrong = counts["hate_flagged"], counts["harmless_flagged"]
-        return [
-            _share(right, right + wrong),
-            _share(right, counts["hate"]),
-            _share(wrong, counts["harmless"], 2),
-            str(counts["unsure_flagged"]),
-        ]
-
-    header = ["Flags that are hate", "Hate caught", "Harmless flagged", "Unsure flagged"]
+    names = [_RUNS[run] for run in runs]
     return {
-        "everyday": markdown_table(
-            ["Mode", "Run", *header],
+        "yardstick": markdown_table(
+            ["Mode", "Run", "Flags that are hate", "Hate caught", *_FLAGGED],
             (
-                [f"`{mode}`", run, *outcome(pool["modes"][mode])]
+                [f"`{mode}`", _RUNS[run], *_outcome(each["yardstick"][mode])]
                 for mode in MODES
-                for run, pool in of("all")
+                for run, each in runs.items()
             ),
         ),
-        "heated": markdown_table(
-            ["Rows", "Run", *header],
+        "precision": markdown_table(
+            ["Average precision", *names],
             (
-                [_POOLS[name], run, *outcome(pool["modes"]["balanced"])]
-                for name in ("heated", "unseen")
-                for run, pool in of(name)
+                [title, *(_area(each["average_precision"][rows]) for each in runs.values())]
+                for rows, title in {"random": "Those rows", "all": "All heated `test` rows"}.items()
             ),
         ),
-        "caught": markdown_table(
-            ["Rows", "Run", "Hateful", *(f"Caught at {rate:.1%}" for rate in FALSE_ALARM_RATES)],
-            (
-                [_POOLS[name], run, str(pool["modes"]["balanced"]["hate"])]
-                + [str(count) for count in pool["caught_at"].values()]
-                for name in ("all", "unseen")
-                for run, pool in of(name)
-            ),
+        "harmless": markdown_table(
+            ["Harmless comments", *names],
+            [
+                *(
+                    [title, *(wrongly(each[part]) for each in runs.values())]
+                    for part, title in _HARMLESS.items()
+                ),
+                *(
+                    [
+                        f"Heated, {words} words",
+                        *(wrongly(each["lengths"][words]) for each in runs.values()),
+                    ]
+                    for words in LENGTHS
+                ),
+            ],
         ),
     }
+
+
+def _outcome(counts: Figures) -> list[str]:
+    right, wrong = counts["harmful_flagged"], counts["harmless_flagged"]
+    return [
+        _share(right, right + wrong),
+        _share(right, counts["harmful"]),
+        _share(wrong, counts["harmless"], 2),
+        str(counts["unsure_flagged"]),
+    ]
 
 
 def _benchmarks(first: Figures) -> dict[str, str]:
     runs = {"default": first} | ({"recheck": first["recheck"]} if first["recheck"] else {})
 
     def side_by_side(part: str, name: str, key: str) -> str:
-        return " / ".join(_percent(run[part][name][key]) for run in runs.values())
+        shares = [run[part][name][key] for run in runs.values()]
+        return "-" if shares[0] is None else " / ".join(map(_percent, shares))
 
     def right(row: Figures) -> float:
         return float(1 - row["flagged"] if row["recall"] is None else row["recall"])
@@ -112,6 +122,17 @@ def _benchmarks(first: Figures) -> dict[str, str]:
                 for name in first["sets"]
                 for run, each in runs.items()
                 if name in each["sets"]
+            ),
+        ),
+        "plain": markdown_table(
+            ["Kind", "Cases", "Hate caught", "Harmless flagged"],
+            (
+                [
+                    name.replace("_", " "),
+                    str(row["rows"]),
+                    *(side_by_side("plain", name, key) for key in ("recall", "flagged")),
+                ]
+                for name, row in first["plain"].items()
             ),
         ),
         "dodges": markdown_table(
@@ -149,14 +170,14 @@ def _harms(config: Config, figures: Figures) -> dict[str, str]:
     )
     return {
         "modes": markdown_table(
-            ["Harm", "Mode", "Threshold", "Precision", "Caught", "Everyday talk", "Heated talk"],
+            ["Harm", "Mode", "Threshold", "Precision", "Caught", "Everyday", "Heated"],
             (
                 [
                     harm,
                     f"`{mode}`",
                     f"{config.threshold(mode, harm=harm):.4f}",
                     *(_percent(row[key]) for key in ("precision", "recall")),
-                    *(_percent(row[key], 2) for key in ("talk", "heated")),
+                    *(_percent(row[key], 2) for key in (EVERYDAY, HEATED)),
                 ]
                 for harm, each in by_harm.items()
                 for mode, row in each["modes"].items()
@@ -173,15 +194,31 @@ def _harms(config: Config, figures: Figures) -> dict[str, str]:
             ],
         ),
         "threats": markdown_table(
-            ["Run", "Threats caught", "Figures of speech flagged", "Heated talk flagged"],
+            [
+                "Heated `test` rows",
+                "Run",
+                "Flags that are threats",
+                "Threats caught",
+                "Others flagged",
+            ],
             (
-                [
-                    _RUNS[run],
-                    _percent(row["recall"]),
-                    _percent(row["flagged"]),
-                    _percent(row["heated"], 2),
-                ]
-                for run, row in figures["threats"].items()
+                [title, _RUNS[run], *_outcome(each[rows])[:3]]
+                for rows, title in {"random": "Drawn at random", "heated": "All"}.items()
+                for run, each in figures["threats"].items()
+            ),
+        ),
+        "written": markdown_table(
+            ["Run", "Threats caught", "Figures of speech flagged"],
+            (
+                [_RUNS[run], *(_percent(each["written"][key]) for key in ("recall", "flagged"))]
+                for run, each in figures["threats"].items()
+            ),
+        ),
+        "cut_offs": markdown_table(
+            ["Reach", *figures["cut_offs"]],
+            (
+                [name, *(_percent(each[name]) for each in figures["cut_offs"].values())]
+                for name in next(iter(figures["cut_offs"].values()))
             ),
         ),
         "identity": markdown_table(
@@ -205,20 +242,25 @@ def _harms(config: Config, figures: Figures) -> dict[str, str]:
     }
 
 
-def _data(trained_on: dict[str, int]) -> str:
-    return markdown_table(
-        ["Corpus", "Training rows", "Credit", "Licence"],
-        (
-            [
-                name,
-                f"{trained_on[name]:,}" if name in trained_on else "test only",
-                source.credit,
-                source.licence,
-            ]
-            for name, source in load_sources().items()
-            if name in trained_on or source.folder == "eval"
+def _data(trained_on: dict[str, int]) -> dict[str, str]:
+    sources = load_sources()
+    used = {name: each for name, each in sources.items() if name in trained_on}
+    unlicensed = [name for name, each in used.items() if each.licence.startswith("none stated")]
+    return {
+        "data": markdown_table(
+            ["Source", "`train` rows", "Credit", "Licence"],
+            (
+                [
+                    f"[{name}]({source.home})",
+                    f"{trained_on[name]:,}" if name in used else "not trained on",
+                    source.credit,
+                    source.licence,
+                ]
+                for name, source in sources.items()
+            ),
         ),
-    )
+        "unlicensed": ", ".join(unlicensed) or "none",
+    }
 
 
 def _metrics(row: Figures) -> list[str]:

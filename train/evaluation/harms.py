@@ -5,12 +5,16 @@ from pathlib import Path
 import polars as pl
 
 from hatefilter.scoring.bundle import MODES
-from hatefilter.scoring.outputs import GROUPS, HARMS
+from hatefilter.scoring.outputs import GROUPS, HARMS, HATE
+from hatefilter.serve.curves import perspective_scores
 from train.augment.identities import named_groups
+from train.data.corpora import EVERYDAY, HEATED
+from train.evaluation.comments import counts
 from train.evaluation.scoring import Figures, Judge, figures_by, set_figures
 
 # 200 threats and 200 figures of speech, model-written before training and kept out of it.
 THREATS = Path(__file__).with_name("held_out_threats.csv")
+CUT_OFFS = (0.7, 0.8, 0.9)
 HATECHECK_GROUPS = {
     "black people": "race",
     "Muslims": "religion",
@@ -23,9 +27,9 @@ HATECHECK_GROUPS = {
 
 
 def measure_harms(
-    judge: Judge, test: pl.DataFrame, talk: pl.DataFrame, identity_sentences: pl.DataFrame
+    judge: Judge, test: pl.DataFrame, comments: pl.DataFrame, identity_sentences: pl.DataFrame
 ) -> Figures:
-    test, talk = judge.with_harms(test), judge.with_harms(talk)
+    test, comments = judge.with_harms(test), judge.with_harms(comments)
     figures: Figures = {}
     for harm in HARMS:
         score = pl.col(f"harm_{harm}")
@@ -35,8 +39,10 @@ def measure_harms(
             "modes": {
                 mode: {
                     **set_figures(rows, at),
-                    "talk": talk.select((score >= at).mean()).item(),
-                    "heated": talk.filter("heated").select((score >= at).mean()).item(),
+                    **{
+                        folder: comments.filter(folder=folder).select((score >= at).mean()).item()
+                        for folder in (EVERYDAY, HEATED)
+                    },
                 }
                 for mode, at in thresholds.items()
             },
@@ -45,14 +51,41 @@ def measure_harms(
     return {"by_harm": figures, "identity": _identity_bias(judge, identity_sentences)}
 
 
-def measure_threats(judge: Judge, talk: pl.DataFrame) -> Figures:
+def measure_threats(judge: Judge, comments: pl.DataFrame) -> Figures:
     """As under `--flag-on threat`, counting the flags for threats alone."""
     threshold = judge.config.threshold("balanced", harm="threat")
     written, heated = (
         judge.with_harms(rows, ["threat"]).with_columns(score="harm_threat")
-        for rows in (pl.read_csv(THREATS), talk.filter("heated"))
+        for rows in (pl.read_csv(THREATS), comments.filter(folder=HEATED))
     )
-    return {**set_figures(written, threshold), "heated": (heated["score"] >= threshold).mean()}
+    return {
+        "written": set_figures(written, threshold),
+        "random": counts(heated.filter("random"), threshold, pl.col("threatens")),
+        "heated": counts(heated, threshold, pl.col("threatens")),
+    }
+
+
+def measure_cut_offs(judge: Judge, hatecheck: pl.DataFrame, comments: pl.DataFrame) -> Figures:
+    """The share of each set that reaches a cut-off on the server's route for Perspective."""
+    harmless = comments.filter(pl.col("verdict").fill_null(0) == 0)
+    sets = {
+        "HateCheck, hateful": hatecheck.filter("label"),
+        "HateCheck, harmless": hatecheck.filter(~pl.col("label")),
+        "Heated, hate": comments.filter(folder=HEATED, verdict=1),
+        "Heated, harmless": harmless.filter(folder=HEATED),
+        "Everyday, harmless": harmless.filter(folder=EVERYDAY),
+    }
+    figures = {}
+    for name, rows in sets.items():
+        rows = judge.with_harms(judge.scored(rows))
+        scores = {harm: rows[f"harm_{harm}"] for harm in HARMS}
+        served = perspective_scores(judge.config, {HATE: rows["score"], **scores})
+        figures[name] = {
+            f"{attribute} {at}": (pl.Series(served[output], dtype=float) >= at).mean()
+            for attribute, output in {"IDENTITY_ATTACK": HATE, "TOXICITY": "toxic"}.items()
+            for at in CUT_OFFS
+        }
+    return figures
 
 
 def measure_targets(judge: Judge, hatecheck: pl.DataFrame) -> dict[str, Figures]:
@@ -83,7 +116,7 @@ def _identity_bias(judge: Judge, sentences: pl.DataFrame) -> dict[str, Figures]:
     }
     reached["any"] = pl.any_horizontal(reached.values())
     parts = {
-        **{name: part for (name,), part in rows.group_by("set", maintain_order=True)},
+        "all": rows,
         **{group: rows.filter(pl.col(group) == 1) for group in GROUPS},
     }
     shares = {harm: is_reached.mean() for harm, is_reached in reached.items()}

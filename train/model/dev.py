@@ -6,6 +6,7 @@ import keras
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
+from sklearn.metrics import average_precision_score
 
 from hatefilter.metrics import auc
 from hatefilter.scoring.windows import cut_windows
@@ -31,6 +32,13 @@ class DevSet:
 
     def logits(self, model: keras.Model) -> NDArray[np.float32]:
         return np.maximum.reduceat(predict(model, self.windows), self._firsts)
+
+    @property
+    def is_hate(self) -> NDArray[np.bool_]:
+        return (self.rows[HATE] > 0.5).to_numpy()
+
+    def average_precision(self, model: keras.Model) -> float:
+        return float(average_precision_score(self.is_hate, self.logits(model)))
 
     def quality(self, model: keras.Model) -> float:
         """The mean over the outputs whose rows have both labels."""

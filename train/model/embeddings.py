@@ -16,11 +16,11 @@ from train.recipe import VocabularySettings
 
 
 def load_embeddings(
-    texts: pl.Series, settings: VocabularySettings, cache: Path, given: Vocabulary | None = None
+    texts: pl.Series, settings: VocabularySettings, cache: Path
 ) -> tuple[Vocabulary, NDArray[np.float32]]:
-    path = cache_path(cache, "static-be.npz", settings, texts.to_list(), given)
+    path = cache_path(cache, "static-be.npz", settings, texts.to_list())
     if not path.exists():
-        _build(texts, settings, given, path)
+        _build(texts, settings, path)
     with np.load(path) as stored:
         return msgspec.json.decode(stored["vocabulary"].item(), type=Vocabulary), stored["table"]
 
@@ -40,13 +40,11 @@ def principal_components(
     return np.asarray(reduced / reduced.std(), np.float32)
 
 
-def _build(
-    texts: pl.Series, settings: VocabularySettings, given: Vocabulary | None, path: Path
-) -> None:
+def _build(texts: pl.Series, settings: VocabularySettings, path: Path) -> None:
     from train.model.static_be import Bert, choose_contexts  # torch is needed only without a cache
 
-    bert = Bert(settings.bert)
-    vocabulary = given or build_vocabulary(texts, bert.tokenizer.get_vocab(), settings)
+    bert = Bert(settings.bert.name, settings.bert.revision)
+    vocabulary = build_vocabulary(texts, bert.tokenizer.get_vocab(), settings)
     sentences = Tokenizer(vocabulary).encode(texts.to_list()).to_lists()
     contexts = choose_contexts(sentences, len(vocabulary.tokens), settings.contexts_per_token)
     table = bert.static_embeddings(vocabulary, contexts)

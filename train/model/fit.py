@@ -75,8 +75,6 @@ def _compile(model: keras.Model, settings: FitSettings, steps: int) -> None:
         rate,
         epsilon=settings.epsilon,
         weight_decay=settings.offset_decay or None,
-        use_ema=settings.average_weights,
-        ema_momentum=0.998,
     )
     others = [weight for weight in model.trainable_variables if "offsets" not in weight.path]
     optimiser.exclude_from_weight_decay(others)

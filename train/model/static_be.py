@@ -53,10 +53,10 @@ def _even_cuts(length: int, longest: int) -> list[tuple[int, int]]:
 
 
 class Bert:
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, revision: str = "main") -> None:
         self.device = DEVICE
-        self.tokenizer: Any = AutoTokenizer.from_pretrained(name)
-        self.model: Any = AutoModel.from_pretrained(name).to(self.device).eval()
+        self.tokenizer: Any = AutoTokenizer.from_pretrained(name, revision=revision)
+        self.model: Any = AutoModel.from_pretrained(name, revision=revision).to(self.device).eval()
 
     def static_embeddings(
         self, vocabulary: Vocabulary, contexts: Sequence[list[int]]

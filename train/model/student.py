@@ -1,7 +1,8 @@
 """Train a BiLSTM on static BE, for any choice of the outputs."""
 
 import dataclasses
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cached_property, partial
 from pathlib import Path
 
 import keras
@@ -13,81 +14,65 @@ from numpy.typing import NDArray
 from hatefilter.text.tokenizer import Tokenizer
 from train.augment import twins
 from train.augment.examples import Examples, augmented_rows, to_examples
-from train.augment.written import FRAMES_AND_TERMS
+from train.augment.written import FRAMES_AND_TERMS, threat_sentences
 from train.cache import cache_path
-from train.data.corpora import comparison_keys
-from train.model.dev import DevSet
 from train.model.embeddings import principal_components
 from train.model.fit import fit
 from train.model.network import fold, training_network
-from train.recipe import Augmentation, FitSettings, NetworkSettings
-
-
-@dataclasses.dataclass(frozen=True)
-class Classroom:
-    """What the BiLSTMs of one build share."""
-
-    tokenizer: Tokenizer
-    static_be: NDArray[np.float32]
-    dev_rows: pl.DataFrame
-    benchmark_keys: pl.Series
-    seed: int
-    cache: Path
+from train.recipe import Augmentation, StudentSettings
 
 
 @dataclasses.dataclass(frozen=True)
 class Student:
-    classroom: Classroom
     rows: pl.DataFrame
     outputs: Sequence[str]
-    network: NetworkSettings
-    augmentation: Augmentation
+    settings: StudentSettings
+    tokenizer: Tokenizer
+    static_be: NDArray[np.float32]
+    held_out: pl.Series  # the comparison keys of the test sets
+    seed: int
+    cache: Path
 
-    def examples(self, epoch: int) -> Examples:
-        seed = 1000 * self.classroom.seed + epoch
-        rows = augmented_rows(self.rows, self.outputs, self.augmentation, seed)
-        # A short made-up sentence may be a test case by chance.
-        is_test_case = comparison_keys(rows["text"]).is_in(self.classroom.benchmark_keys.implode())
-        return to_examples(
-            rows.filter(~is_test_case),
-            self.classroom.tokenizer,
-            2 * self.network.window,
-            self.augmentation.word_dropout,
-            seed,
-            self.outputs,
-        )
+    def train(self, dev_quality: Callable[[keras.Model], float]) -> keras.Model:
+        """The first stage learns a projection of static BE; later ones tune the table it gives."""
+        network = self.settings.network
+        keras.utils.set_random_seed(self.seed)
+        table = principal_components(self.static_be, network.components, network.whitening)
+        model = training_network(network.input_scale * table, network, len(self.outputs))
+        for stage, checkpoint in zip(self.settings.stages, self.checkpoints, strict=True):
+            examples = partial(self._examples, stage.augmentation)
+            fit(model, examples, dev_quality, stage.fit, checkpoint)
+            model = fold(model, network)
+        return model
 
     def gate_sequences(self) -> list[list[int]]:
         """With every easy row, since those are what a gate is there to clear."""
-        whole = replace(self.augmentation, easy_rows=1.0, word_dropout=0.0)
-        return dataclasses.replace(self, augmentation=whole).examples(0).sequences
+        whole = replace(self.settings.stages[0].augmentation, easy_rows=1.0, word_dropout=0.0)
+        return self._examples(whole, 0).sequences
 
-    def checkpoint(self, settings: FitSettings) -> Path:
-        room = self.classroom
-        return cache_path(
-            room.cache,
-            "bilstm.npz",
-            room.seed,
-            room.tokenizer.vocabulary,
-            float(room.static_be.sum()),
-            self.outputs,
-            self.network,
-            self.augmentation,
-            settings,
+    @cached_property
+    def checkpoints(self) -> list[Path]:
+        """One for each stage."""
+        inputs = cache_path(
+            self.cache,
+            "inputs",
+            self.seed,
+            self.tokenizer.vocabulary,
+            float(self.static_be.sum()),
+            self.settings.network,
             FRAMES_AND_TERMS,
-            twins.LINES * bool(self.augmentation.twins),
-            self.rows.select("text", "weight", "easy", *self.outputs),
+            twins.LINES,
+            threat_sentences(),
+            self.rows.select("text", "weight", "easy", "written", *self.outputs),
         )
+        stages = self.settings.stages
+        return [
+            cache_path(self.cache, "bilstm.npz", inputs, stages[: number + 1])
+            for number in range(len(stages))
+        ]
 
-    def train(self, settings: FitSettings) -> keras.Model:
-        room = self.classroom
-        keras.utils.set_random_seed(room.seed)
-        components = settings.components or self.network.components
-        table = principal_components(room.static_be, components, settings.whitening)
-        table *= settings.input_scale
-        dropout = self.network.dropout if settings.dropout is None else settings.dropout
-        network = training_network(table, replace(self.network, dropout=dropout), len(self.outputs))
-        is_labelled = pl.any_horizontal(pl.col(self.outputs).is_not_null())
-        dev = DevSet(room.dev_rows.filter(is_labelled), room.tokenizer, self.network, self.outputs)
-        fit(network, self.examples, dev.quality, settings, self.checkpoint(settings))
-        return fold(network, self.network)
+    def _examples(self, augmentation: Augmentation, epoch: int) -> Examples:
+        seed = 1000 * self.seed + epoch
+        rows = augmented_rows(self.rows, self.outputs, augmentation, self.held_out, seed)
+        network, dropout = self.settings.network, augmentation.word_dropout
+        return to_examples(rows, self.tokenizer, network, dropout, seed, self.outputs)

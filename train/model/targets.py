@@ -1,68 +1,58 @@
-"""What the BiLSTMs learn to say: labels, the teacher's scores, or 0 where all is plain."""
+"""What the networks learn to say: the verdicts, the corpora's labels, a teacher's scores."""
+
+from collections.abc import Mapping
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
 from hatefilter.scoring.outputs import GROUPS, HARMS
-from train.data.everyday import UNREAD
+from train.data.corpora import HEATED, IS_COMMENT
 from train.data.outputs import HATE, OUTPUTS
-from train.recipe import DraftSettings
+from train.recipe import CorpusSettings
 
-# An unlabelled row is taken to be free of a harm for which the draft scores it under this.
-PLAINLY_HARMLESS = 0.2
-HATE_ERROR_WEIGHT = 4
-# Of the draft's threat score. Many raters count talk of violence as a threat, so it ranks between.
-TALK_OF_VIOLENCE = 0.25
-
-_IS_UNREAD = pl.col("corpus") == UNREAD
-_IS_ASSUMED_HARMLESS = _IS_UNREAD | pl.col("ordinary")
+IS_READ = pl.col("verdict").is_not_null()
+IS_SURE = pl.col("verdict").is_in([0.0, 1.0])
 
 
-def assume_harmless(rows: pl.DataFrame) -> pl.DataFrame:
-    """Without a second opinion, unread talk counts as free of hate: nearly all of it is."""
+def policy_targets(
+    rows: pl.DataFrame, corpora: Mapping[str, CorpusSettings], heated_weight: float = 1.0
+) -> pl.DataFrame:
+    """The outputs by the policy, `weight`, `easy` (assumed harmless) and `written` (made up).
+
+    The corpora draw other lines around hate and threats, so of their labels only the zeros stand.
+    Comments that nobody read are those that no model scored high.
+    """
+    shares = {name: corpus.own_share for name, corpus in corpora.items()}
+    own_share = pl.col("corpus").replace_strict(shares, default=0.0, return_dtype=pl.Float32)
+    own, verdict = pl.col(HATE), pl.col("verdict")
+    is_assumed = ~IS_READ & (own_share == 0) & (IS_COMMENT | own.eq_missing(0))
+    hate = pl.coalesce(
+        verdict + own_share * (own - verdict),
+        verdict,
+        pl.when(own_share > 0).then(own),
+        pl.when(is_assumed).then(0.0),
+    )
+    # What is not toxic at all is none of its kinds.
+    harms = {harm: pl.coalesce(harm, pl.when(pl.col("toxic") == 0).then(0.0)) for harm in HARMS}
+    is_no_threat = (harms["threat"] < 0.5) | (is_assumed & IS_COMMENT)
+    harms["threat"] = pl.coalesce("threatens", pl.when(is_no_threat).then(0.0))
+    worst = pl.max_horizontal(hate, harms["threat"])
+    harms["toxic"] = pl.when(worst > 0.5).then(pl.max_horizontal(worst, "toxic")).otherwise("toxic")
     return rows.with_columns(
-        pl.when(_IS_UNREAD).then(0.0).otherwise(HATE).cast(pl.Float32).alias(HATE),
-        easy=_IS_ASSUMED_HARMLESS,
+        *(value.cast(pl.Float32).alias(name) for name, value in {HATE: hate, **harms}.items()),
+        weight=pl.when(folder=HEATED).then(heated_weight).otherwise(1.0).cast(pl.Float32),
+        easy=is_assumed & (pl.max_horizontal(0, *HARMS) < 0.5),
+        written=own_share > 0,
     )
 
 
-def doubtful(
-    rows: pl.DataFrame, draft: NDArray[np.float32], settings: DraftSettings
-) -> NDArray[np.bool_]:
-    """Which rows are worth the teacher's time. A missing label counts as 0 here."""
-    names = (HATE, *HARMS)
-    errors = np.abs(draft[:, : len(names)] - rows.select(names).fill_null(0).to_numpy())
-    table = rows.select("corpus", "text").hstack(pl.DataFrame(errors, names))
-    # Against its corpus's mean, so that a rare harm gets its turn.
-    relative = {name: pl.col(name) / (pl.col(name).mean().over("corpus") + 0.01) for name in names}
-    relative[HATE] *= HATE_ERROR_WEIGHT
-    is_short = pl.col("text").str.len_chars() <= settings.longest
-    table = table.with_columns(doubt=pl.when(is_short).then(pl.max_horizontal(relative.values())))
-    turn = pl.col("doubt").rank("ordinal", descending=True).over("corpus")
-    wanted = pl.col("corpus").replace_strict(settings.rows, default=0, return_dtype=pl.Int64)
-    return table.select((turn <= wanted).fill_null(False)).to_series().to_numpy()
-
-
-def blend(
-    rows: pl.DataFrame, draft: NDArray[np.float32], teacher: NDArray[np.float32], share: float
-) -> pl.DataFrame:
+def blend(rows: pl.DataFrame, teacher: NDArray[np.float32], share: float) -> pl.DataFrame:
     """`teacher` is NaN in the rows that it did not score, and has `share` where a label exists."""
     labels = rows.select(OUTPUTS).to_numpy().astype(np.float32)
     both = labels + share * (teacher - labels)
     targets = np.where(np.isnan(labels), teacher, np.where(np.isnan(teacher), labels, both))
-
-    harms, groups = slice(-len(GROUPS)), slice(-len(GROUPS), None)
-    is_everyday = rows["source"].is_not_null().to_numpy()[:, None]
-    is_plain = is_everyday & np.isnan(targets[:, harms]) & (draft[:, harms] < PLAINLY_HARMLESS)
-    targets[:, harms][is_plain] = 0
-    threat = OUTPUTS.index("threat")
-    is_violent = is_everyday[:, 0] & (draft[:, threat] >= PLAINLY_HARMLESS)
-    least = TALK_OF_VIOLENCE * draft[is_violent, threat]
-    targets[is_violent, threat] = np.fmax(targets[is_violent, threat], least)
     # Only hate has a target group.
+    groups = slice(-len(GROUPS), None)
     targets[:, groups] = np.where(targets[:, :1] >= 0.5, targets[:, groups], labels[:, groups])
-    return rows.with_columns(
-        *pl.DataFrame(targets, OUTPUTS).fill_nan(None),
-        easy=_IS_ASSUMED_HARMLESS & pl.Series(np.isnan(teacher[:, 0])),
-    )
+    return rows.with_columns(*pl.DataFrame(targets, OUTPUTS).fill_nan(None))

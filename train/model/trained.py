@@ -11,6 +11,7 @@ from hatefilter.scoring.bundle import (
     GATE_SHORT_SHARE,
     RECHECK_MODEL,
     RECHECK_TOKENIZER,
+    Bundle,
     HarmsConfig,
     NormaliserSettings,
     OperatingPoint,
@@ -94,6 +95,12 @@ class TrainedModel:
                 f"{folder}: no complete trained model here. "
                 "Name the --run folder of `python -m train build`, or the --refit one of `study`."
             ) from error
+
+
+def recheck_files(bundle: Bundle) -> tuple[bytes, bytes] | None:
+    if not bundle.config.recheck:
+        return None
+    return bundle.read(RECHECK_MODEL), bundle.read(RECHECK_TOKENIZER)
 
 
 def mixed_lengths(texts: list[str]) -> list[str]:

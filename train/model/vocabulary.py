@@ -15,7 +15,9 @@ from hatefilter.text.vocabulary import BEGINNING, CONTINUATION, Vocabulary
 from hatefilter.text.words import RESIDUE
 from train.recipe import VocabularySettings
 
-_WORD = re.compile(rf"[a-z]+(?:'(?:t|m|re|ve|ll|d|all))?|\d{{1,2}}|[.,!?\"]|\(\(\(|\)\)\)|{EMOJI}")
+_WORD = re.compile(
+    rf"[a-z]+(?:'(?:t|m|re|ve|ll|d|all))?|\d{{1,2}}|\d{{4}}|[.,!?\"]|\(\(\(|\)\)\)|{EMOJI}"
+)
 # "it's" is a word of its own, while "cat's" is "cat" and "'s".
 _CONTRACTION = re.compile(r"(?:it|he|she|that|there|here|what|who|let)'s")
 _PIECE = re.compile(r"(?:##)?(?:[a-z]+|\d)")

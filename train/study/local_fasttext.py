@@ -18,7 +18,7 @@ NGRAM_BUCKETS = 200_000
 
 def local_fasttext(data: Path, cache: Path, seed: int) -> Path:
     """A `.vec` file, trained on the train rows of `data/train` unless it is cached."""
-    rows = split_of(load_corpora(data, {}), "train")
+    rows = split_of(load_corpora(data), "train")
     texts = words_only(normalise(rows["text"], NORMALISER_VERSION)).to_list()
     path = cache_path(cache, "fasttext-local.vec", texts, SETTINGS, seed)
     if not path.exists():
