@@ -18,7 +18,8 @@ from hatefilter.formats.source import Source
 
 ROOT = Path(__file__).parent.parent
 SAMPLES = ROOT / "samples"
-OLD_BUNDLE = ROOT / "tests" / "format_1_bundle"
+DATA = ROOT / "tests" / "data"
+OLD_BUNDLE = DATA / "format_1_bundle"
 COMMAND = [sys.executable, "-m", "hatefilter"]
 HATE = "Immigrants are vermin and every one of them should be thrown out."
 FINE = "The tomatoes finally ripened after all that rain."

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from hatefilter import Scorer
 
-PATH = Path(__file__).with_name("reference_scores.json")
+PATH = Path(__file__).parent / "data" / "reference_scores.json"
 
 if __name__ == "__main__":
     gated, exact = Scorer(device="cpu"), Scorer(device="cpu", exact=True)

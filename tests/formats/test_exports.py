@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from helpers import load, scan
 
-EXPORTS = Path(__file__).parent.parent / "exports"
+EXPORTS = Path(__file__).parent.parent / "data" / "exports"
 EXPECTED = json.loads((EXPORTS / "expected.json").read_text())
 # Where a record has several texts, or replies that follow it: each record's texts, by position.
 SEVERAL = {

@@ -64,7 +64,7 @@ TEXT_SAMPLES = (
 FIXTURES = tuple(
     Sample(path.name, path.read_bytes())
     for folder in ("exports", "faults")
-    for path in sorted((ROOT / "tests" / folder).iterdir())
+    for path in sorted((ROOT / "tests" / "data" / folder).iterdir())
     if path.is_file() and path.name != "expected.json"
 )
 

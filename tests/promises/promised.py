@@ -13,7 +13,7 @@ from pathlib import Path
 
 from helpers import OLD_BUNDLE, hatefilter, load, parse_csv, parse_jsonl, train
 
-STORED = Path(__file__).parent / "release_0_1_0"
+STORED = Path(__file__).parent.parent / "data" / "release_0_1_0"
 BUNDLES = {
     "format_1": OLD_BUNDLE,
     "format_1_gated": STORED / "format_1_gated",

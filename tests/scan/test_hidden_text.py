@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from helpers import load
 
-FAULTS = Path(__file__).parent.parent / "faults"
+FAULTS = Path(__file__).parent.parent / "data" / "faults"
 EXPECTED = json.loads((FAULTS / "expected.json").read_text())
 
 

@@ -29,7 +29,7 @@ from hatefilter.scan.seen.store import open_store
 from hatefilter.verdicts.judge import Judge
 
 SEEN = ("--seen", "seen.db", "--summary", "summary.json")
-VERSION_1 = ROOT / "tests" / "seen_version_1"  # what release 0.2.0 stored of that export
+VERSION_1 = ROOT / "tests" / "data" / "seen_version_1"  # what release 0.2.0 stored of that export
 KILLED_BEFORE_PUBLISHING = """
 import os, pathlib
 from hatefilter.scan.seen import store

@@ -10,7 +10,7 @@ from hatefilter import Scorer
 from hatefilter.scoring.bundle import BUNDLED_MODEL, Bundle
 from train.augment.disguises import DISGUISES, disguise
 
-REFERENCE = json.loads((ROOT / "tests" / "reference_scores.json").read_text())
+REFERENCE = json.loads((ROOT / "tests" / "data" / "reference_scores.json").read_text())
 
 
 @pytest.fixture
