@@ -18,6 +18,8 @@ def test_the_wheel_scans_in_a_clean_environment_outside_the_checkout():
     assert {name.split("/")[0].split("-")[0] for name in zipfile.ZipFile(wheel).namelist()} == {
         "hatefilter"
     }
+    shipped = {Path(name).name for name in zipfile.ZipFile(wheel).namelist()}
+    assert shipped >= {"LICENSE", "LICENSE-APACHE", "NOTICE", "MODEL_CARD.md"}
     subprocess.run([sys.executable, "-m", "venv", "--without-pip", "clean"], check=True)
     python, command = (str(Path("clean/bin", name).absolute()) for name in ("python", "hatefilter"))
     subprocess.run(

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 import polars as pl
@@ -22,6 +21,7 @@ from train.data.benchmark_sets import benchmark_texts
 from train.data.corpora import HEATED, comparison_keys, load_rows, split_of
 from train.data.drawing import is_drawn
 from train.data.outputs import HATE, OUTPUTS
+from train.model import teacher_scores
 from train.model.calibration import calibrate, calibrate_harms, calibrate_recheck
 from train.model.dev import DevSet
 from train.model.embeddings import load_embeddings
@@ -29,10 +29,7 @@ from train.model.gate import distil_gate
 from train.model.student import Student
 from train.model.targets import IS_SURE, blend, policy_targets
 from train.model.trained import Description, TrainedModel, mixed_lengths, recheck_files
-from train.recipe import Recipe, StudentSettings
-
-if TYPE_CHECKING:
-    from train.model.teacher import Teacher
+from train.recipe import Recipe, StudentSettings, TeacherSettings
 
 
 class Build:
@@ -48,7 +45,7 @@ class Build:
                 "--recheck-from, or take [recheck] out of the recipe."
             )
         self.recipe, self.run = recipe, run
-        self.cache = run / "cache"
+        self.cache, self.teacher_scores = run / "cache", labels / "teacher.parquet"
         self.held_out = comparison_keys(benchmark_texts(data))
         rows = load_rows(data, labels)
         measure_only = [name for name, corpus in recipe.corpora.items() if corpus.measure_only]
@@ -136,23 +133,22 @@ class Build:
         return policy_targets(self.train, self.recipe.corpora, self.recipe.heated_weight)
 
     @cached_property
-    def teacher(self) -> "Teacher":
-        from train.model.teacher import Teacher  # torch is needed only with a teacher
-
-        settings, seed = self.recipe.teacher, self.recipe.seed
-        assert settings
-        rows = self.labelled.filter(is_drawn(self.labelled, settings.rows, seed))
-        rows = augmented_rows(rows, OUTPUTS, settings.augmentation, self.held_out, seed)
-        return Teacher(rows, settings, seed, self.cache)
-
-    @cached_property
     def targets(self) -> pl.DataFrame:
         """The train rows, with what the BiLSTMs should say in the place of their labels."""
         rows, settings = self.labelled, self.recipe.teacher
         if not settings:
             return rows
+        if not teacher_scores.are_current(self.teacher_scores, settings):
+            self._ask_teacher(settings)
+        return blend(rows, teacher_scores.read(self.teacher_scores, rows["text"]), settings.share)
+
+    def _ask_teacher(self, settings: TeacherSettings) -> None:
+        from train.model.teacher import Teacher  # torch is needed only here
+
+        rows, seed = self.labelled, self.recipe.seed
+        learnt = rows.filter(is_drawn(rows, settings.rows, seed))
+        learnt = augmented_rows(learnt, OUTPUTS, settings.augmentation, self.held_out, seed)
+        teacher = Teacher(learnt, settings, seed, self.cache)
         # Drawn as its training rows were, so that its scores run neither high nor low.
-        is_asked = is_drawn(rows, settings.scored, self.recipe.seed + 1)
-        scores = np.full((len(rows), len(OUTPUTS)), np.nan, np.float32)
-        scores[is_asked.to_numpy()] = self.teacher.score(rows["text"].filter(is_asked))
-        return blend(rows, scores, settings.share)
+        texts = rows["text"].filter(is_drawn(rows, settings.scored, seed + 1))
+        teacher_scores.write(self.teacher_scores, texts, teacher.score(texts), settings)

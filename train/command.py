@@ -22,7 +22,6 @@ _EXTRAS = {
     "tf2onnx",
     "onnx",
     "onnx_ir",
-    "onnxscript",
     "gensim",
     "matplotlib",
 }

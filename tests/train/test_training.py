@@ -167,10 +167,17 @@ def test_a_source_that_is_only_for_measuring_is_not_trained_on(built):
     assert set(build_of(built).train["corpus"]) == {"toy", "mild", "rude", "forum", "chat"}
 
 
-def test_a_second_build_neither_trains_the_teacher_nor_asks_it_again(built, monkeypatch):
+def test_a_second_build_takes_the_teachers_kept_scores(built, monkeypatch):
+    monkeypatch.delattr("train.model.teacher.Teacher")
+    taught = build_of(built).targets.filter(~pl.col("label").is_in([0.0, 1.0]))
+    assert taught["text"].map_elements(label_key, pl.String).n_unique() == 50
+
+
+def test_a_teacher_goes_on_from_its_checkpoint_and_scores(built, monkeypatch):
     monkeypatch.delattr("train.model.teacher.Teacher._logits")
-    targets = build_of(built).targets
-    assert len(targets.filter(~pl.col("label").is_in([0.0, 1.0]))) == 50
+    build = build_of(built)
+    build.teacher_scores = Path("teacher.parquet")
+    assert build.targets.equals(build_of(built).targets) and build.teacher_scores.exists()
 
 
 def test_export_refuses_a_graph_that_ignores_lengths(built, monkeypatch):

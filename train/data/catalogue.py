@@ -1,5 +1,6 @@
 """The public sources: who made each, where it lives, and how it is converted."""
 
+import re
 from pathlib import Path
 
 from train.recipe import Settings, load_toml
@@ -9,6 +10,7 @@ SOURCES = [
     Path(__file__).with_name(f"sources{kind}.toml")
     for kind in ("", "_harms", "_everyday", "_heated")
 ]
+_RAW = re.compile(r"https://raw\.githubusercontent\.com/([^/]+/[^/]+)/")
 
 
 class CorpusSource(Settings, frozen=True):
@@ -29,6 +31,11 @@ class CorpusSource(Settings, frozen=True):
     def __post_init__(self) -> None:
         if not any(self.files.values()):
             raise ValueError("a source needs `files`")
+
+    @property
+    def page(self) -> str:
+        """Where a reader can look at the files: a folder of raw files has no index."""
+        return _RAW.sub(r"https://github.com/\1/tree/", self.home)
 
     def is_headed(self, table: str) -> bool:
         headed = self.has_header

@@ -251,7 +251,7 @@ def _data(trained_on: dict[str, int]) -> dict[str, str]:
             ["Source", "`train` rows", "Credit", "Licence"],
             (
                 [
-                    f"[{name}]({source.home})",
+                    f"[{name}]({source.page})",
                     f"{trained_on[name]:,}" if name in used else "not trained on",
                     source.credit,
                     source.licence,

@@ -1,0 +1,51 @@
+"""The teacher's scores, kept beside the labels and by their key, since they take hours to make."""
+
+from pathlib import Path
+
+import msgspec
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from hatefilter.streams.atomic import atomic_file
+from train.data.labels import label_key
+from train.data.outputs import OUTPUTS
+from train.recipe import TeacherSettings
+
+STEPS = 10  # to a unit of log-odds, so that a score fits a byte
+
+
+def are_current(path: Path, settings: TeacherSettings) -> bool:
+    return path.exists() and pl.read_parquet_metadata(path).get("teacher") == _made_by(settings)
+
+
+def write(
+    path: Path, texts: pl.Series, scores: NDArray[np.float32], settings: TeacherSettings
+) -> None:
+    rows = pl.DataFrame(scores, OUTPUTS, orient="row").drop_nans()
+    log_odds = (pl.col(OUTPUTS) / (1 - pl.col(OUTPUTS))).log()
+    rows = rows.select(
+        _keys(texts.filter(~np.isnan(scores[:, 0]))),
+        (STEPS * log_odds).clip(-127, 127).round().cast(pl.Int8),
+    )
+    with atomic_file(path) as file:
+        rows.unique("key", keep="first").sort("key").write_parquet(
+            file, compression_level=19, metadata={"teacher": _made_by(settings)}
+        )
+
+
+def read(path: Path, texts: pl.Series) -> NDArray[np.float32]:
+    """A row of outputs for each text; NaN if the teacher did not score it."""
+    found = (
+        _keys(texts).to_frame().join(pl.read_parquet(path), "key", "left", maintain_order="left")
+    )
+    scores = found.select((1 + (-pl.col(OUTPUTS).cast(pl.Float32) / STEPS).exp()) ** -1)
+    return scores.to_numpy().astype(np.float32)
+
+
+def _keys(texts: pl.Series) -> pl.Series:
+    return pl.Series("key", list(map(label_key, texts.to_list())), pl.String)
+
+
+def _made_by(settings: TeacherSettings) -> str:
+    return msgspec.json.encode(msgspec.structs.replace(settings, share=0.0)).decode()
