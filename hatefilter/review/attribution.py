@@ -7,7 +7,7 @@ from hatefilter.review.digest import Details
 from hatefilter.review.scanned import is_rule
 from hatefilter.scoring.engine import Engine
 from hatefilter.scoring.outputs import HATE
-from hatefilter.verdicts.steps import STEPS
+from hatefilter.verdicts.points import SCALE
 
 
 def fields_behind(records: list[Details], engine: Engine) -> list[str | None]:
@@ -19,7 +19,7 @@ def fields_behind(records: list[Details], engine: Engine) -> list[str | None]:
         if len(texts) > 1 and not is_rule(reason) and (reason == HATE or engine.config.harms):
             wanted.setdefault(reason, []).extend(text for _, text in texts)
     steps = {
-        (reason, text): float(score) * STEPS
+        (reason, text): float(score) * SCALE
         for reason, texts in wanted.items()
         for text, score in zip(texts, engine.first_score(reason, texts), strict=True)
     }

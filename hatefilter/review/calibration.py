@@ -9,7 +9,7 @@ from hatefilter.errors import HatefilterError, UsageError
 from hatefilter.metrics import Confusion, threshold_for_false_positives, wilson_interval
 from hatefilter.review.sample import Sample
 from hatefilter.scoring.bundle import Config
-from hatefilter.verdicts.steps import STEPS
+from hatefilter.verdicts.points import SCALE
 
 # With fewer expected errors than this, one more or less moves the threshold far.
 TELLING_ERRORS = 5
@@ -44,7 +44,7 @@ def choose_threshold(sample: Sample, goal: Goal, config: Config) -> Calibration:
     exact = replace(sample, steps=sample.exact_steps)
     threshold = _lowest_threshold(exact, goal, 0.0)
     if not config.needs_exact(threshold):
-        floor = 0.0 if config.gate_ceiling is None else round(config.gate_ceiling + 1 / STEPS, 4)
+        floor = 0.0 if config.gate_ceiling is None else round(config.gate_ceiling + 1 / SCALE, 4)
         threshold = _lowest_threshold(sample, goal, floor)
     if threshold > 1:
         raise HatefilterError(

@@ -33,7 +33,7 @@ from hatefilter.review.times import Calendar, DateOrder, Moment, readings
 from hatefilter.scan.seen.circumstances import places_in, steady_time
 from hatefilter.terminal import warn
 from hatefilter.verdicts import fields
-from hatefilter.verdicts.steps import STEPS
+from hatefilter.verdicts.points import SCALE
 
 # Of a longer comment, the rest is not searched for the words behind its score.
 HELD_CHARACTERS = 100_000
@@ -78,7 +78,7 @@ class Digest:
     ) -> None:
         """Records that were not flagged may be listed only from a score of `near_miss` up."""
         self._tally, self._by, self._chosen, self._decided = tally, by, chosen, decided
-        self._near_step = round(near_miss * STEPS)
+        self._near_step = round(near_miss * SCALE)
         self._calendar = Calendar(date_order)
         self._unfound = dict.fromkeys(by, "--by") | {
             name: f"--{what}-field" for what, name in vars(chosen).items() if name

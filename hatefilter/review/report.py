@@ -18,7 +18,7 @@ from hatefilter.scoring.engine import Engine
 from hatefilter.scoring.outputs import HATE
 from hatefilter.verdicts.choice import ModelChoice
 from hatefilter.verdicts.options import ScoringOptions
-from hatefilter.verdicts.steps import STEPS
+from hatefilter.verdicts.points import SCALE
 
 SHOWN_VALUES = 25
 SCRIPTS = (
@@ -50,7 +50,7 @@ def queue_content(
 
     threshold, is_guess = scans.threshold(
         [
-            round(config.threshold(mode, rechecked) * STEPS)
+            round(config.threshold(mode, rechecked) * SCALE)
             for rechecked in (scanned_with.recheck, True)
             for mode in ("balanced", "strict", "sensitive")
         ]
@@ -60,7 +60,7 @@ def queue_content(
         "threshold": threshold,
         "isGuess": is_guess,
         # Lower scores may be the gate's, which a scan with so low a threshold would replace.
-        "lowestThreshold": min(threshold, 0 if ceiling is None else round(ceiling * STEPS) + 1),
+        "lowestThreshold": min(threshold, 0 if ceiling is None else round(ceiling * SCALE) + 1),
         "histogram": {
             "records": _by_step(tally, "records"),
             "hateFlags": _by_step(tally, "records WHERE reason = ?", HATE),

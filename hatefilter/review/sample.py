@@ -15,7 +15,7 @@ from hatefilter.review.reading import Holder, Reader
 from hatefilter.scoring.outputs import HATE
 from hatefilter.verdicts.decide import Verdicts, reaches
 from hatefilter.verdicts.judge import Judge
-from hatefilter.verdicts.steps import STEPS, Steps
+from hatefilter.verdicts.points import SCALE, Points
 
 OnBatch = Callable[[Holder, list[Labelled], Verdicts], None]
 
@@ -23,9 +23,9 @@ OnBatch = Callable[[Holder, list[Labelled], Verdicts], None]
 @dataclass(frozen=True)
 class Sample:
     labels: NDArray[np.bool_]
-    steps: Steps  # of the harm, or of hate
-    exact_steps: Steps  # the same without the gate, where asked for
-    reach_steps: Steps  # the highest threshold at which each flags; only a rechecked harm's differ
+    steps: Points  # of the harm, or of hate
+    exact_steps: Points  # the same without the gate, where asked for
+    reach_steps: Points  # the highest threshold at which each flags; only a rechecked harm's differ
     groups: list[str]
     left_out: int  # records without a label, or unscored
     harm: str | None
@@ -33,7 +33,7 @@ class Sample:
     @property
     def scores(self) -> NDArray[np.float64]:
         """As printed, to four decimals."""
-        return self.steps / STEPS
+        return self.steps / SCALE
 
     def flags_at(self, threshold: float) -> NDArray[np.bool_]:
         return reaches(self.steps, threshold)
@@ -59,7 +59,7 @@ def score_sample(
 
     def work(
         source: Holder, records: list[Record]
-    ) -> tuple[Holder, list[Labelled], Verdicts, Steps, int]:
+    ) -> tuple[Holder, list[Labelled], Verdicts, Points, int]:
         rows = label_reader.labelled(source, records)
         verdicts = judge.judge(
             [row.record for row in rows], source.name, partial(fields_of, source.table)
@@ -69,8 +69,8 @@ def score_sample(
             verdicts.where(~verdicts.unscored),
         )
         scored = [row.record for row in rows]
-        steps = verdicts.steps[harm or HATE]
-        columns = np.stack([steps, judge.exact_steps(scored) if also_exact else steps, steps])
+        steps = verdicts.points[harm or HATE]
+        columns = np.stack([steps, judge.exact_points(scored) if also_exact else steps, steps])
         if harm and judge.options.recheck:
             columns[-1] = judge.rechecked_harm_reach(scored, harm, lowest_threshold)
         columns = verdicts.at_any_threshold(columns, harm or HATE)

@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 
 from hatefilter.errors import UsageError
 from hatefilter.records.results import ResultField
+from hatefilter.rules.rule import REASON_PREFIX
 from hatefilter.scoring.outputs import GROUPS, HARMS, HATE
 from hatefilter.verdicts import fields
-from hatefilter.verdicts.rules.rule import REASON_PREFIX
-from hatefilter.verdicts.steps import STEPS, UNSCORED
+from hatefilter.verdicts.points import SCALE, UNSCORED
 
 UNSURE = "(unsure)"
 _LONGEST_NAME = 200
@@ -56,7 +56,7 @@ class Scanned(NamedTuple):
     def urgency(self) -> int:
         """The score of what it was flagged for, else of hate. A rule leaves no doubt."""
         return (
-            STEPS if is_rule(self.reason) else self.harm_steps.get(self.reason or HATE, self.step)
+            SCALE if is_rule(self.reason) else self.harm_steps.get(self.reason or HATE, self.step)
         )
 
 
@@ -69,7 +69,7 @@ def step_of(score: object) -> int | None:
         number = score if type(score) is float else float(str(score).replace(",", "."))
     except ValueError:
         return None
-    return round(number * STEPS) if 0 <= number <= 1 else None
+    return round(number * SCALE) if 0 <= number <= 1 else None
 
 
 def _not_scanned(field: ResultField, source: str, line: int) -> UsageError:

@@ -15,7 +15,7 @@ from hatefilter.review.scanned import Scanned
 from hatefilter.scan.observer import RejectNamer
 from hatefilter.scan.summary import Summary
 from hatefilter.scoring.outputs import HATE
-from hatefilter.verdicts.steps import STEPS
+from hatefilter.verdicts.points import SCALE
 
 _LARGEST_SUMMARY = 100_000_000
 _MOST_GAPS = 20
@@ -63,8 +63,8 @@ class Scans:
         for path, summary in self._summaries[-1:]:
             is_latest = self._is_told or all(_changed(path) >= _changed(s) for s in sources[-1:])
             if is_latest and summary.threshold is not None:
-                return round(summary.threshold * STEPS), False
-        above, up_to = -1, STEPS
+                return round(summary.threshold * SCALE), False
+        above, up_to = -1, SCALE
         for lowest, passed in map(self._verdicts.__getitem__, reversed(sources)):
             if lowest is None:
                 continue

@@ -17,7 +17,7 @@ from hatefilter.review.times import readings
 from hatefilter.scoring.engine import Engine
 from hatefilter.scoring.explain import Span
 from hatefilter.scoring.outputs import HARMS, HATE
-from hatefilter.verdicts.steps import STEPS, UNSCORED
+from hatefilter.verdicts.points import SCALE, UNSCORED
 
 # Of one comment; a longer one is cut around its weightiest word.
 SHOWN_CHARACTERS = 10_000
@@ -78,8 +78,8 @@ def for_page(
     for scanned in (row.details.scanned for row in rows):
         if scanned.reason in scanned.harm_steps:
             reason = str(scanned.reason)
-            harm_steps[reason] = min(harm_steps.get(reason, STEPS), scanned.urgency)
-    harm_steps |= {harm: round(each * STEPS) for harm, each in given_thresholds.items()}
+            harm_steps[reason] = min(harm_steps.get(reason, SCALE), scanned.urgency)
+    harm_steps |= {harm: round(each * SCALE) for harm, each in given_thresholds.items()}
     engine = load_engine(any(row.details.scanned.reason in HARMS for row in rows))
     spans, fields = _explain(rows, engine), fields_behind([row.details for row in rows], engine)
     field_at = {row.waiting.place: field for row, field in zip(rows, fields, strict=True)}
@@ -116,7 +116,7 @@ def _shown(row: Row, spans: list[Span], harm_steps: dict[str, int]) -> dict[str,
     moments = readings(known.time or "")
     # Hate that a harm would flag too must not vanish under the slider either.
     has_harm = any(
-        step >= harm_steps.get(harm, STEPS + 1) for harm, step in scanned.harm_steps.items()
+        step >= harm_steps.get(harm, SCALE + 1) for harm, step in scanned.harm_steps.items()
     )
     return {
         "key": waiting.name,

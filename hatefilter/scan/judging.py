@@ -12,13 +12,13 @@ from hatefilter.formats.fields import fields_of
 from hatefilter.records.batch import Batch, Part, Record
 from hatefilter.records.results import Results
 from hatefilter.records.table import Table
+from hatefilter.rules.field_search import FieldSearch
 from hatefilter.scan.seen.memory import Sieve, SiftedBatch
 from hatefilter.scan.summary import Counts
 from hatefilter.scoring.outputs import HATE
 from hatefilter.verdicts.decide import Mask, Verdicts
 from hatefilter.verdicts.fields import REASON, SOURCE
 from hatefilter.verdicts.judge import Judge
-from hatefilter.verdicts.rules.field_search import FieldSearch
 
 
 class Task(NamedTuple):

@@ -6,10 +6,10 @@ from contextlib import contextmanager
 from typing import Protocol
 
 from hatefilter.errors import InputError
+from hatefilter.rules.field_search import FieldSearch
 from hatefilter.scan.inputs import Input
 from hatefilter.scan.observer import Observer
 from hatefilter.scan.summary import InputReport, Summary
-from hatefilter.verdicts.rules.field_search import FieldSearch
 
 Finish = Callable[[], None]
 

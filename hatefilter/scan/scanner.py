@@ -9,6 +9,7 @@ from hatefilter.formats.format import Writer, Written, begin_part
 from hatefilter.formats.source import Source
 from hatefilter.records.batch import Part
 from hatefilter.records.results import Results
+from hatefilter.rules.field_search import FieldSearch
 from hatefilter.scan.digest import settings_digest
 from hatefilter.scan.gathering import Gatherer, is_small, read_in_groups, read_whole
 from hatefilter.scan.judging import BatchJudge, ScoredBatch, Task
@@ -22,7 +23,6 @@ from hatefilter.scan.summary import Counts, InputReport
 from hatefilter.scan.text_search import TextSearch
 from hatefilter.verdicts.fields import FLAG, SCORE
 from hatefilter.verdicts.judge import Judge
-from hatefilter.verdicts.rules.field_search import FieldSearch
 
 
 @dataclass

@@ -12,7 +12,7 @@ from hatefilter.scoring.explain import Span, explain
 from hatefilter.scoring.outputs import GROUPS, HARMS, HARMS_NETWORK_OUTPUTS, HATE
 from hatefilter.scoring.recheck import Recheck
 from hatefilter.scoring.runtime import Session
-from hatefilter.scoring.windows import cut_windows
+from hatefilter.text.sequences import cut_windows
 from hatefilter.text.tokenizer import Sequences, Tokenizer
 
 # Tokens in one call: few enough for a CPU's cache, or enough to fill a GPU.

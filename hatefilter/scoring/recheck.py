@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from hatefilter.scoring.bundle import RECHECK_MODEL, RECHECK_TOKENIZER, Bundle
 from hatefilter.scoring.outputs import TRANSFORMER_OUTPUTS
 from hatefilter.scoring.transformer import Transformer
-from hatefilter.text.thinning import thinned_words
+from hatefilter.text.spoken import words_without_filler
 from hatefilter.text.tokenizer import Tokenizer
 
 # In words. A text of up to WHOLE is read in one go, and a longer one in overlapping passages.
@@ -47,8 +47,8 @@ class Recheck:
             rows = np.flatnonzero(scores.astype(float).round(4) >= floor).tolist()
             rescored = scores.copy()
             plain = self.tokenizer.undisguise([texts[row] for row in rows])
-            for row, words in zip(rows, map(thinned_words, plain), strict=True):
-                passages, firsts = doubtful_passages(words, scores[row], floor, first_score)
+            for row, words in zip(rows, map(words_without_filler, plain), strict=True):
+                passages, firsts = passages_to_read(words, scores[row], floor, first_score)
                 seconds = np.array([read(passage)[column] for passage in passages])
                 rescored[row] = self._mix(firsts, seconds).max()
             return rescored
@@ -61,7 +61,7 @@ class Recheck:
         return np.asarray(0.5 + 0.5 * np.tanh(mixed / 2))
 
 
-def doubtful_passages(
+def passages_to_read(
     words: list[str], score: float, floor: float, first_score: FirstScore
 ) -> tuple[list[str], Scores]:
     """What the transformer must read of a text with this `score`, and the BiLSTM's scores for it.

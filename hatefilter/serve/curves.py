@@ -7,7 +7,7 @@ from itertools import accumulate
 
 from hatefilter.scoring.bundle import Config
 from hatefilter.scoring.outputs import HARMS, HATE
-from hatefilter.verdicts.steps import STEPS
+from hatefilter.verdicts.points import SCALE
 
 CUT_OFFS = {"sensitive": 0.5, "balanced": 0.7, "strict": 0.9}
 
@@ -22,20 +22,20 @@ class Curve:
     def __init__(self, *points: tuple[float, float]) -> None:
         # A damaged or edited bundle's thresholds may fall.
         falling = accumulate((_first_step(threshold) for threshold, _ in reversed(points)), min)
-        self._from = [0, *reversed([*falling]), STEPS]
-        self._to = [0, *(_first_step(cut_off) for _, cut_off in points), STEPS]
+        self._from = [0, *reversed([*falling]), SCALE]
+        self._to = [0, *(_first_step(cut_off) for _, cut_off in points), SCALE]
 
     def __call__(self, score: float) -> float:
-        step = round(score * STEPS)
-        if not 0 < step < STEPS:
+        step = round(score * SCALE)
+        if not 0 < step < SCALE:
             return float(step > 0)
         end = bisect_right(self._from, step)
         start, low = self._from[end - 1], self._to[end - 1]
-        return (low + (self._to[end] - low) * (step - start) // (self._from[end] - start)) / STEPS
+        return (low + (self._to[end] - low) * (step - start) // (self._from[end] - start)) / SCALE
 
 
 def _first_step(threshold: float) -> int:
-    return math.ceil(round(threshold * STEPS, 6))
+    return math.ceil(round(threshold * SCALE, 6))
 
 
 def curves_of(config: Config, recheck: bool) -> dict[str, Curve]:

@@ -11,7 +11,7 @@ from hatefilter.serve.curves import Curve, curved
 from hatefilter.verdicts import fields
 from hatefilter.verdicts.judge import Judge
 from hatefilter.verdicts.options import ScoringOptions
-from hatefilter.verdicts.steps import STEPS
+from hatefilter.verdicts.points import SCALE
 
 # Rudeness and swearing flag only where the operator asks for it.
 FLAGGING_HARMS = ("insult", "threat", "sexual")
@@ -61,7 +61,7 @@ class Reader:
 
     def read(self, texts: Sequence[str]) -> list[Reading]:
         verdicts, outputs = self.judge.judge_texts(texts), self.outputs
-        scores = {output: verdicts.steps[output].clip(0) / STEPS for output in outputs}
+        scores = {output: verdicts.points[output].clip(0) / SCALE for output in outputs}
         flagging = (HATE, *FLAGGING_HARMS, *self.also_flagging)
         flags = [
             (reason if reason in outputs else BLOCKED, mask)

@@ -14,11 +14,11 @@ from numpy.typing import NDArray
 
 from hatefilter.text import parts
 from hatefilter.text.chunk_cache import ChunkCache
-from hatefilter.text.emphasis import MAY_BE_MARKED, Repair
-from hatefilter.text.letters import Letters
+from hatefilter.text.clean.emphasis import MAY_BE_MARKED, Repair
 from hatefilter.text.pieces import LONGEST_SPLIT_WORD
+from hatefilter.text.repair.letters import Letters
+from hatefilter.text.repair.typos import Mask, TypoFilter
 from hatefilter.text.sequences import Rows, Sequences
-from hatefilter.text.sieve import Mask, Sieve
 from hatefilter.text.vocabulary import NUMBER
 from hatefilter.text.words import RESIDUE, WordResolver, is_likely_tag
 
@@ -88,9 +88,9 @@ class BulkResolver:
         readings: dict[str, list[str]] = {}  # where two rules apply, the later one counts
         if ungluer := resolver.ungluer:
             readings |= ungluer.part_all(words)
-            longer = self._sieve.one_letter_longer(letters)
+            longer = self._typos.one_letter_longer(letters)
             readings |= _readings(ungluer.without_stray_letter, words, longer)
-        readings |= _readings(resolver.repair, words, self._sieve.swapped_or_stretched(letters))
+        readings |= _readings(resolver.repair, words, self._typos.swapped_or_stretched(letters))
         readings |= {word: [] for word in RESIDUE}
         rows = np.flatnonzero(list(map(readings.__contains__, words)))
         read = self._spelt(readings[words[row]] for row in rows.tolist())
@@ -100,7 +100,7 @@ class BulkResolver:
         resolver = self._resolver
         partings = zip(tags, resolver.speller.segmenter.segment_all(tags), strict=True)
         readings = {tag: words for tag, words in partings if is_likely_tag(words)}
-        slips = self._sieve.swapped_or_stretched(Letters.of(tags))
+        slips = self._typos.swapped_or_stretched(Letters.of(tags))
         return readings | _readings(resolver.repair, tags, slips)
 
     def _spelt(self, readings: Iterable[list[str]]) -> Sequences:
@@ -111,8 +111,8 @@ class BulkResolver:
         return _KnownWords(self._resolver.known)
 
     @cached_property
-    def _sieve(self) -> Sieve:
-        return Sieve(self._resolver.known | self._resolver.speller.ranks)
+    def _typos(self) -> TypoFilter:
+        return TypoFilter(self._resolver.known | self._resolver.speller.ranks)
 
 
 class _KnownWords:
@@ -140,5 +140,5 @@ def _one_by_one(resolve: Callable[[str], list[int]], texts: pl.Series) -> Sequen
     return Sequences.of_lists(list(map(resolve, texts.to_list())))
 
 
-def _readings(repair: Repair, words: list[str], sieved: Mask) -> dict[str, list[str]]:
-    return {word: [known] for word in compress(words, sieved.tolist()) if (known := repair(word))}
+def _readings(repair: Repair, words: list[str], passed: Mask) -> dict[str, list[str]]:
+    return {word: [known] for word in compress(words, passed.tolist()) if (known := repair(word))}

@@ -11,19 +11,11 @@ from functools import partial
 import numpy as np
 import polars as pl
 
-from hatefilter.text import (
-    NORMALISER_VERSION,
-    colours,
-    direction,
-    emoji_letters,
-    emphasis,
-    links,
-    markup,
-    sentences,
-)
-from hatefilter.text.lookalikes import MIXES_ALPHABETS, STYLED, latinise
+from hatefilter.text import NORMALISER_VERSION
+from hatefilter.text.clean import colours, direction, emphasis, links, lookalikes, markup, sentences
+from hatefilter.text.clean.emphasis import GAP, without_idle_gaps
+from hatefilter.text.clean.lookalikes import MIXES_ALPHABETS, STYLED, latinise
 from hatefilter.text.rewriting import Change, rewrite, rewrite_chosen
-from hatefilter.text.seams import SEAM, without_idle_seams
 
 _INVISIBLE = r"[\p{Cf}\p{Default_Ignorable_Code_Point}\x{1F3FB}-\x{1F3FF}\x00-\x08\x0e-\x1f\x7f]"
 _NOT_PLAIN_ASCII = r"[^\t-\r -_a-~]"
@@ -66,7 +58,7 @@ _MAY_BE_DISGUISED = "|".join(
         links.ENCODED_LETTER,
         emphasis.MAY_HOLD_SURE_PAIR,
         colours.MAY_HOLD_ESCAPED_CODE,
-        emoji_letters.MAY_HOLD_SHORTCODE,
+        lookalikes.MAY_HOLD_SHORTCODE,
     )
 )
 _MAY_HOLD_RARE_DISGUISE = "|".join(
@@ -74,13 +66,13 @@ _MAY_HOLD_RARE_DISGUISE = "|".join(
         r"[\x03\x04\x1b\x9b§\u202e\u20e3\u249c-\u24b5\U0001f110-\U0001f129]",
         markup.MAY_HOLD_BBCODE,
         colours.MAY_HOLD_ESCAPED_CODE,
-        emoji_letters.MAY_HOLD_INDICATORS,
+        lookalikes.MAY_HOLD_INDICATORS,
     )
 )
 # Most disguised rows hold only typographic marks or pictures, and skip the steps for markup.
 _MAY_HOLD_MARKUP = "|".join(
     (
-        rf"[<&\[{SEAM}]",
+        rf"[<&\[{GAP}]",
         re.escape(links.IN_MASKED_LINK),
         links.ENCODED_LETTER,
         emphasis.MAY_HOLD_SURE_PAIR,
@@ -134,7 +126,7 @@ def _without_markup(version: int, texts: pl.Series) -> pl.Series:
     texts = rewrite(texts, links.IN_MASKED_LINK, unmask, literal=True)
     texts = rewrite(texts, _MAY_HOLD_RARE_DISGUISE, partial(_undo_rare_disguises, version))
     texts = rewrite(texts, emphasis.MAY_HOLD_SURE_PAIR, _each(emphasis.without_sure_pairs))
-    return rewrite(texts, SEAM, _each(without_idle_seams), literal=True)
+    return rewrite(texts, GAP, _each(without_idle_gaps), literal=True)
 
 
 def _undo_rare_disguises(version: int, texts: pl.Series) -> pl.Series:
@@ -142,8 +134,8 @@ def _undo_rare_disguises(version: int, texts: pl.Series) -> pl.Series:
     texts = rewrite(texts, colours.MAY_HOLD_CODE, _without_colours)
     texts = rewrite(texts, markup.MAY_HOLD_BBCODE, without_bbcode)
     texts = rewrite(texts, direction.OVERRIDE, _each(direction.in_both_orders), literal=True)
-    texts = rewrite(texts, emoji_letters.MAY_HOLD_INDICATORS, _each(emoji_letters.read_indicators))
-    return texts.str.replace_many(emoji_letters.ENCLOSED)
+    texts = rewrite(texts, lookalikes.MAY_HOLD_INDICATORS, _each(lookalikes.read_indicators))
+    return texts.str.replace_many(lookalikes.ENCLOSED)
 
 
 def _without_colours(texts: pl.Series) -> pl.Series:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 
-from hatefilter.text.sentences import LONGEST_NAME, sentence_in
+from hatefilter.text.clean.sentences import LONGEST_NAME, sentence_in
 
 EMOJI = "[\u2300-\u23ff\u25a0-\u27bf\u2b00-\u2bff\u534d\u5350\U0001f000-\U0001faff]"
 

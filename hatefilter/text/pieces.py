@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from hatefilter.text.letters import Letters, Trie
+from hatefilter.text.repair.letters import Letters, Trie
 from hatefilter.text.sequences import Sequences
 from hatefilter.text.vocabulary import CONTINUATION, OTHER, Vocabulary
 

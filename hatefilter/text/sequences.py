@@ -60,3 +60,14 @@ class Sequences:
         packed = self.packed()
         ends = np.append(packed.starts, len(packed.ids))[counts.cumsum(dtype=np.int64)]
         return Sequences.end_to_end(packed.ids, np.diff(ends, prepend=0))
+
+
+def cut_windows(texts: Sequences, size: int, stride: int) -> tuple[Sequences, NDArray[np.int64]]:
+    """Overlapping windows, and the number of each text's first. The last ends with its text."""
+    overhang = np.maximum(texts.lengths - size, 0)
+    counts = -(-overhang // stride) + 1
+    firsts = np.cumsum(counts) - counts
+    owners = np.repeat(np.arange(len(texts)), counts)
+    offsets = np.minimum((np.arange(len(owners)) - firsts[owners]) * stride, overhang[owners])
+    lengths = np.minimum(texts.lengths, size)[owners]
+    return Sequences(texts.ids, texts.starts[owners] + offsets, lengths), firsts

@@ -1,9 +1,11 @@
-"""Text as a transformer reads it. Its vocabulary has no emoji, so it gets their Unicode names."""
+"""Text as a transformer reads it: with emoji by name, and without filler that would drown it."""
 
 import re
 import unicodedata
+from collections import Counter
 
-from hatefilter.text.parts import EMOJI
+from hatefilter.text.parts import EMOJI, split_parts
+from hatefilter.text.pieces import LONGEST_SPLIT_WORD
 
 _EMOJI = re.compile(EMOJI)
 _ADDRESS = re.compile(r"@user|^rt\b")
@@ -15,3 +17,36 @@ def spoken(normalised: str) -> str:
 
 def name_emoji(text: str) -> str:
     return _EMOJI.sub(lambda emoji: f" {unicodedata.name(emoji[0], 'symbol').lower()} ", text)
+
+
+_SIGN = rf"(?:_|(?!{EMOJI})[^\w\s])"
+_RUN_OF_SIGNS = re.compile(rf"({_SIGN}{{3}}){_SIGN}+")
+_LONGEST_WORD = 24
+_MOST_JOINED = 3  # as in "mother-in-law"
+_MOST_OF_ONE_EMOJI, _LONGEST_RUN = 3, 4
+
+
+def words_without_filler(normalised: str) -> list[str]:
+    """Ordinary text keeps its words and their punctuation. Each emoji is a word."""
+    spaced = _EMOJI.sub(r" \g<0> ", _RUN_OF_SIGNS.sub(r"\1", normalised))
+    words: list[str] = []
+    seen: Counter[str] = Counter()
+    run = 0  # of emoji and lone marks
+    for word in (word for chunk in spaced.split() for word in _words_in(chunk)):
+        if any(map(str.isalnum, word)):
+            run = 0
+        elif run == _LONGEST_RUN or (_EMOJI.match(word) and seen[word] == _MOST_OF_ONE_EMOJI):
+            continue
+        else:
+            run += 1
+            seen[word] += 1
+        words.append(word)
+    return words
+
+
+def _words_in(chunk: str) -> list[str]:
+    parts = split_parts(chunk)
+    if parts and len(chunk) <= _LONGEST_WORD and sum(map(str.isalpha, parts)) <= _MOST_JOINED:
+        return [chunk]
+    # The BiLSTM reads nothing of a longer word either.
+    return [part if len(part) <= LONGEST_SPLIT_WORD else part[:_LONGEST_WORD] for part in parts]

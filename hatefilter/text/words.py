@@ -4,10 +4,10 @@ import re
 from functools import lru_cache
 
 from hatefilter.text import NORMALISER_VERSION
-from hatefilter.text.colours import SIGN, without_codes
-from hatefilter.text.emoji_letters import HOLDS_EMOJI_LETTER, guess_letters
-from hatefilter.text.emphasis import MAY_BE_MARKED, without_marks
-from hatefilter.text.gluing import Ungluer
+from hatefilter.text.clean.colours import SIGN, without_codes
+from hatefilter.text.clean.emphasis import GAP, MAY_BE_MARKED, close_or_part, without_marks
+from hatefilter.text.clean.lookalikes import HOLDS_EMOJI_LETTER, guess_letters
+from hatefilter.text.clean.sentences import LONGEST_NAME, is_sentence
 from hatefilter.text.parts import (
     MARKS,
     replace_words,
@@ -16,9 +16,8 @@ from hatefilter.text.parts import (
     without_handles,
 )
 from hatefilter.text.pieces import LONGEST_SPLIT_WORD, Pieces
-from hatefilter.text.seams import SEAM, close_or_part
-from hatefilter.text.sentences import LONGEST_NAME, is_sentence
-from hatefilter.text.spelling import LONGEST_READING, Speller, strip_accents
+from hatefilter.text.repair.gluing import Ungluer
+from hatefilter.text.repair.spelling import LONGEST_READING, Speller, strip_accents
 from hatefilter.text.vocabulary import NUMBER, Vocabulary
 
 # What is left of a link or a retweet in an anonymised corpus.
@@ -93,7 +92,7 @@ class WordResolver:
     def _unmarked(self, chunk: str) -> str:
         if self.ungluer is None:
             return chunk
-        if SEAM in chunk:
+        if GAP in chunk:
             chunk = close_or_part(chunk, self.repair)
         if SIGN in chunk:
             chunk = without_codes(chunk, self.repair)

@@ -13,21 +13,21 @@ from hatefilter.records.results import ResultField
 from hatefilter.scoring.outputs import HATE
 from hatefilter.verdicts import fields
 from hatefilter.verdicts.options import ScoringOptions
-from hatefilter.verdicts.steps import STEPS, UNSCORED, Steps
+from hatefilter.verdicts.points import SCALE, UNSCORED, Points
 
 Mask: TypeAlias = NDArray[np.bool_]
 # Where several flag, the first is the reason: the gravest first, and the vaguest last. Block rules
 # come before them all, since their flags stand at any threshold.
 REASONS = (HATE, "threat", "sexual", "insult", "obscene", "toxic")
-# By steps, and so with None for UNSCORED. Taking from it makes no new object for each record.
-_PRINTED_SCORES = np.array([*(np.arange(STEPS + 1) / STEPS).tolist(), None], object)
+# By points, and so with None for UNSCORED. Taking from it makes no new object for each record.
+_PRINTED_SCORES = np.array([*(np.arange(SCALE + 1) / SCALE).tolist(), None], object)
 
 
 @dataclass(frozen=True)
 class Verdicts:
     """Each array and list has an entry for each record."""
 
-    steps: dict[str, Steps]  # for hate, and for each scored harm
+    points: dict[str, Points]  # for hate, and for each scored harm
     flagged_for: dict[str, Mask]  # by reason, in order: block rules that matched, hate, harms
     flagged: Mask
     unscored: Mask
@@ -49,15 +49,15 @@ class Verdicts:
         """For each flagged row."""
         return _first_reasons(self.flagged_for)
 
-    def at_any_threshold(self, steps: Steps, output: str) -> Steps:
-        """Steps of hate or a harm, moved to either end where no threshold changes the verdict.
+    def at_any_threshold(self, points: Points, output: str) -> Points:
+        """Points of hate or a harm, moved to either end where no threshold changes the verdict.
 
         A harm is measured alone, and hate together with all else that flags.
         """
         others = [flags for reason, flags in self.flagged_for.items() if reason != HATE]
         if output == HATE and others:
-            steps = np.where(np.logical_or.reduce(others), STEPS, steps)
-        return np.where(self.exempt, UNSCORED, steps)
+            points = np.where(np.logical_or.reduce(others), SCALE, points)
+        return np.where(self.exempt, UNSCORED, points)
 
     def as_dicts(self) -> list[dict[str, Any]]:
         """Each record's result fields, as its JSON has them."""
@@ -74,7 +74,7 @@ class Verdicts:
     def where(self, keep: Mask) -> "Verdicts":
         kept = keep.tolist()
         return Verdicts(
-            {output: steps[keep] for output, steps in self.steps.items()},
+            {output: points[keep] for output, points in self.points.items()},
             {reason: flags[keep] for reason, flags in self.flagged_for.items()},
             self.flagged[keep],
             self.unscored[keep],
@@ -85,19 +85,19 @@ class Verdicts:
         )
 
 
-def reaches(steps: Steps, threshold: float) -> Mask:
-    return steps / STEPS >= threshold
+def reaches(points: Points, threshold: float) -> Mask:
+    return points / SCALE >= threshold
 
 
 def decide(
-    steps: Mapping[str, Steps],
+    points: Mapping[str, Points],
     options: ScoringOptions,
     foreign: Mask | None = None,
     rule_hits: Mapping[str, Mask] | None = None,
 ) -> Verdicts:
     """Turn scores and rules' hits into flags and fields. The options must be settled."""
     thresholds, hits = options.thresholds, dict(rule_hits or {})
-    unscored = steps[HATE] == UNSCORED
+    unscored = points[HATE] == UNSCORED
     flagged_for, exempt = {}, np.zeros_like(unscored)
     for rule in options.rules:
         if rule.name in hits and rule.blocks:
@@ -105,22 +105,22 @@ def decide(
         elif rule.name in hits and rule.field is not None:
             exempt |= hits[rule.name]
     for reason in sorted(thresholds, key=REASONS.index):
-        flagged_for[reason] = reaches(steps[reason], thresholds[reason])
+        flagged_for[reason] = reaches(points[reason], thresholds[reason])
     flagged_for = {reason: flags & ~exempt for reason, flags in flagged_for.items()}
     flagged = np.logical_or.reduce(list(flagged_for.values()))
     foreign = np.zeros_like(flagged) if foreign is None else foreign
     # A flag stands whatever the language, or foreign padding would be a way to escape it.
     unscored |= foreign & ~flagged
-    steps = {output: np.where(unscored, UNSCORED, each) for output, each in steps.items()}
+    points = {output: np.where(unscored, UNSCORED, each) for output, each in points.items()}
     flags = flagged.tolist()
     for row in np.flatnonzero(unscored & ~flagged).tolist():
         flags[row] = None
-    values = {fields.SCORE: _PRINTED_SCORES[steps[HATE]].tolist(), fields.FLAG: flags}
+    values = {fields.SCORE: _PRINTED_SCORES[points[HATE]].tolist(), fields.FLAG: flags}
     if options.gives_reasons:
         values[fields.REASON] = list(map(_first_reasons(flagged_for).get, range(len(flags))))
     for harm in options.scored_harms:
-        values[fields.HARM_SCORES[harm]] = _PRINTED_SCORES[steps[harm]].tolist()
-    return Verdicts(steps, flagged_for, flagged, unscored, foreign, values, hits, exempt)
+        values[fields.HARM_SCORES[harm]] = _PRINTED_SCORES[points[harm]].tolist()
+    return Verdicts(points, flagged_for, flagged, unscored, foreign, values, hits, exempt)
 
 
 def _first_reasons(flagged_for: Mapping[str, Mask]) -> dict[int, str]:

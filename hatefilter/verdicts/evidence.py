@@ -8,7 +8,7 @@ from hatefilter.scoring.engine import Engine
 from hatefilter.scoring.explain import Span
 from hatefilter.scoring.outputs import GROUPS, HATE
 from hatefilter.verdicts.decide import reaches
-from hatefilter.verdicts.steps import Steps
+from hatefilter.verdicts.points import Points
 from hatefilter.verdicts.texts import BatchTexts
 
 
@@ -18,7 +18,7 @@ class Evidence:
 
     engine: Engine
     texts: BatchTexts
-    text_steps: dict[str, Steps]  # for hate, and for each scored harm
+    text_points: dict[str, Points]  # for hate, and for each scored harm
 
     def spans(self, rows: Iterable[int], output: str, threshold: float) -> dict[int, list[Span]]:
         found = self._reaching(rows, output, threshold)
@@ -41,7 +41,7 @@ class Evidence:
     def _reaching(
         self, rows: Iterable[int], output: str, threshold: float
     ) -> list[tuple[int, str, str]]:
-        is_reached = reaches(self.text_steps[output], threshold)
+        is_reached = reaches(self.text_points[output], threshold)
         return [
             (row, field, text)
             for row in rows

@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from hatefilter.records.batch import Record
+from hatefilter.rules.rule import REASON_PREFIX
 from hatefilter.scoring.bundle import Bundle
 from hatefilter.scoring.engine import Engine
 from hatefilter.scoring.explain import Span
@@ -16,9 +17,8 @@ from hatefilter.verdicts.decide import Verdicts, decide
 from hatefilter.verdicts.evidence import Evidence
 from hatefilter.verdicts.languages import Languages
 from hatefilter.verdicts.options import ScoringOptions
-from hatefilter.verdicts.rules.rule import REASON_PREFIX
-from hatefilter.verdicts.rules.rulebook import FieldsOf, Rulebook, Rulings
-from hatefilter.verdicts.steps import Steps, to_steps
+from hatefilter.verdicts.points import Points, to_points
+from hatefilter.verdicts.rulebook import FieldsOf, Rulebook, Rulings
 from hatefilter.verdicts.texts import BatchTexts, bare_records
 
 
@@ -49,10 +49,10 @@ class Judge:
         # Before the scores: they reuse its tokens, which the recheck's would replace.
         foreign, languages = self._languages.of(rulings.to_score, named=options.language)
         evidence = self._evidence(rulings.to_score)
-        steps = {
-            output: evidence.texts.highest(each) for output, each in evidence.text_steps.items()
+        points = {
+            output: evidence.texts.highest(each) for output, each in evidence.text_points.items()
         }
-        verdicts = decide(steps, options, foreign, rulings.hits)
+        verdicts = decide(points, options, foreign, rulings.hits)
         values = dict(verdicts.values)
         if options.target:
             hateful = np.flatnonzero(verdicts.flagged_for[HATE]).tolist()
@@ -83,12 +83,12 @@ class Judge:
         evidence, rows = self._evidence(self._to_score(records)), range(len(records))
         return {harm: evidence.spans(rows, harm, each) for harm, each in thresholds.items()}
 
-    def exact_steps(self, records: Sequence[Record]) -> Steps:
+    def exact_points(self, records: Sequence[Record]) -> Points:
         """The records' hate scores without the gate."""
         texts = self._to_score(records)
-        return texts.highest(to_steps(self.engine.score(texts.all, exact=True)))
+        return texts.highest(to_points(self.engine.score(texts.all, exact=True)))
 
-    def rechecked_harm_reach(self, records: Sequence[Record], harm: str, floor: float) -> Steps:
+    def rechecked_harm_reach(self, records: Sequence[Record], harm: str, floor: float) -> Points:
         """The highest threshold, from `floor` up, at which each record would flag for `harm`.
 
         A harm is rechecked only from its threshold up, so both of its scores must reach that.
@@ -96,21 +96,21 @@ class Judge:
         texts = self._to_score(records)
         if not texts.all:
             return texts.highest(np.zeros(0, np.int64))
-        first = to_steps(self.engine.first_score(harm, texts.all))
-        return texts.highest(np.minimum(first, self._text_steps(texts, {harm: floor})[harm]))
+        first = to_points(self.engine.first_score(harm, texts.all))
+        return texts.highest(np.minimum(first, self._points(texts, {harm: floor})[harm]))
 
     def _to_score(self, records: Sequence[Record]) -> BatchTexts:
         return self._rulebook.apply(records).to_score
 
     def _evidence(self, texts: BatchTexts) -> Evidence:
-        return Evidence(self.engine, texts, self._text_steps(texts, self.options.harm_thresholds))
+        return Evidence(self.engine, texts, self._points(texts, self.options.harm_thresholds))
 
-    def _text_steps(self, texts: BatchTexts, recheck_from: Mapping[str, float]) -> dict[str, Steps]:
+    def _points(self, texts: BatchTexts, recheck_from: Mapping[str, float]) -> dict[str, Points]:
         harms = self.options.scored_harms
         scores = self.engine.assess(texts.all, harms=bool(harms), recheck_harms_from=recheck_from)
         return {
-            HATE: to_steps(scores.hate),
-            **{harm: to_steps(scores.harms[:, HARMS.index(harm)]) for harm in harms},
+            HATE: to_points(scores.hate),
+            **{harm: to_points(scores.harms[:, HARMS.index(harm)]) for harm in harms},
         }
 
     def _spans(

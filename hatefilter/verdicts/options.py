@@ -8,9 +8,9 @@ from typing import Self
 import msgspec
 
 from hatefilter.errors import UsageError
+from hatefilter.rules.rule import Rule
 from hatefilter.scoring.bundle import Config
 from hatefilter.scoring.outputs import HARMS, HATE
-from hatefilter.verdicts.rules.rule import Rule
 
 MODES = ("strict", "balanced", "sensitive")
 
@@ -38,7 +38,7 @@ class ScoringOptions(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=Tr
     def with_rules(self, path: str | os.PathLike[str] | None) -> Self:
         if path is None:
             return self
-        from hatefilter.verdicts.rules.file import read_rules  # it loads polars
+        from hatefilter.rules.file import read_rules  # it loads polars
 
         return msgspec.structs.replace(self, rules=read_rules(path), has_rules_file=True)
 

@@ -11,7 +11,7 @@ from hatefilter.records.batch import Record
 from hatefilter.records.names import Standing, standing
 from hatefilter.records.text import text_of
 from hatefilter.scoring.explain import Span
-from hatefilter.verdicts.steps import UNSCORED, Steps
+from hatefilter.verdicts.points import UNSCORED, Points
 
 
 def bare_records(texts: Iterable[str | None]) -> list[Record]:
@@ -45,11 +45,11 @@ class BatchTexts:
         """For each text, whether its record has another."""
         return np.repeat(self._counts > 1, self._counts)
 
-    def highest(self, text_steps: Steps) -> Steps:
+    def highest(self, text_points: Points) -> Points:
         """For each record, the highest among its texts."""
-        steps, has_text = np.full(len(self._counts), UNSCORED), self._counts > 0
-        steps[has_text] = np.maximum.reduceat(text_steps, self._firsts[has_text])
-        return steps
+        points, has_text = np.full(len(self._counts), UNSCORED), self._counts > 0
+        points[has_text] = np.maximum.reduceat(text_points, self._firsts[has_text])
+        return points
 
     def of_record(self, row: int) -> Iterator[tuple[int, tuple[str, str]]]:
         """Each text's place in `all`, with its field and itself."""

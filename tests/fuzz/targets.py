@@ -17,13 +17,13 @@ from fuzz.samples import SENTENCE, SENTENCES
 from hatefilter.errors import UsageError
 from hatefilter.formats.options import ReadOptions
 from hatefilter.formats.registry import INPUT_NAMES, without_preset
+from hatefilter.rules.file import read_rules
 from hatefilter.scoring.bundle import Bundle
 from hatefilter.scoring.engine import Engine
 from hatefilter.serve.exchange import RefusalError
 from hatefilter.serve.perspective.messages import AnalyzeRequest, parse
 from hatefilter.serve.perspective.multipart import multipart_response, read_parts
-from hatefilter.verdicts.rules.file import read_rules
-from hatefilter.verdicts.rules.rulebook import Rulebook
+from hatefilter.verdicts.rulebook import Rulebook
 from hatefilter.verdicts.texts import bare_records
 
 _WHOLE = 1 << 18

@@ -6,9 +6,9 @@ import pytest
 from helpers import FINE, GERMAN, HATE, INSULT, OLD_BUNDLE, THREAT, jsonl, write
 from serving import ANALYZE, JUDGE, MODERATIONS, analysis
 
+from hatefilter.rules.rule import Rule
 from hatefilter.scoring.bundle import Bundle
 from hatefilter.serve.curves import perspective_scores
-from hatefilter.verdicts.rules.rule import Rule
 
 TEXTS = [HATE, FINE, INSULT, THREAT, GERMAN, "[deleted]", "", None]
 

@@ -6,7 +6,7 @@ from helpers import HATE
 from hatefilter import Scorer
 from hatefilter.scoring.bundle import Bundle
 from hatefilter.text import NORMALISER_VERSION
-from hatefilter.text.thinning import thinned_words
+from hatefilter.text.spoken import words_without_filler
 from hatefilter.text.tokenizer import Tokenizer
 
 VOCABULARY = Bundle.open().vocabulary()
@@ -50,7 +50,7 @@ def ids(text, tokenizer=TOKENIZER):
 
 
 def recheck_reads(text, tokenizer=TOKENIZER):
-    return " ".join(thinned_words(tokenizer.undisguise([text])[0]))
+    return " ".join(words_without_filler(tokenizer.undisguise([text])[0]))
 
 
 @pytest.mark.parametrize(

@@ -5,9 +5,9 @@ from random import Random
 
 import pytest
 
-from hatefilter.scoring.windows import cut_windows
-from hatefilter.text.markup import strip_html
+from hatefilter.text.clean.markup import strip_html
 from hatefilter.text.normalise import clean, to_series
+from hatefilter.text.sequences import cut_windows
 from hatefilter.text.tokenizer import Tokenizer
 from hatefilter.text.vocabulary import Vocabulary
 from train.augment.disguises import DISGUISES, disguise

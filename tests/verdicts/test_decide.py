@@ -10,7 +10,7 @@ from hatefilter.scan.settings import ScanSettings
 from hatefilter.verdicts.decide import decide
 from hatefilter.verdicts.fields import FLAG, HARM_SCORES, REASON, SCORE
 from hatefilter.verdicts.options import ScoringOptions
-from hatefilter.verdicts.steps import UNSCORED
+from hatefilter.verdicts.points import UNSCORED
 
 WITH_NEW_FIELDS = patched(
     """
@@ -45,22 +45,22 @@ def test_a_score_flags_from_the_threshold_up(threshold, flags):
 
 
 def test_the_reason_is_hate_first_and_then_the_gravest_harm():
-    steps = {
+    points = {
         "hate": np.array([UNSCORED, 5000, 0, 0, 0]),
         "threat": np.array([UNSCORED, 9999, 7000, 6999, 6999]),
         "toxic": np.array([UNSCORED, 9999, 9999, 2000, 1999]),
     }
     options = ScoringOptions(threshold=0.5, flag_on=(("toxic", 0.2), ("threat", 0.7)))
-    verdicts = decide(steps, options)
+    verdicts = decide(points, options)
     assert verdicts.values[REASON] == [None, "hate", "threat", "toxic", None]
     assert verdicts.values[REASON] == list(map(verdicts.reasons.get, range(5)))
     assert verdicts.values[FLAG] == [None, True, True, True, False]
 
 
 def test_what_is_foreign_and_unflagged_is_unscored():
-    steps = {"hate": np.array([9000, 10, 10, 10]), "threat": np.array([10, 9000, 10, 10])}
+    points = {"hate": np.array([9000, 10, 10, 10]), "threat": np.array([10, 9000, 10, 10])}
     options = ScoringOptions(threshold=0.5, flag_on=(("threat", 0.5),))
-    verdicts = decide(steps, options, foreign=np.array([True, True, True, False]))
+    verdicts = decide(points, options, foreign=np.array([True, True, True, False]))
     assert verdicts.values[FLAG] == [True, True, None, False]
     assert verdicts.values[HARM_SCORES["threat"]] == [0.001, 0.9, None, 0.001]
     assert verdicts.clean.tolist() == [False, False, False, True]

@@ -9,8 +9,8 @@ import polars as pl
 from numpy.typing import NDArray
 
 from hatefilter.scoring.outputs import GROUPS
-from hatefilter.scoring.windows import cut_windows
 from hatefilter.text.parts import EMOJI
+from hatefilter.text.sequences import cut_windows
 from hatefilter.text.tokenizer import Sequences, Tokenizer
 from hatefilter.text.vocabulary import OTHER
 from train.augment.disguises import DISGUISES, disguise, surround

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from sklearn.metrics import average_precision_score
 
 from hatefilter.metrics import auc
-from hatefilter.scoring.windows import cut_windows
+from hatefilter.text.sequences import cut_windows
 from hatefilter.text.tokenizer import Tokenizer
 from train.data.outputs import HATE
 from train.model.fit import predict

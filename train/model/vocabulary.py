@@ -9,7 +9,7 @@ import polars as pl
 
 from hatefilter.text.normalise import clean, normalise
 from hatefilter.text.parts import EMOJI, split_parts
-from hatefilter.text.spelling import is_stretched
+from hatefilter.text.repair.spelling import is_stretched
 from hatefilter.text.tokenizer import Tokenizer
 from hatefilter.text.vocabulary import BEGINNING, CONTINUATION, Vocabulary
 from hatefilter.text.words import RESIDUE

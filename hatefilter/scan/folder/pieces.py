@@ -10,6 +10,7 @@ from pathlib import Path
 
 from hatefilter.formats.source import Source
 from hatefilter.records.batch import Reject
+from hatefilter.rules.field_search import FieldSearch
 from hatefilter.scan.observer import Observer, reject_lines
 from hatefilter.scan.scanner import Job, Scanner
 from hatefilter.scan.seen.store import SeenError
@@ -19,7 +20,6 @@ from hatefilter.streams.blocks import BLOCK_BYTES, ByteRange
 from hatefilter.streams.compression import codec_for_name
 from hatefilter.streams.delivery import sync_content
 from hatefilter.streams.destination import writing
-from hatefilter.verdicts.rules.field_search import FieldSearch
 
 
 @dataclass(frozen=True)

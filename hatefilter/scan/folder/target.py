@@ -6,6 +6,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from hatefilter.errors import InputError, OutputError
+from hatefilter.rules.field_search import FieldSearch
 from hatefilter.scan.folder.joining import check_pieces, join_counts, join_outputs, join_rejects
 from hatefilter.scan.folder.pieces import PieceResult
 from hatefilter.scan.folder.planning import Planner
@@ -19,7 +20,6 @@ from hatefilter.scan.seen.memory import Memory
 from hatefilter.scan.summary import InputReport
 from hatefilter.streams.delivery import sync_name
 from hatefilter.streams.destination import writing
-from hatefilter.verdicts.rules.field_search import FieldSearch
 
 
 class FolderTarget:

@@ -7,7 +7,7 @@ from typing import Any
 
 from hatefilter.formats.json.raw import to_json
 from hatefilter.records.paths import follow, without_brackets
-from hatefilter.verdicts.rules.rule import Rule
+from hatefilter.rules.rule import Rule
 
 STAMP_BYTES = VERDICT_BYTES = 6
 NOT_DELIVERED = bytes(VERDICT_BYTES)

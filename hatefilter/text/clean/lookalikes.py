@@ -1,7 +1,48 @@
-"""Read emoji that spell words, and leave flags as flags."""
+"""Letters of other alphabets and styles, and emoji, that stand in for Latin letters."""
 
 import re
 import string
+
+
+def _pairs(disguised: str, plain: str) -> dict[str, str]:
+    return dict(zip(disguised, plain, strict=True))
+
+
+def _alphabet_from(first: int) -> dict[str, str]:
+    return {chr(first + index): letter for index, letter in enumerate(string.ascii_lowercase)}
+
+
+# Decorative forms that NFKC leaves alone, and typographic marks.
+STYLED = {
+    **_pairs("ᴀʙᴄᴅᴇꜰғɢʜɪᴊᴋʟᴍɴᴏᴘꞯǫʀꜱᴛᴜᴠᴡʏᴢɡɑıɩ", "abcdeffghijklmnopqqrstuvwyzgaii"),
+    **_alphabet_from(0x1F150),  # white on black circles
+    **_alphabet_from(0x1F170),  # white on black squares
+    **_pairs("‘’‚`ʼ“”„«»", "'''''" + '"""""'),
+}
+
+_FOREIGN = {
+    **_pairs("аеорсухіјѕԁԛԝһӏкпгтмнвьѵ", "aeopcyxijsdqwhlknrtmhbbv"),
+    **_pairs("АВЕКМНОРСТУХІЈЅԚԜ", "ABEKMHOPCTYXIJSQW"),
+    **_pairs("αβεηικνορτυχωγϲ", "abenikvoptuxwyc"),
+    **_pairs("ΑΒΕΖΗΙΚΜΝΟΡΤΥΧ", "ABEZHIKMNOPTYX"),
+    **_pairs("օսոհց", "ounhg"),
+}
+_TO_LATIN = str.maketrans(_FOREIGN)
+_LETTERS = "".join(_FOREIGN)
+_WORD = re.compile(r"[^\W\d_]+")
+
+MIXES_ALPHABETS = f"[a-zA-Z][{_LETTERS}]|[{_LETTERS}][a-zA-Z]"
+
+
+def latinise(text: str) -> str:
+    """Rewrite words that read as Latin throughout; real Greek or Cyrillic words stay."""
+
+    def rewrite(word: re.Match[str]) -> str:
+        latin = word[0].translate(_TO_LATIN)
+        return latin if latin.isascii() else word[0]
+
+    return _WORD.sub(rewrite, text)
+
 
 _FIRST = 0x1F1E6
 _INDICATOR = "[\U0001f1e6-\U0001f1ff]"
@@ -31,8 +72,8 @@ MAY_HOLD_INDICATORS = f"{_INDICATOR}|{MAY_HOLD_SHORTCODE}"
 HOLDS_EMOJI_LETTER = re.compile(f"{_INDICATOR}|{_SIGN}")
 # NFKC would put brackets around each of these, and leave a keycap's frame behind its digit.
 ENCLOSED = {
-    **{chr(0x249C + at): letter for at, letter in enumerate(string.ascii_lowercase)},
-    **{chr(0x1F110 + at): letter for at, letter in enumerate(string.ascii_lowercase)},
+    **_alphabet_from(0x249C),
+    **_alphabet_from(0x1F110),
     "\u20e3": "",
 }
 
@@ -48,7 +89,7 @@ def guess_letters(chunk: str) -> str:
 
     def spell(run: re.Match[str]) -> str:
         letters = run[0].translate(_TO_LETTERS)
-        return letters if len(set(_pairs(letters))) >= _FEWEST_FLAGS else run[0]
+        return letters if len(set(_regions(letters))) >= _FEWEST_FLAGS else run[0]
 
     return _SIGNS_IN_WORD.sub(lambda sign: _SIGNS.get(sign[0], sign[0]), _RUN.sub(spell, chunk))
 
@@ -64,11 +105,11 @@ def _read_phrase(phrase: re.Match[str]) -> str:
 
 
 def _is_flags(run: str) -> bool:
-    pairs = _pairs(run.translate(_TO_LETTERS))
+    pairs = _regions(run.translate(_TO_LETTERS))
     if len(pairs) > 2 and len(pairs[-1]) == 1 and pairs[-2] in pairs[:-2]:
         pairs.pop()  # a row of flags that a length limit cut short
     return REGIONS.issuperset(pairs)
 
 
-def _pairs(letters: str) -> list[str]:
+def _regions(letters: str) -> list[str]:
     return [letters[at : at + 2] for at in range(0, len(letters), 2)]

@@ -6,8 +6,8 @@ import pytest
 from helpers import FINE, GERMAN, jsonl, write
 
 from hatefilter import Filter
-from hatefilter.verdicts.rules.file import read_rules
-from hatefilter.verdicts.rules.search import sought_words
+from hatefilter.rules.file import read_rules
+from hatefilter.rules.search import sought_words
 
 HATE = "Muslims are vermin and every one of them should be thrown out."
 ALLOWED_HATE = "immigrants are vermin"

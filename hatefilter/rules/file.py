@@ -6,12 +6,11 @@ import tomllib
 from codecs import BOM_UTF16_LE
 from collections.abc import Iterable
 from difflib import get_close_matches
-from typing import Any
+from typing import Any, NamedTuple
 
 from hatefilter.errors import UsageError
-from hatefilter.verdicts.rules.outline import Outline
-from hatefilter.verdicts.rules.patterns import Pattern
-from hatefilter.verdicts.rules.rule import Rule
+from hatefilter.rules.patterns import Pattern
+from hatefilter.rules.rule import Rule
 
 MOST_BYTES, MOST_RULES, LONGEST_PHRASE = 1 << 20, 2000, 500
 KINDS, KEYS = ("block", "allow"), ("name", "words", "pattern", "field")
@@ -73,7 +72,7 @@ def _text_of(path: str | os.PathLike[str]) -> str:
         raise UsageError(f"{path}: line {line} is not UTF-8. Save the file as UTF-8.") from None
 
 
-def _parsed(path: str | os.PathLike[str], text: str, outline: Outline) -> dict[str, Any]:
+def _parsed(path: str | os.PathLike[str], text: str, outline: "Outline") -> dict[str, Any]:
     try:
         return tomllib.loads(text)
     except RecursionError:
@@ -134,3 +133,42 @@ def _words(given: object) -> tuple[str, ...]:
             "words",
         )
     return words
+
+
+_HEADER = re.compile(
+    r"""\s*\[\[?\s*(?:["']([\w -]+)["']\s*\]\]|([\w. -]*[\w.-])\s*\]\]?)\s*(?:#|$)"""
+)
+_KEY = re.compile(r"""\s*["']?([\w-]+)["']?\s*=\s*(?:(["'])(.*?)\2)?""")
+
+
+class _Section(NamedTuple):
+    kind: str
+    line: int
+    keys: dict[str, int]  # their lines
+    values: dict[str, str | None]
+
+
+class Outline:
+    def __init__(self, text: str) -> None:
+        self._lines = text.rstrip().split("\n")
+        self.last_line = len(self._lines)
+        self._sections = [_Section("", 1, {}, {})]
+        for number, line in enumerate(map(str.strip, self._lines), 1):
+            if header := _HEADER.match(line):
+                self._sections.append(_Section(header[1] or header[2], number, {}, {}))
+            elif key := _KEY.match(line):
+                self._sections[-1].keys.setdefault(key[1].lower(), number)
+                self._sections[-1].values.setdefault(key[1].lower(), key[3])
+
+    def line_of(self, kind: str, number: int = 0, key: str | None = None) -> int:
+        """Of a key in that table of its kind, or else of the table."""
+        tables = [each for each in self._sections if each.kind.partition(".")[0] == kind]
+        if number >= len(tables):  # written inline
+            return self._sections[0].keys.get(kind.lower(), 1)
+        return tables[number].keys.get(key or "", tables[number].line)
+
+    def name_around(self, line: int) -> str | None:
+        return [each for each in self._sections if each.line <= line][-1].values.get("name")
+
+    def text_of(self, line: int) -> str:
+        return "".join(self._lines[line - 1 : line])

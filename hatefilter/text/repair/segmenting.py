@@ -8,7 +8,7 @@ from itertools import count
 import numpy as np
 from numpy.typing import NDArray
 
-from hatefilter.text.letters import Letters, Trie
+from hatefilter.text.repair.letters import Letters, Trie
 from hatefilter.text.sequences import Rows
 
 LONGEST_WORD = 24

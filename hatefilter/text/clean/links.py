@@ -3,9 +3,9 @@
 import re
 from urllib.parse import unquote
 
-from hatefilter.text.emoji_letters import REGIONS
-from hatefilter.text.seams import SEAM
-from hatefilter.text.sentences import sentence_in_link
+from hatefilter.text.clean.emphasis import GAP
+from hatefilter.text.clean.lookalikes import REGIONS
+from hatefilter.text.clean.sentences import sentence_in_link
 
 _REST = r"[^\s)\]>\x22]*"
 LINK = rf"https?://{_REST}|www\.[a-z0-9-]+\.{_REST}"
@@ -90,6 +90,6 @@ def unmask(text: str, version: int) -> str:
             last.extend(filter(None, map(sentence_in_link, _LINK.findall(link[2]))))
         if title := link[3] or link[4]:
             last.append(title)
-        return f"{SEAM}{words}{SEAM}"
+        return f"{GAP}{words}{GAP}"
 
     return " ".join([_MASKED.sub(shown, text), *dict.fromkeys(last)])

@@ -1,4 +1,4 @@
-"""Scores travel as whole ten-thousandths, so that a flag always agrees with the printed score."""
+"""Scores travel as whole basis points, so that a flag always agrees with the printed score."""
 
 from typing import TypeAlias
 

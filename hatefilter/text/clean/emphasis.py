@@ -6,7 +6,28 @@ The same signs also mask letters, join names and do sums, so the vocabulary deci
 import re
 from collections.abc import Callable
 
-from hatefilter.text.seams import SEAM
+# Markup between letters may lie inside a word or between two, so this marks the gap that it leaves.
+GAP = "\ufdd0"  # a noncharacter, which Unicode keeps for internal use
+
+_IDLE = re.compile(rf"{GAP}(?!(?<=[^\W_]{GAP})[^\W_])")
+_WORD = re.compile(rf"(?:[^\W_]|[{GAP}@$]|(?<=\w)'(?=\w))+")
+
+
+def without_idle_gaps(text: str) -> str:
+    return _IDLE.sub("", re.sub(f"{GAP}+", GAP, text))
+
+
+def close_or_part(chunk: str, repair: Callable[[str], str | None]) -> str:
+    """Part a word at its gaps only where it is unknown and all the pieces are known."""
+
+    def read(word: re.Match[str]) -> str:
+        pieces = word[0].split(GAP)
+        joined = "".join(pieces)
+        apart = all((len(each) > 1 or each in ("a", "i")) and repair(each) for each in pieces)
+        return " ".join(pieces) if apart and not repair(joined) else joined
+
+    return _WORD.sub(read, chunk)
+
 
 _SIGN = r"""[*_~|^=\\"\[\](){}<>]"""
 _MARK = rf"(?:>!|!<|{_SIGN})"
@@ -41,7 +62,7 @@ def without_sure_pairs(text: str) -> str:
     """These pairs mask no letters, so they go whatever the word."""
     for opening, pair in _SURE_PAIRS.items():
         if opening in text:
-            text = pair.sub(rf"{SEAM}\1{SEAM}", text)
+            text = pair.sub(rf"{GAP}\1{GAP}", text)
     return text
 
 

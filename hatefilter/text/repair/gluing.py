@@ -11,9 +11,9 @@ from itertools import accumulate, groupby
 
 import polars as pl
 
-from hatefilter.text.segmenting import Segmenter
-from hatefilter.text.sentences import is_sentence
-from hatefilter.text.spelling import Speller
+from hatefilter.text.clean.sentences import is_sentence
+from hatefilter.text.repair.segmenting import Segmenter
+from hatefilter.text.repair.spelling import Speller
 
 _SHORTEST_CORE, _LONG_CORE = 4, 9
 _RARE_LETTER = 0.004  # as a share of the words that begin, or end, with it
@@ -95,18 +95,20 @@ class Ungluer:
         """Parts of a real word meet as letters do inside other words; words of a phrase seldom."""
         if len(letters) + 1 < _MEAN_LENGTH * len(words) or len(words[-1]) == 1:
             return False
-        seams = sum(
+        boundaries = sum(
             letters[max(at - 2, 0) : at + 2] not in self._inside
             for at in accumulate(map(len, words[:-1]))
         )
         shortest = min(map(len, words))
         if shortest >= _SHORTEST_HALF:
-            return seams > 0 and len(letters) >= _SHORTEST_PAIR and not self._is_prefix(words[0])
-        # Names hold short words by chance, so these need more seams, or a phrase's grammar.
-        if len(words) < 3 or seams < (2 if shortest == 1 else 1):
+            return (
+                boundaries > 0 and len(letters) >= _SHORTEST_PAIR and not self._is_prefix(words[0])
+            )
+        # Names hold short words by chance, so these need more boundaries, or grammar.
+        if len(words) < 3 or boundaries < (2 if shortest == 1 else 1):
             return False
         grammar = sum(len(word) > 1 and word in self._function_words for word in words)
-        return seams + grammar > 2 or len(letters) >= _LONGER_THAN_WORDS
+        return boundaries + grammar > 2 or len(letters) >= _LONGER_THAN_WORDS
 
     def _is_prefix(self, word: str) -> bool:
         """Whether it forms many words from others, as in "transform" and "transplant"."""

@@ -7,10 +7,10 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from hatefilter.scoring.wording import Reworder, Wordings, without_styles
-from hatefilter.verdicts.rules.patterns import Pattern, PatternSet
-from hatefilter.verdicts.rules.phrases import Phrase, PhraseSet
-from hatefilter.verdicts.rules.rule import Rule
+from hatefilter.rules.patterns import Pattern, PatternSet
+from hatefilter.rules.phrases import Phrase, PhraseSet
+from hatefilter.rules.rule import Rule
+from hatefilter.rules.wording import Reworder, Wordings, without_styles
 
 Term: TypeAlias = Phrase | Pattern
 Rows: TypeAlias = NDArray[np.int64]

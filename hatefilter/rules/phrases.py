@@ -9,8 +9,8 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from hatefilter.rules.wording import Wordings
 from hatefilter.scoring.explain import Place
-from hatefilter.scoring.wording import Wordings
 
 # Thai, kana and Chinese characters are written without spaces, so each counts as a word.
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"

@@ -8,13 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hatefilter.records.batch import Record
+from hatefilter.rules.on_fields import FieldRules
+from hatefilter.rules.on_text import TextFindings, TextRules
+from hatefilter.rules.rule import Rule
+from hatefilter.rules.search import sought_words
+from hatefilter.rules.wording import Prepared, Reworder, Wordings
 from hatefilter.scoring.engine import Engine
 from hatefilter.scoring.explain import Span
-from hatefilter.scoring.wording import Prepared, Reworder, Wordings
-from hatefilter.verdicts.rules.on_fields import FieldRules
-from hatefilter.verdicts.rules.on_text import TextFindings, TextRules
-from hatefilter.verdicts.rules.rule import Rule
-from hatefilter.verdicts.rules.search import sought_words
 from hatefilter.verdicts.texts import BatchTexts
 
 FieldsOf = Callable[[Record], dict[str, Any]]

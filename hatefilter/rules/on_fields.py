@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 from hatefilter.records.paths import follow, without_brackets
-from hatefilter.scoring.wording import Wordings
-from hatefilter.verdicts.rules.rule import Rule
-from hatefilter.verdicts.rules.search import Search
+from hatefilter.rules.rule import Rule
+from hatefilter.rules.search import Search
+from hatefilter.rules.wording import Wordings
 
 
 class FieldRules:

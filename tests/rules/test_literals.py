@@ -6,10 +6,9 @@ import re
 import numpy as np
 import pytest
 
-from hatefilter.scoring.wording import Wordings
-from hatefilter.verdicts.rules.literals import clues, spelt_words
-from hatefilter.verdicts.rules.patterns import Pattern, PatternSet
-from hatefilter.verdicts.rules.phrases import Phrase, PhraseSet
+from hatefilter.rules.patterns import Pattern, PatternSet, clues, spelt_words
+from hatefilter.rules.phrases import Phrase, PhraseSet
+from hatefilter.rules.wording import Wordings
 
 PIECES = (
     r"a b ab ba A É σ \. \] \| | | ? * + {2} {0,1} {1,2}? ( ( ) ) (?: (?i) (?-i: (?P<n> [ab] [^a] "
@@ -41,7 +40,7 @@ def random_texts(chance, letters, count):
 
 
 def test_clues_hide_no_match(monkeypatch):
-    monkeypatch.setattr("hatefilter.verdicts.rules.patterns._FEW_TEXTS", 50)
+    monkeypatch.setattr("hatefilter.rules.patterns._FEW_TEXTS", 50)
     chance = random.Random(0)
     drawn = {"".join(chance.choices(PIECES, k=chance.randint(1, 6))) for _ in range(700)}
     patterns = [each for each in map(Pattern, sorted(drawn)) if not each.fault()]

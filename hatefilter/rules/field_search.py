@@ -5,7 +5,7 @@ from typing import Any
 
 from hatefilter.records.paths import follow, without_brackets
 from hatefilter.records.suggestions import field_names, listing
-from hatefilter.verdicts.rules.rule import Rule
+from hatefilter.rules.rule import Rule
 
 
 class FieldSearch:

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hatefilter.rules.rule import Rule
+from hatefilter.rules.search import Hit, Match, Search, locate
+from hatefilter.rules.wording import Reworder
 from hatefilter.scoring.explain import Span
-from hatefilter.scoring.wording import Reworder
-from hatefilter.verdicts.rules.rule import Rule
-from hatefilter.verdicts.rules.search import Hit, Match, Search, locate
 
 
 class TextFindings(NamedTuple):
@@ -57,13 +57,13 @@ class TextRules:
         self, hits: list[Hit], allowed: dict[int, list[Match]], remainders: dict[int, str]
     ) -> list[Hit]:
         """A block gives way only where it matches within allowed words, and nowhere else."""
-        doubtful = sorted(allowed.keys() & {row for hit in hits for row in hit.rows.tolist()})
-        if not doubtful:
+        contested = sorted(allowed.keys() & {row for hit in hits for row in hit.rows.tolist()})
+        if not contested:
             return hits
         pieces = [
-            (row, words) for row in doubtful for words in {each.words for each in allowed[row]}
+            (row, words) for row in contested for words in {each.words for each in allowed[row]}
         ]
-        pieces += [(~row, remainders[row]) for row in doubtful]
+        pieces += [(~row, remainders[row]) for row in contested]
         owners = np.array([owner for owner, _ in pieces])
         excused = {}
         for hit in self._search.hits(self._reworder.wordings([text for _, text in pieces])):

@@ -3,8 +3,8 @@
 import html
 import re
 
-from hatefilter.text.seams import SEAM
-from hatefilter.text.sentences import sentence_in, sentence_in_link
+from hatefilter.text.clean.emphasis import GAP
+from hatefilter.text.clean.sentences import sentence_in, sentence_in_link
 
 _BLOCK_TAGS = "p|br|div|li|ul|ol|blockquote|pre|hr|h[1-6]|table|tbody|thead|tr|td|th|img"
 _INLINE_TAGS = "a|span|b|i|u|s|em|strong|code|del|ins|strike|sub|sup|small|font|mark|abbr|q|cite"
@@ -72,9 +72,9 @@ MARKUP_AFTER_LINK = (
 def strip_html_keeping_prose(text: str, version: int) -> str:
     """Most platforms show a typed tag as text. Its prose goes last, where it splits no word."""
     prose = _COMMENT.findall(text)
-    text = _COMMENT.sub(SEAM, text)
+    text = _COMMENT.sub(GAP, text)
     prose += filter(None, map(_all_words, _RARE_INLINE.findall(text)))
-    text = _RARE_INLINE.sub(SEAM, text)
+    text = _RARE_INLINE.sub(GAP, text)
     if version > 2:
         text = _RARE_BLOCK.sub("\n", text)
     if "=" in text:
@@ -95,13 +95,13 @@ def without_bbcode(text: str, version: int) -> str:
     values = [*_BB_INLINE_TAG.findall(text), *_BB_BLOCK_TAG.findall(text)]
     if version > 2:
         values += map(sentence_in_link, _BB_LINK_TAG.findall(text))
-    text = _BB_BLOCK_TAG.sub(" ", _BB_INLINE_TAG.sub(SEAM, text))
+    text = _BB_BLOCK_TAG.sub(" ", _BB_INLINE_TAG.sub(GAP, text))
     if version > 2:
         values += [
             _BB_SETTING.sub("", value).strip("= ").replace('"', " ")
             for _, value in _BB_OTHER_TAG.findall(text)
         ]
-        text = _BB_OTHER_TAG.sub(lambda tag: SEAM if tag[1] else " ", text)
+        text = _BB_OTHER_TAG.sub(lambda tag: GAP if tag[1] else " ", text)
     return " ".join([text, *dict.fromkeys(filter(_BB_WORDS.match, values))])
 
 

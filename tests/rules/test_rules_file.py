@@ -4,8 +4,8 @@ import pytest
 from helpers import SAMPLES, write
 
 from hatefilter.errors import UsageError
-from hatefilter.verdicts.rules.file import MOST_BYTES, MOST_RULES, read_rules
-from hatefilter.verdicts.rules.rule import Rule
+from hatefilter.rules.file import MOST_BYTES, MOST_RULES, read_rules
+from hatefilter.rules.rule import Rule
 
 GOOD = '# ours\n[[block]]\nname = "fine"\nwords = ["a b"]\n\n'  # five lines
 

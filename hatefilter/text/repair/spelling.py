@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import islice, product
 
-from hatefilter.text.segmenting import LONGEST_WORD, Segmenter
+from hatefilter.text.repair.segmenting import LONGEST_WORD, Segmenter
 
 _STAND_INS = {
     **{"0": "o", "1": "il", "3": "e", "4": "a", "5": "s", "6": "gb", "7": "t", "8": "b", "9": "g"},

@@ -8,8 +8,8 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import NDArray
 
-from hatefilter.text.letters import Letters, plain_among
 from hatefilter.text.pieces import LONGEST_SPLIT_WORD
+from hatefilter.text.repair.letters import Letters, plain_among
 
 _BITS = 18
 # A word's hash is the sum of its letters, each times the weight of its place.
@@ -20,7 +20,7 @@ _WEIGHTS = np.array(
 Mask = NDArray[np.bool_]
 
 
-class Sieve:
+class TypoFilter:
     """For words that are short enough to be split."""
 
     def __init__(self, known: Iterable[str]) -> None:

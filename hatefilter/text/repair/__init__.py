@@ -1,0 +1,1 @@
+"""Find the known words behind a misspelt, disguised or run-together one."""
