@@ -7,10 +7,10 @@ from numpy.typing import NDArray
 
 from hatefilter.records.results import SCORE_DECIMALS
 
-Steps: TypeAlias = NDArray[np.int64]
-STEPS: int = 10**SCORE_DECIMALS
+Points: TypeAlias = NDArray[np.int64]
+SCALE: int = 10**SCORE_DECIMALS
 UNSCORED = -1
 
 
-def to_steps(scores: NDArray[np.float32]) -> Steps:
-    return np.asarray(np.rint(scores.astype(float) * STEPS), np.int64)
+def to_points(scores: NDArray[np.float32]) -> Points:
+    return np.asarray(np.rint(scores.astype(float) * SCALE), np.int64)
