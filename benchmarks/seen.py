@@ -8,7 +8,7 @@ import numpy as np
 from benchmarks.files import Files
 from benchmarks.timing import HATEFILTER, Case, print_timings, time_cases
 from hatefilter.scan.seen.store import KEY_BYTES, MOST_RECENT_KEYS, NOTE_BYTES, open_store
-from hatefilter.streams.delivery import sync_content
+from hatefilter.streams.destination import sync_content
 
 
 def print_seen_costs(files: Files, stored: int, is_quick: bool) -> None:

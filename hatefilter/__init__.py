@@ -5,8 +5,7 @@ from typing import TYPE_CHECKING
 from hatefilter.errors import HatefilterError, MalformedRecordWarning
 
 if TYPE_CHECKING:
-    from hatefilter.library.filter import Filter
-    from hatefilter.verdicts.scorer import Scorer
+    from hatefilter.api import Filter, Scorer
 
 __version__ = "0.2.0"
 __all__ = ["Filter", "HatefilterError", "MalformedRecordWarning", "Scorer", "__version__"]
@@ -14,12 +13,8 @@ __all__ = ["Filter", "HatefilterError", "MalformedRecordWarning", "Scorer", "__v
 
 def __getattr__(name: str) -> object:
     # Imported on first use, so that `hatefilter --help` need not load onnxruntime and polars.
-    if name == "Filter":
-        from hatefilter.library.filter import Filter
+    if name in ("Filter", "Scorer"):
+        from hatefilter import api
 
-        return Filter
-    if name == "Scorer":
-        from hatefilter.verdicts.scorer import Scorer
-
-        return Scorer
+        return getattr(api, name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

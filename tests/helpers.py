@@ -116,6 +116,14 @@ def wait_until(condition, seconds=90):
         time.sleep(0.01)
 
 
+def model_scores(folder, texts, exact=False):
+    """Unrounded, and in any language."""
+    from hatefilter.scoring.bundle import Bundle
+    from hatefilter.scoring.engine import Engine
+
+    return Engine(Bundle.open(folder), "cpu", exact).score(list(texts))
+
+
 def jsonl(*records):
     """A string stands for a record with that text."""
     objects = ({"text": record} if isinstance(record, str) else record for record in records)

@@ -14,8 +14,7 @@ from hatefilter.scan.observer import Observer
 from hatefilter.scan.scanner import Job, Scanner
 from hatefilter.scan.summary import InputReport, Summary
 from hatefilter.streams.blocks import STDIN
-from hatefilter.streams.delivery import delivery_to
-from hatefilter.streams.destination import Write, open_destination
+from hatefilter.streams.destination import Write, delivery_to, open_destination
 
 
 class _Incomplete(Exception):  # noqa: N818

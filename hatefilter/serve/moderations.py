@@ -8,8 +8,7 @@ import msgspec
 
 from hatefilter.serve.categories import CATCH_ALL, NAMES, Category
 from hatefilter.serve.exchange import Json, RefusalError, limit_comments, parse_json, shaped
-from hatefilter.serve.readings import BLOCKED, Reading
-from hatefilter.serve.service import Service
+from hatefilter.serve.service import BLOCKED, Reading, Service
 
 
 class _Part(msgspec.Struct):

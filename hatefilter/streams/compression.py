@@ -6,17 +6,17 @@ import lzma
 import re
 import sys
 import zlib
+from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from io import BufferedIOBase
 from itertools import pairwise
 from pathlib import PurePath
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, Final
 
 from hatefilter.errors import InputError
 from hatefilter.streams.blocks import BLOCK_BYTES, PAUSE, Blocks, peek
-from hatefilter.streams.feed import STOP, Feed, Part
 
 if sys.version_info >= (3, 14):
     from compression import zstd
@@ -30,6 +30,11 @@ BEYOND_MEMORY = (
 )
 _MAGIC_BYTES = 10
 _MOST_CLOSING_ZEROS = 64  # that a stream itself may end with
+STOP: Final = None  # reads, once, as the end of the file
+# Fewer bytes than this may give no output, and leave a reader waiting for more.
+_LEAD_BYTES = 16 * 1024
+# gzip asks for its header's fields by size, and takes a short one for damage.
+_FIELD_BYTES = 8
 
 
 @dataclass(frozen=True)
@@ -120,7 +125,7 @@ def _decompressed(blocks: Blocks, codec: Codec) -> Blocks:
         raise InputError(f"the {codec.name} data is {problem}.")
 
 
-def _read_streams(feed: Feed, codec: Codec) -> Blocks:
+def _read_streams(feed: "Feed", codec: Codec) -> Blocks:
     while feed.skip_zeros():
         with codec.reader(feed) as reader:
             while True:
@@ -136,7 +141,7 @@ def _read_streams(feed: Feed, codec: Codec) -> Blocks:
             raise OSError("what follows a stream is no stream")
 
 
-def _stopping_at_padding(blocks: Blocks, codec: Codec) -> Iterator[Part]:
+def _stopping_at_padding(blocks: Blocks, codec: Codec) -> Iterator[bytes | None]:
     """Stop the reader wherever padding may begin: it ends if its stream has, and else reads on."""
     zeros = re.compile(
         rb"(?s)\x00(?<!\x00\x00)\x00*+(?=%b|.{0,%d}\Z)" % (codec.magic, _MAGIC_BYTES)
@@ -150,3 +155,67 @@ def _stopping_at_padding(blocks: Blocks, codec: Codec) -> Iterator[Part]:
         for start, end in pairwise([0, *stops]):
             yield from (block[start:end], STOP) if start < end else (STOP,)
         yield block[stops[-1] :] if stops else block
+
+
+class Feed:
+    """A stream of blocks as the file that a library's reader takes.
+
+    A reader cannot pass a pause on, so its caller asks `runs_dry` between reads.
+    """
+
+    def __init__(self, parts: Iterator[bytes | None]) -> None:
+        self._parts = parts
+        self._held: deque[memoryview | None] = deque()
+        self._held_bytes = 0
+        self._is_paused = False
+        self.has_ended = False
+        self.gave_nothing = False  # at the last read
+
+    def read(self, size: int) -> bytes:
+        while not self._held and self._pull():
+            pass
+        self.has_ended = not self._held
+        part = self._take()
+        self.gave_nothing = part is STOP
+        if part is STOP:
+            return b""
+        if len(part) > size:
+            self._put_back(part[size:])
+        elif len(part) < size <= _FIELD_BYTES:
+            return bytes(part) + self.read(size - len(part))
+        return bytes(part[:size])
+
+    def skip_zeros(self) -> bool:
+        """Whether anything follows them."""
+        while self._held or self._pull():
+            if rest := bytes(self._take() or b"").lstrip(b"\0"):
+                self._put_back(memoryview(rest))
+                return True
+        return False
+
+    def runs_dry(self) -> bool:
+        """Whether the source has paused, and the next read may have to wait for it."""
+        while self._held_bytes < _LEAD_BYTES:
+            if self._is_paused:
+                return True
+            if not self._pull():
+                break
+        return False
+
+    def _take(self) -> memoryview | None:
+        part = self._held.popleft() if self._held else STOP
+        self._held_bytes -= len(part or b"")
+        return part
+
+    def _put_back(self, part: memoryview) -> None:
+        self._held.appendleft(part)
+        self._held_bytes += len(part)
+
+    def _pull(self) -> bool:
+        for part in self._parts:
+            self._is_paused = part == b""
+            if not self._is_paused:
+                self._held.append(STOP if part is STOP else memoryview(part))
+                self._held_bytes += len(part or b"")
+            return True
+        return False

@@ -21,8 +21,8 @@ from hatefilter.rules.file import read_rules
 from hatefilter.scoring.bundle import Bundle
 from hatefilter.scoring.engine import Engine
 from hatefilter.serve.exchange import RefusalError
+from hatefilter.serve.perspective.batch import multipart_response, read_parts
 from hatefilter.serve.perspective.messages import AnalyzeRequest, parse
-from hatefilter.serve.perspective.multipart import multipart_response, read_parts
 from hatefilter.verdicts.rulebook import Rulebook
 from hatefilter.verdicts.texts import bare_records
 

@@ -6,7 +6,7 @@ import shutil
 
 import numpy as np
 import pytest
-from helpers import FINE, HATE, load, write
+from helpers import FINE, HATE, load, model_scores, write
 from promised import BUNDLES, STORED
 
 import hatefilter
@@ -54,7 +54,7 @@ def test_an_old_bundle_scores_disguised_texts_as_it_did(column):
     """Pins normaliser version 1, both cleanings, the windows and the gate."""
     rows = load(STORED / "scores.json")
     bundle, *exact = column.split()
-    scores = Scorer(BUNDLES[bundle], "cpu", bool(exact)).score(row["text"] for row in rows.values())
+    scores = model_scores(BUNDLES[bundle], (row["text"] for row in rows.values()), bool(exact))
     expected = {name: row[column] for name, row in rows.items()}
     assert dict(zip(rows, scores, strict=True)) == pytest.approx(expected, abs=5e-6)
 

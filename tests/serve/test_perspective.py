@@ -10,7 +10,7 @@ from serving import ANALYZE, KEY, analysis, summary_scores
 
 from hatefilter.serve import limits
 from hatefilter.serve.access import Access
-from hatefilter.serve.perspective.sentences import sentences
+from hatefilter.serve.perspective.calls import sentences
 
 ATTRIBUTES = "TOXICITY SEVERE_TOXICITY IDENTITY_ATTACK INSULT PROFANITY THREAT SEXUALLY_EXPLICIT"
 ALL = ATTRIBUTES.split()

@@ -6,7 +6,7 @@ from helpers import OLD_BUNDLE
 
 from hatefilter.scoring.bundle import Bundle
 from hatefilter.scoring.engine import Engine
-from hatefilter.serve.gathering import Gatherer
+from hatefilter.serve.queue import RequestQueue
 
 
 def gathered(requests, batch_size):
@@ -18,7 +18,7 @@ def gathered(requests, batch_size):
         return [text.upper() for text in texts]
 
     async def call_all():
-        return await asyncio.gather(*map(Gatherer(work, 1, batch_size), requests))
+        return await asyncio.gather(*map(RequestQueue(work, 1, batch_size), requests))
 
     answers = asyncio.run(call_all())
     assert answers == [[text.upper() for text in texts] for texts in requests]
@@ -53,10 +53,10 @@ def test_requests_that_hold_all_their_threads_hold_up_no_smaller_one(slow, quick
         return [*texts]
 
     async def call_all():
-        gatherer = Gatherer(work, 2, 4096)
-        held = asyncio.gather(*(gatherer(slow) for _ in range(5)))
+        queue = RequestQueue(work, 2, 4096)
+        held = asyncio.gather(*(queue(slow) for _ in range(5)))
         try:
-            assert await asyncio.wait_for(asyncio.create_task(gatherer(quick)), 60) == quick
+            assert await asyncio.wait_for(asyncio.create_task(queue(quick)), 60) == quick
         finally:
             may_end.set()
         assert await held == [slow] * 5
@@ -76,12 +76,12 @@ def test_a_request_that_was_given_up_is_scored_no_further():
         return scores
 
     async def call_both():
-        gatherer = Gatherer(work, 1, 4096)
-        first = asyncio.create_task(gatherer(["first"]))
+        queue = RequestQueue(work, 1, 4096)
+        first = asyncio.create_task(queue(["first"]))
         await asyncio.to_thread(has_begun.wait)
         first.cancel()
         is_given_up.set()
-        await gatherer(["second"])
+        await queue(["second"])
 
     asyncio.run(call_both())
     assert scored == ["second"]

@@ -10,10 +10,10 @@ import keras
 import numpy as np
 import polars as pl
 import pytest
-from helpers import FILLERS, FINE, HATE, OLD_BUNDLE, jsonl, scan, train, write
+from helpers import FILLERS, FINE, HATE, OLD_BUNDLE, jsonl, model_scores, scan, train, write
 
 from export import bundle as exporter
-from hatefilter import HatefilterError, Scorer
+from hatefilter import HatefilterError
 from hatefilter.scoring.bundle import Bundle
 from hatefilter.scoring.engine import Engine
 from hatefilter.scoring.outputs import HARMS
@@ -200,9 +200,7 @@ def test_keras_weights_are_restored_from_a_bundle(kind, built):
     texts = ["rain", "goblins stink", "the garden is nice today"]
     tokenizer = Tokenizer(bundle.vocabulary(), version=bundle.config.normaliser.version)
     restored = sigmoid(predict(restore(bundle)[0], tokenizer.encode(texts).to_lists()))
-    assert restored == pytest.approx(
-        Scorer(bundle.folder, "cpu", exact=True).score(texts), abs=1e-5
-    )
+    assert restored == pytest.approx(model_scores(bundle.folder, texts, exact=True), abs=1e-5)
 
 
 def test_the_card_holds_measured_figures(built):

@@ -6,7 +6,18 @@ from random import Random
 
 import numpy as np
 import pytest
-from helpers import FINE, GARDENING, HATE, OLD_BUNDLE, hatefilter, jsonl, load, scan, write
+from helpers import (
+    FINE,
+    GARDENING,
+    HATE,
+    OLD_BUNDLE,
+    hatefilter,
+    jsonl,
+    load,
+    model_scores,
+    scan,
+    write,
+)
 
 from hatefilter import HatefilterError, Scorer
 from hatefilter.scoring import runtime
@@ -67,7 +78,7 @@ def test_the_gate_clears_a_short_window_only_far_under_its_ceiling(scorer):
 
 def test_a_bundle_of_format_1_scores_as_it_did():
     """Its graph is laid out as the first exporter had it."""
-    scores = Scorer(OLD_BUNDLE, "cpu").score(list(OLD_SCORES))
+    scores = model_scores(OLD_BUNDLE, OLD_SCORES)
     assert scores == pytest.approx(list(OLD_SCORES.values()), abs=1e-6)
 
 

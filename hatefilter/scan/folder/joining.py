@@ -14,7 +14,7 @@ from hatefilter.scan.folder.pieces import PieceResult
 from hatefilter.scan.observer import Observer, reject_lines
 from hatefilter.scan.summary import InputReport
 from hatefilter.scan.text_search import TextSearch
-from hatefilter.streams.delivery import sync_content
+from hatefilter.streams.destination import sync_content
 
 
 def join_counts(results: Sequence[PieceResult], report: InputReport) -> None:

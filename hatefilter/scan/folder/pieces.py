@@ -18,8 +18,7 @@ from hatefilter.scan.summary import InputReport
 from hatefilter.scan.text_search import TextSearch
 from hatefilter.streams.blocks import BLOCK_BYTES, ByteRange
 from hatefilter.streams.compression import codec_for_name
-from hatefilter.streams.delivery import sync_content
-from hatefilter.streams.destination import writing
+from hatefilter.streams.destination import sync_content, writing
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from hatefilter.errors import InputError
 from hatefilter.scan.folder.state import Entry, OutputFolder, checksum_of
-from hatefilter.streams.earlier import earlier_names, holds_more
+from hatefilter.streams.atomic import earlier_names, holds_more
 
 
 def publish(

@@ -13,9 +13,7 @@ from hatefilter.errors import HatefilterError
 from hatefilter.formats.json.raw import parse, to_json
 from hatefilter.streams.atomic import PARTIAL_SUFFIX, atomic_file
 from hatefilter.streams.blocks import BLOCK_BYTES
-from hatefilter.streams.delivery import sync_content
-from hatefilter.streams.destination import writing
-from hatefilter.streams.lock import locked
+from hatefilter.streams.destination import sync_content, writing
 
 STATE_VERSION = 1
 
@@ -132,3 +130,28 @@ class OutputFolder:
             journal.writelines(
                 to_json(line) + b"\n" for line in [{"version": STATE_VERSION}, *kept]
             )
+
+
+class LockedError(HatefilterError):
+    """Another run is at work in the same place."""
+
+
+@contextmanager
+def locked(lock_file: Path, guarded: Path) -> Iterator[None]:
+    """The kernel holds the lock, so it goes with its process however that ends."""
+    from filelock import FileLock, Timeout  # slow to import, and most runs need no lock
+
+    lock = FileLock(lock_file, blocking=False, fallback_to_soft=False, preserve_lock_file=True)
+    with writing(guarded):
+        lock_file.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            lock.acquire()
+        except Timeout:
+            raise LockedError(
+                f"{guarded}: locked by another run that is still going. "
+                "Try again when it has ended."
+            ) from None
+    try:
+        yield
+    finally:
+        lock.release()

@@ -18,8 +18,7 @@ from hatefilter.scan.loop import Finish
 from hatefilter.scan.observer import Observer
 from hatefilter.scan.seen.memory import Memory
 from hatefilter.scan.summary import InputReport
-from hatefilter.streams.delivery import sync_name
-from hatefilter.streams.destination import writing
+from hatefilter.streams.destination import sync_name, writing
 
 
 class FolderTarget:

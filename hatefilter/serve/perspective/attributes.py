@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from hatefilter.scoring.outputs import HATE
-from hatefilter.serve.readings import BLOCKED, Reading
+from hatefilter.serve.service import BLOCKED, Reading
 
 SEVERE = "SEVERE_TOXICITY"
 _OUTPUTS = {

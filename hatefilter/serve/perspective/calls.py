@@ -1,9 +1,9 @@
 """`comments:analyze` and `comments:suggestscore`. A batch is many calls, scored together."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from hatefilter.scoring.language import ENGLISH
 from hatefilter.serve import limits
@@ -17,16 +17,35 @@ from hatefilter.serve.perspective.messages import (
     invalid,
     parse,
 )
-from hatefilter.serve.perspective.sentences import Sentence, sentences, utf16_length
-from hatefilter.serve.readings import Reading
-from hatefilter.serve.service import Service
+from hatefilter.serve.service import Reading, Service
 
+_END = re.compile(r"""[.!?…]["'”’)\]]{0,3}\s+|\n\s*""")
 COMMENT_BYTES = 20_480
 # Google takes an enum by its name or its number, and the first of each means "unspecified".
 _PLAIN_TEXT = ("TEXT_TYPE_UNSPECIFIED", 0, "PLAIN_TEXT", 1)
 _PROBABILITY = ("SCORE_TYPE_UNSPECIFIED", 0, "PROBABILITY", 1)
 _ENGLISH_TAG = re.compile(r"eng?(?:[-_].*)?", re.IGNORECASE)
 _UNDETERMINED = "und"
+
+
+class Sentence(NamedTuple):
+    text: str
+    begin: int
+    end: int
+
+
+def sentences(text: str) -> Iterator[Sentence]:
+    """They cover the whole text: spaces go with the sentence before them."""
+    start = begin = 0
+    for stop in (*(found.end() for found in _END.finditer(text)), len(text)):
+        if (sentence := text[start:stop]).strip():
+            end = begin + utf16_length(sentence)
+            yield Sentence(sentence, begin, end)
+            start, begin = stop, end
+
+
+def utf16_length(text: str) -> int:
+    return len(text.encode("utf-16-le", "surrogatepass")) // 2
 
 
 class Call(Protocol):

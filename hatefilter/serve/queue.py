@@ -1,4 +1,4 @@
-"""Gather the texts of concurrent requests into batches, which cost far less for each text."""
+"""Queue the texts of concurrent requests into batches, which cost far less for each text."""
 
 import asyncio
 import math
@@ -25,7 +25,7 @@ class Slice(NamedTuple):
     size: int
 
 
-class Gatherer(Generic[Result]):
+class RequestQueue(Generic[Result]):
     """A request waits only behind those of about its size: each lane has its own threads.
 
     A text is scored in one go, as in a scan, and a long one may hold its thread for minutes. So

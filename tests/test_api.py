@@ -89,7 +89,7 @@ def test_a_column_is_judged_as_its_list(plain, column):
     ids=lambda texts: type(texts).__name__,
 )
 def test_what_is_no_column_of_texts_is_refused(plain, texts):
-    with pytest.raises(TypeError, match=r"judge\(\) takes"):
+    with pytest.raises(TypeError, match="Give "):
         plain.judge(texts)
 
 
@@ -104,7 +104,7 @@ def test_a_wrong_option_is_named(options):
 
 
 def test_threads_share_one_filter(plain, monkeypatch):
-    monkeypatch.setattr("hatefilter.library.filter.TEXTS_PER_TASK", 16)
+    monkeypatch.setattr("hatefilter.api.TEXTS_PER_TASK", 16)
     lists = [[f"{text} w{n}x{each}" for n in range(20) for text in (HATE, FINE)] for each in "abcd"]
     with ThreadPoolExecutor(4) as pool:
         together = list(pool.map(plain.judge, lists))
@@ -162,6 +162,18 @@ def test_a_scan_that_is_left_early_leaves_no_thread(plain, monkeypatch):
     assert next(records)["id"] == 0
     records.close()
     wait_until(lambda: set(threading.enumerate()) <= before, 30)
+
+
+def test_a_rule_on_a_field_that_no_record_has_is_warned_of():
+    rules = write("rules.toml", '[[allow]]\nname = "staff"\nfield = "auther"\nwords = ["fern"]\n')
+    with pytest.warns(UserWarning, match="'auther', which no record has.*author"):
+        list(Filter(rules=rules).scan(write("in.jsonl", jsonl({"author": "ash", "text": FINE}))))
+
+
+def test_the_scorer_gives_the_filters_scores_and_calls_no_other_language_clean(plain, scorer):
+    scores = pl.Series(scorer.score(TEXTS), nan_to_null=True).to_list()
+    assert scores == plain.judge(TEXTS)["hate_score"].to_list()
+    assert scores[TEXTS.index(GERMAN)] is None
 
 
 def test_importing_the_package_loads_no_heavy_library():

@@ -1,1 +1,0 @@
-"""The command's verdicts for Python programs."""
