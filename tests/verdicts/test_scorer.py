@@ -48,29 +48,30 @@ def test_one_score_for_each_text_and_nan_without_text(scorer):
 
 @pytest.mark.parametrize("exact", [False, True])
 def test_a_score_does_not_depend_on_its_neighbours(exact):
-    scorer = Scorer(device="cpu", exact=exact)
-    alone = [scorer.score([text])[0] for text in MIXED_LENGTHS]
-    assert np.array_equal(scorer.score(MIXED_LENGTHS * 20), alone * 20)
+    engine = Engine(Bundle.open(), "cpu", exact)
+    alone = [engine.score([text])[0] for text in MIXED_LENGTHS]
+    assert np.array_equal(engine.score(MIXED_LENGTHS * 20), alone * 20)
 
 
 def test_the_gate_only_gives_scores_under_its_ceiling(scorer):
     ceiling = Bundle.open().config.gate_ceiling
     engine = Engine(Bundle.open(), "cpu")
     short = [text for text in MIXED_LENGTHS if len(engine.windows([text])[0]) == 1]
-    gated, exact = scorer.score(short), Scorer(device="cpu", exact=True).score(short)
+    gated, exact = engine.score(short), engine.score(short, exact=True)
     assert (gated != exact).any() and (gated[gated != exact] < ceiling).all()
     assert ceiling < scorer.thresholds["sensitive"]
 
 
-def test_the_gate_clears_a_short_window_only_far_under_its_ceiling(scorer):
+def test_the_gate_clears_a_short_window_only_far_under_its_ceiling():
+    engine = Engine(Bundle.open(), "cpu")
     config = Bundle.open().config
     ceiling, short = config.gate_ceiling, config.gate_short_share * config.gate_ceiling
     words = Random(1).choices(f"{FINE} every one of them should be thrown out".split(), k=4000)
 
     def highest_cleared(length):
         texts = [" ".join(words[at : at + length]) for at in range(0, len(words), 4)]
-        gated = scorer.score(texts[:-10])
-        return gated[gated != Scorer(device="cpu", exact=True).score(texts[:-10])].max()
+        gated = engine.score(texts[:-10])
+        return gated[gated != engine.score(texts[:-10], exact=True)].max()
 
     assert ceiling / 6 < highest_cleared(6) < short < highest_cleared(20) < ceiling
     assert Bundle.open(OLD_BUNDLE).config.gate_short_share == 1 / 6
@@ -141,10 +142,10 @@ def test_a_quiet_fall_back_from_cuda_is_noticed(monkeypatch, capfd):
 
 @pytest.mark.skipif(not HAS_CUDA_BUILD, reason="needs onnxruntime-gpu")
 def test_cuda_scores_equal_the_cpus():
-    on_gpu = Scorer(device="cuda", exact=True)
+    on_gpu = Engine(Bundle.open(), "cuda", exact=True)
     assert on_gpu.device == "cuda"
     assert on_gpu.score(MIXED_LENGTHS) == pytest.approx(
-        Scorer(device="cpu", exact=True).score(MIXED_LENGTHS), abs=1e-4
+        Engine(Bundle.open(), "cpu", exact=True).score(MIXED_LENGTHS), abs=1e-4
     )
 
 
