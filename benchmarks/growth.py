@@ -12,7 +12,7 @@ import polars as pl
 
 from benchmarks.files import Files, repeated
 from benchmarks.timing import HATEFILTER, Case, time_cases
-from hatefilter.formats.xlsx.escapes import escaped
+from hatefilter.formats.xlsx.workbook import escaped
 from train.evaluation.markdown import markdown_table
 
 Maker = Callable[[pl.DataFrame, Path], object]

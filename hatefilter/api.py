@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 from hatefilter.errors import InputError, MalformedRecordWarning, UsageError
 from hatefilter.formats.json.raw import parse
-from hatefilter.formats.naming import read_options
+from hatefilter.formats.registry import read_options
 from hatefilter.records.batch import Reject
 from hatefilter.records.results import Kind, ResultField
 from hatefilter.scan.inputs import Input, list_inputs

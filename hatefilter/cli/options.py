@@ -10,8 +10,8 @@ import msgspec
 import typer
 
 from hatefilter.errors import BundleError, UsageError
-from hatefilter.formats.naming import read_options as read_options
 from hatefilter.formats.registry import INPUT_NAMES, OUTPUT_NAMES
+from hatefilter.formats.registry import read_options as read_options
 from hatefilter.scoring.bundle import Bundle
 from hatefilter.scoring.outputs import HARMS
 from hatefilter.verdicts.choice import DEVICES

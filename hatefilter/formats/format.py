@@ -4,9 +4,10 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
+from importlib.util import find_spec
 from typing import NamedTuple, Protocol, runtime_checkable
 
-from hatefilter.errors import InputError
+from hatefilter.errors import HatefilterError, InputError, how_to_install
 from hatefilter.formats.options import ReadOptions, WriteOptions
 from hatefilter.formats.origin import Origin
 from hatefilter.records.batch import Collector, Part, Record, Reject, gathered
@@ -28,6 +29,8 @@ class Head:
     suffix: str = ""
     wants_bom: bool = False
     origin: Origin = field(default_factory=Origin)
+    # For an archive. Its members may be of any format, so whoever knows them all reads them.
+    read_members: Callable[..., None] = lambda *arguments: None
 
 
 class Reader(ABC):
@@ -98,3 +101,14 @@ def first_records(format_: Format, head: Head) -> list[Record]:
             format_.reader(head).read(iter([head.content]), collector)
 
     return gathered(read).records
+
+
+@dataclass(frozen=True)
+class Extra:
+    name: str
+    library: str
+    purpose: str
+
+    def require(self, error: type[HatefilterError]) -> None:
+        if find_spec(self.library) is None:
+            raise error(f"{self.purpose} needs {self.library}. {how_to_install(self.name)}")

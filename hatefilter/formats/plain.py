@@ -2,7 +2,7 @@
 
 from hatefilter.formats.format import Format, Reader
 from hatefilter.formats.json.raw import to_json
-from hatefilter.formats.whole_lines import LongLine, WholeLines, line_end_of
+from hatefilter.formats.lines import LongLine, WholeLines, line_end_of
 from hatefilter.records import limits
 from hatefilter.records.batch import Collector
 from hatefilter.records.finder import find_texts

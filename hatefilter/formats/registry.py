@@ -1,21 +1,22 @@
 """Every format that hatefilter reads or writes."""
 
+import codecs
 import re
 from dataclasses import replace
 from pathlib import PurePath
 
 from hatefilter.errors import UsageError
-from hatefilter.formats.archive.format import TAR, ZIP
+from hatefilter.formats.archive import TAR, ZIP
 from hatefilter.formats.chat.irc import IRC
 from hatefilter.formats.chat.whatsapp import WHATSAPP
 from hatefilter.formats.csv.format import CSV
 from hatefilter.formats.format import Format, Head
 from hatefilter.formats.json.format import JSON, JSONL
 from hatefilter.formats.options import ReadOptions
-from hatefilter.formats.parquet.format import PARQUET
+from hatefilter.formats.parquet import PARQUET
 from hatefilter.formats.plain import LINES
 from hatefilter.formats.x_archive import X_ARCHIVE
-from hatefilter.formats.xlsx.format import XLSX
+from hatefilter.formats.xlsx import XLSX
 from hatefilter.formats.xml.exports import DISQUS, WORDPRESS
 from hatefilter.streams.compression import format_suffix
 
@@ -93,3 +94,29 @@ def without_preset(options: ReadOptions) -> ReadOptions:
         if preset := each.presets.get(options.format or ""):
             return replace(preset(options), format=each.name)
     return options
+
+
+def read_options(
+    text_fields: list[str] | None,
+    records: str | None,
+    format_: str | None,
+    encoding: str | None,
+    delimiter: str | None,
+    no_header: bool = False,
+) -> ReadOptions:
+    if format_ is not None and format_ not in INPUT_NAMES:
+        raise UsageError(f"unknown format {format_!r}. Choose from {', '.join(INPUT_NAMES)}.")
+    if delimiter in ("tab", "\\t"):
+        delimiter = "\t"
+    if delimiter is not None and (len(delimiter) != 1 or delimiter in '"\r\n'):
+        raise UsageError("--delimiter takes one character other than a quote, or the word tab.")
+    if encoding:
+        try:
+            "".encode(codecs.lookup(encoding).name)
+        except (LookupError, UnicodeError):
+            raise UsageError(
+                f"unknown --encoding {encoding!r}. Try utf-8, utf-16 or cp1252."
+            ) from None
+    return without_preset(
+        ReadOptions(tuple(text_fields or ()), records, format_, encoding, delimiter, no_header)
+    )

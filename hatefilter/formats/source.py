@@ -4,21 +4,23 @@ import codecs
 import os
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import PurePath
 
 from hatefilter.errors import InputError, NoTextFieldError
-from hatefilter.formats.foreign import (
+from hatefilter.formats.detect.foreign import (
     NoTableError,
     refuse_binary_like_utf16,
     refuse_known_binary,
     refuse_other_text,
 )
 from hatefilter.formats.format import SAMPLE_BYTES, Head, first_records
+from hatefilter.formats.lines import has_a_line, line_end_of
 from hatefilter.formats.lookahead import Lookahead, may_carry_context
+from hatefilter.formats.members import read_members
 from hatefilter.formats.options import ReadOptions
 from hatefilter.formats.origin import Allowance, Origin
 from hatefilter.formats.registry import BINARY_SUFFIXES, CATCH_ALLS, binary_format, text_format
-from hatefilter.formats.whole_lines import has_a_line, line_end_of
 from hatefilter.formats.xml.elements import declared_encoding
 from hatefilter.records import limits
 from hatefilter.records.batch import Batch, Collector
@@ -43,7 +45,14 @@ class Source:
             if origin.archives_around:
                 blocks = origin.allowance.charged(blocks)
         content, is_whole, blocks = peek(blocks, SAMPLE_BYTES, has_a_line)
-        head = Head(content, is_whole, options, format_suffix(PurePath(name)), origin=origin)
+        head = Head(
+            content,
+            is_whole,
+            options,
+            format_suffix(PurePath(name)),
+            origin=origin,
+            read_members=partial(read_members, Source),
+        )
         encoding = None
         if (format_ := binary_format(content, options)) is None:
             if is_whole and len(content) < _SHORTEST_MAGIC and head.suffix in BINARY_SUFFIXES:

@@ -1,6 +1,8 @@
-"""Result values as text, for the formats that print them."""
+"""Results as text, and JSON's numbers as floats."""
 
+import math
 from collections.abc import Callable
+from decimal import Decimal
 from functools import cache
 from typing import Any, TypeVar
 
@@ -26,3 +28,18 @@ def as_text(kind: Kind, value: Any) -> str:
 def remembering(kind: Kind, printer: Callable[[Any], Printed]) -> Callable[[Any], Printed]:
     """Scores and flags have few values, so each is printed only once."""
     return cache(printer) if kind in (Kind.SCORE, Kind.FLAG) else printer
+
+
+EXACT_IN_A_FLOAT = 15  # digits
+
+
+def fits_a_float(number: bytes) -> bool:
+    """Whether the nearest float, printed with as many digits or with the fewest, is the same."""
+    if len(number) <= EXACT_IN_A_FLOAT and b"e" not in number.lower():
+        return True
+    nearest = float(number)
+    if not nearest or math.isinf(nearest):
+        return not number.lower().partition(b"e")[0].strip(b"-0.")
+    exact = Decimal(number.decode())
+    digits = len(exact.as_tuple().digits)
+    return exact in (Decimal(repr(nearest)), Decimal(f"{nearest:.{digits}g}"))

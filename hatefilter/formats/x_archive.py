@@ -5,11 +5,11 @@ from dataclasses import replace
 from typing import Any
 
 from hatefilter.errors import InputError
-from hatefilter.formats import looks
-from hatefilter.formats.foreign import NotADumpError
+from hatefilter.formats.detect.foreign import NotADumpError
 from hatefilter.formats.format import Format, Head, Reader, first_records
 from hatefilter.formats.json.format import JSON
 from hatefilter.formats.json.raw import parse, to_json
+from hatefilter.formats.tables.cells import is_full_sentence
 from hatefilter.records import names
 from hatefilter.records.batch import Batch, Collector
 from hatefilter.records.platforms import about
@@ -57,7 +57,7 @@ class _ArchiveScriptReader(Reader):
             return False
         start = replace(self.head, content=self.head.content[self._start :])
         return any(
-            names.is_text(field.rpartition(".")[2]) or looks.is_sentence(text)
+            names.is_text(field.rpartition(".")[2]) or is_full_sentence(text)
             for record in first_records(JSON, start)
             for field, text in record.texts or ()
         )

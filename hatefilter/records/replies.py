@@ -6,8 +6,16 @@ from functools import partial
 from typing import Any
 
 from hatefilter.records import names
-from hatefilter.records.finder import Unfolded, named_texts, unfold
-from hatefilter.records.layer import CONTEXT, PART, THREAD, Held, Layer
+from hatefilter.records.finder import (
+    CONTEXT,
+    PART,
+    THREAD,
+    Held,
+    Layer,
+    Unfolded,
+    named_texts,
+    unfold,
+)
 from hatefilter.records.paths import without_brackets
 from hatefilter.records.platforms import about
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import msgspec
 
 from hatefilter.records import names
-from hatefilter.records.known import Fallback, Keys, Platform, cached_by_keys, platforms_with
+from hatefilter.records.platforms import Fallback, Keys, Platform, cached_by_keys, platforms_with
 from hatefilter.records.prose import is_code, is_prose
 
 _KINDS = "leave_out context post labels own text short parts segments previews headings".split()
@@ -18,7 +18,7 @@ _CACHED_RULES = 256
 Pattern = tuple[str, str]  # one of _KINDS, and a pattern of platforms.toml
 
 
-class Reading(Enum):
+class ScoreWhen(Enum):
     """Which of a field's strings are scored."""
 
     ALWAYS = auto()
@@ -27,18 +27,18 @@ class Reading(Enum):
     NEVER = auto()
 
 
-TESTS: dict[Reading, Callable[[str], bool]] = {
-    Reading.ALWAYS: lambda value: True,
-    Reading.UNLESS_CODE: lambda value: not is_code(value),
-    Reading.IF_PROSE: is_prose,
-    Reading.NEVER: lambda value: False,
+TESTS: dict[ScoreWhen, Callable[[str], bool]] = {
+    ScoreWhen.ALWAYS: lambda value: True,
+    ScoreWhen.UNLESS_CODE: lambda value: not is_code(value),
+    ScoreWhen.IF_PROSE: is_prose,
+    ScoreWhen.NEVER: lambda value: False,
 }
 
 
 class Field(msgspec.Struct, frozen=True):
     key: str
     name: str  # simplified
-    reading: Reading
+    reading: ScoreWhen
     takes: Callable[[str], bool]
     inner: "Scope"
     is_worded: bool = False  # even a string that is no prose may count
@@ -67,7 +67,7 @@ class Shape(NamedTuple):
 class Scope:
     """What the objects around an object say about it."""
 
-    def __init__(self, patterns: tuple[Pattern, ...], outer: Reading) -> None:
+    def __init__(self, patterns: tuple[Pattern, ...], outer: ScoreWhen) -> None:
         """`outer` is the reading of the field that the object lies under."""
         self._patterns, self.outer = patterns, outer
         self.shape = cached_by_keys(lambda keys: self._shape(keys, False))
@@ -94,7 +94,7 @@ class Rules:
     """The rows of platforms.toml that hold for an object, ready to try on its keys."""
 
     def __init__(
-        self, rows: tuple[Platform, ...], inherited: tuple[Pattern, ...], outer: Reading
+        self, rows: tuple[Platform, ...], inherited: tuple[Pattern, ...], outer: ScoreWhen
     ) -> None:
         own = ((kind, each) for row in rows for kind in _KINDS for each in getattr(row, kind))
         steps = [(kind, *pattern.partition("/")) for kind, pattern in (*inherited, *own)]
@@ -124,28 +124,29 @@ class Rules:
             kinds.add("leave_out")
         is_worded = "short" in kinds or name in names.WORDED
         if "text" in kinds or names.is_text(key):
-            reading = Reading.ALWAYS
+            reading = ScoreWhen.ALWAYS
         elif is_worded or (names.rank(key) == names.CONTAINING and not is_beside_text):
-            reading = Reading.UNLESS_CODE
+            reading = ScoreWhen.UNLESS_CODE
         else:
-            reading = self._outer if name in names.WRAPPED_TEXT else Reading.IF_PROSE
+            reading = self._outer if name in names.WRAPPED_TEXT else ScoreWhen.IF_PROSE
         deeper = tuple(rest for first, rest in self._deeper if re.fullmatch(first, snake))
-        is_always = reading is Reading.ALWAYS
-        own = Reading.NEVER if kinds & {"leave_out", "context"} else reading
+        is_always = reading is ScoreWhen.ALWAYS
+        own = ScoreWhen.NEVER if kinds & {"leave_out", "context"} else reading
         return Field(
             key,
             name,
             own,
             TESTS[own],
             _scope(deeper, reading),
-            is_worded=own in (Reading.ALWAYS, Reading.UNLESS_CODE),
-            is_named=is_always or (reading is Reading.UNLESS_CODE and names.rank(key) is not None),
+            is_worded=own in (ScoreWhen.ALWAYS, ScoreWhen.UNLESS_CODE),
+            is_named=is_always
+            or (reading is ScoreWhen.UNLESS_CODE and names.rank(key) is not None),
             is_left_out="leave_out" in kinds,
             is_context="context" in kinds,
             is_post="post" in kinds and "leave_out" not in kinds,
             is_label=is_label,
             is_own=bool(kinds & {"own", "parts", "previews"}),
-            is_comment=own is Reading.ALWAYS or name in names.TALLIES,
+            is_comment=own is ScoreWhen.ALWAYS or name in names.TALLIES,
             is_part=bool(kinds & {"parts", "previews"}),
             is_heading="headings" in kinds and not is_always,
             is_preview="previews" in kinds,
@@ -162,7 +163,7 @@ def is_label(key: str) -> bool:
 _cached_field = lru_cache(_CACHED_FIELDS)(Rules._field)
 _rules = lru_cache(_CACHED_RULES)(Rules)
 _scope = lru_cache(_CACHED_RULES)(Scope)
-OUTERMOST = _scope((), Reading.IF_PROSE)
-RECORD = Field("", "", Reading.IF_PROSE, is_prose, OUTERMOST)
-_IN_A_TURN = _scope((("text", "value|parts|utterance"),), Reading.IF_PROSE)
-TURN = Field("", "", Reading.IF_PROSE, is_prose, _IN_A_TURN)
+OUTERMOST = _scope((), ScoreWhen.IF_PROSE)
+RECORD = Field("", "", ScoreWhen.IF_PROSE, is_prose, OUTERMOST)
+_IN_A_TURN = _scope((("text", "value|parts|utterance"),), ScoreWhen.IF_PROSE)
+TURN = Field("", "", ScoreWhen.IF_PROSE, is_prose, _IN_A_TURN)

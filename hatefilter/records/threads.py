@@ -9,8 +9,7 @@ from itertools import chain
 from typing import Any, NamedTuple
 
 from hatefilter.records import names
-from hatefilter.records.known import Keys, cached_by_keys
-from hatefilter.records.platforms import about, id_of
+from hatefilter.records.platforms import Keys, about, cached_by_keys, id_of
 
 _THREAD = "(thread|topic|discussion)"
 _FIRST = ("1", "1.0", "true", "yes")

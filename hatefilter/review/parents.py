@@ -6,8 +6,7 @@ from typing import Any, NamedTuple
 
 from hatefilter.records import names
 from hatefilter.records.finder import find_texts
-from hatefilter.records.known import Keys, cached_by_keys
-from hatefilter.records.platforms import about
+from hatefilter.records.platforms import Keys, about, cached_by_keys
 from hatefilter.records.prose import is_prose
 from hatefilter.review.reading import unguarded
 

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeVar
 
 from hatefilter.errors import InputError, NoTextFieldError, UsageError
-from hatefilter.formats.csv.escapes import readings
 from hatefilter.formats.options import ReadOptions
 from hatefilter.formats.source import Source
+from hatefilter.formats.tables.columns import readings
 from hatefilter.records.batch import Batch, Part, Record
 from hatefilter.records.names import Standing, standing
 from hatefilter.records.paths import follow

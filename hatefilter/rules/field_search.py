@@ -3,8 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from hatefilter.records.paths import follow, without_brackets
-from hatefilter.records.suggestions import field_names, listing
+from hatefilter.records.paths import field_names, follow, listing, without_brackets
 from hatefilter.rules.rule import Rule
 
 

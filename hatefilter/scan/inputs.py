@@ -9,8 +9,8 @@ from functools import partial
 from pathlib import Path, PurePath
 
 from hatefilter.errors import UsageError
+from hatefilter.formats.detect.other_files import is_other_file, open_if_dump
 from hatefilter.formats.options import ReadOptions
-from hatefilter.formats.other_files import is_other_file, open_if_dump
 from hatefilter.formats.source import Source
 from hatefilter.scan.summary import InputReport
 from hatefilter.streams.blocks import STDIN

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 import msgspec
 
 from hatefilter.errors import ExitCode, InputError, NoTextFieldError, describe
-from hatefilter.records.suggestions import listing
+from hatefilter.records.paths import listing
 from hatefilter.scan.text_search import TextSearch
 from hatefilter.verdicts.options import ScoringOptions
 

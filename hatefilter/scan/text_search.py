@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from hatefilter.formats.fields import fields_of
 from hatefilter.records.batch import Batch
-from hatefilter.records.suggestions import field_names
+from hatefilter.records.paths import field_names
 from hatefilter.records.table import Table
 
 

@@ -8,7 +8,7 @@ import pytest
 from helpers import FINE, HATE, jsonl, read, scan, texts, write
 
 from hatefilter.errors import InputError, NoTextFieldError
-from hatefilter.formats.csv import rows
+from hatefilter.formats.csv import reader as rows
 from hatefilter.formats.options import ReadOptions
 from hatefilter.formats.source import Source
 from hatefilter.records.table import CELLS_AT_ONCE, MOST_COLUMNS

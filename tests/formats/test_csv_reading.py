@@ -8,7 +8,7 @@ import pytest
 from helpers import read, texts
 
 from hatefilter.errors import InputError, NoTextFieldError
-from hatefilter.formats.csv import shortcut
+from hatefilter.formats.tables import columns
 from hatefilter.records import limits
 
 CLEAN = 'id,text\n1,first one\n2,"second, on\ntwo lines"\n'
@@ -155,5 +155,5 @@ def test_the_shortcut_finds_what_the_full_rules_do(fields, monkeypatch):
         + [[n, *random.choices(odd, k=2)] for n in range(600)]
     )
     quick = read(content.getvalue(), text_fields=fields)
-    monkeypatch.setattr(shortcut, "FEWEST_ROWS", 10**9)
+    monkeypatch.setattr(columns, "FEWEST_ROWS", 10**9)
     assert quick == read(content.getvalue(), text_fields=fields) and len(quick[0]) == 900

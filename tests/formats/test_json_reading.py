@@ -8,7 +8,7 @@ from helpers import jsonl, read, texts
 
 from hatefilter.errors import InputError
 from hatefilter.records import limits
-from hatefilter.records.layer import Layer
+from hatefilter.records.finder import Layer
 
 
 @pytest.fixture

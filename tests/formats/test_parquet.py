@@ -293,7 +293,7 @@ def test_one_long_text_in_every_row_is_refused_before_it_fills_memory(monkeypatc
 def test_a_missing_extra_prints_its_install_command(suffix, extra, command, monkeypatch):
     source, written = write("a.jsonl", jsonl(FINE)), f"b.{suffix}"
     command("scan", source, "-o", written)
-    monkeypatch.setattr("hatefilter.formats.extras.find_spec", lambda name: None)
+    monkeypatch.setattr("hatefilter.formats.format.find_spec", lambda name: None)
     install = f'{shlex.quote(sys.executable)} -m pip install ".[{extra}]"'
     assert install in command("scan", written, expect=4).err
     assert install in command("scan", source, "-o", written, expect=2).err

@@ -8,8 +8,7 @@ from helpers import read
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from hatefilter.formats.json.schema import MOST_KEYS
-from hatefilter.formats.json.template import Template
+from hatefilter.formats.json.template import MOST_KEYS, Template
 from hatefilter.records import batch
 
 VALUES = [

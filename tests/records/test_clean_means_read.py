@@ -8,7 +8,7 @@ import random
 import pytest
 from helpers import FINE, HATE, jsonl, load, read, texts, write
 
-from hatefilter.records.shapes import OUTERMOST, Reading
+from hatefilter.records.shapes import OUTERMOST, ScoreWhen
 
 KEYS = """
     text body content message comment post title name id url date created_at type label kind lang
@@ -46,7 +46,7 @@ def is_left_out(value, scope=OUTERMOST):
         return type(value) is list and any(is_left_out(each, scope) for each in value)
     fields = scope.shape(tuple(key for key, _ in value)).fields
     return any(
-        (field.reading is Reading.NEVER and not (field.is_label and inner is HIDDEN))
+        (field.reading is ScoreWhen.NEVER and not (field.is_label and inner is HIDDEN))
         or is_left_out(inner, field.inner)
         for field, (_, inner) in zip(fields, value, strict=True)
         if HATE in as_json(inner)

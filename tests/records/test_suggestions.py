@@ -1,7 +1,7 @@
 import pytest
 from helpers import jsonl, write
 
-from hatefilter.records.suggestions import field_names, listing
+from hatefilter.records.paths import field_names, listing
 
 
 def test_the_nearest_field_comes_first_and_no_comment_is_quoted():

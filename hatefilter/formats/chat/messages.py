@@ -4,11 +4,11 @@ import re
 from collections.abc import Callable, Iterator
 from itertools import islice, takewhile
 
-from hatefilter.formats import looks
 from hatefilter.formats.csv.format import CSV
 from hatefilter.formats.format import SAMPLE_BYTES, Head
 from hatefilter.formats.json.raw import to_json
-from hatefilter.formats.whole_lines import LongLine, WholeLines, line_end_of
+from hatefilter.formats.lines import LongLine, WholeLines, line_end_of
+from hatefilter.formats.tables.cells import is_full_sentence
 from hatefilter.records import limits
 from hatefilter.records.batch import Collector
 from hatefilter.records.finder import find_texts
@@ -45,7 +45,7 @@ def sample_lines(head: Head) -> list[str]:
 
 def _is_header(line: str) -> bool:
     cells = re.split(r"[,;|\t]", line)
-    return (len(cells) > 1 or len(line.split()) <= 2) and not any(map(looks.is_sentence, cells))
+    return (len(cells) > 1 or len(line.split()) <= 2) and not any(map(is_full_sentence, cells))
 
 
 def share_of(lines: list[str], fits: Callable[[str], object]) -> float:
@@ -56,7 +56,7 @@ def is_author(name: str) -> bool:
     """Whatever is more than a name counts as the message's text."""
     is_short = len(name) <= _MOST_AUTHOR_LETTERS and len(name.split()) <= _MOST_AUTHOR_WORDS
     has_quote = re.search(r'["“„«]', name)
-    return is_short and not has_quote and not (name.count(" ") > 1 and looks.is_sentence(name))
+    return is_short and not has_quote and not (name.count(" ") > 1 and is_full_sentence(name))
 
 
 def numbered_lines(head: Head, blocks: Blocks, collector: Collector) -> Iterator[tuple[int, str]]:

@@ -7,9 +7,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 
-from hatefilter.formats import header, looks
-from hatefilter.formats.header import Naming, Row
 from hatefilter.formats.options import ReadOptions
+from hatefilter.formats.tables import header
+from hatefilter.formats.tables.cells import is_blank
+from hatefilter.formats.tables.header import Naming, NumberedRow
 from hatefilter.records import limits
 from hatefilter.records.table import MOST_COLUMNS, Table
 
@@ -21,7 +22,7 @@ _GRID_SHARE = 0.5
 
 csv.field_size_limit(2 * limits.RECORD_BYTES)
 
-Readings = dict[str, list[Row]]  # the first rows, under each delimiter
+Readings = dict[str, list[NumberedRow]]  # the first rows, under each delimiter
 
 
 def detect_table(head: str, options: ReadOptions, wants_bom: bool = False) -> Table | None:
@@ -56,12 +57,14 @@ def spaces_after(rows: list[list[str]]) -> bool:
     return 2 * sum(spaced) > len(spaced)
 
 
-def _rows(text: str, delimiter: str, lines_before: int, is_spaced: bool = False) -> Iterator[Row]:
+def _rows(
+    text: str, delimiter: str, lines_before: int, is_spaced: bool = False
+) -> Iterator[NumberedRow]:
     lines = io.StringIO(text, newline="")
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=is_spaced)
     for cells in reader:
-        if not looks.is_blank(cells) and cells[0].strip(DELIMITERS + " ") + "".join(cells[1:]):
-            yield Row(cells[: MOST_COLUMNS + 1], lines_before + reader.line_num)
+        if not is_blank(cells) and cells[0].strip(DELIMITERS + " ") + "".join(cells[1:]):
+            yield NumberedRow(cells[: MOST_COLUMNS + 1], lines_before + reader.line_num)
 
 
 def _with_header(readings: Readings, options: ReadOptions) -> Table:
@@ -76,7 +79,7 @@ def _with_header(readings: Readings, options: ReadOptions) -> Table:
     )
     rows = readings[delimiter]
     header.refuse_too_wide(rows[at].cells)
-    header.refuse_doubt(rows, at, options)
+    header.refuse_ambiguous(rows, at, options)
     return header.table_below(rows, at, delimiter)
 
 
@@ -96,12 +99,12 @@ def _without_header(readings: Readings) -> Table:
     return table
 
 
-def _agreement(rows: list[Row], width: int) -> float:
+def _agreement(rows: list[NumberedRow], width: int) -> float:
     return sum(len(row.cells) == width for row in rows) / len(rows)
 
 
 def _plausibility(
-    rows: list[Row], at: int, delimiter: str, options: ReadOptions
+    rows: list[NumberedRow], at: int, delimiter: str, options: ReadOptions
 ) -> tuple[float, ...]:
     """Evidence that this row is the header, strongest first."""
     cells, below = rows[at].cells, rows[at + 1 :]

@@ -3,13 +3,13 @@
 from dataclasses import replace
 
 from hatefilter.errors import InputError, NoTextFieldError
-from hatefilter.formats.csv.columns import text_finder
 from hatefilter.formats.csv.dialect import detect_table
-from hatefilter.formats.csv.rows import RowReader
+from hatefilter.formats.csv.reader import RowReader
 from hatefilter.formats.csv.writer import csv_writer
 from hatefilter.formats.format import SAMPLE_BYTES, Format, Head, Reader
-from hatefilter.formats.header import MOST_TITLE_ROWS
-from hatefilter.formats.whole_lines import WholeLines, has_a_line, line_end_of
+from hatefilter.formats.lines import WholeLines, has_a_line, line_end_of
+from hatefilter.formats.tables.columns import text_finder
+from hatefilter.formats.tables.header import MOST_TITLE_ROWS
 from hatefilter.records import limits
 from hatefilter.records.batch import Collector
 from hatefilter.records.table import Table

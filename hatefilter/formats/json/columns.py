@@ -4,9 +4,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import repeat
 from typing import Any
 
-from hatefilter.formats.json.cutting import with_key
-from hatefilter.formats.json.pairs import pairs
-from hatefilter.formats.json.raw import members, to_json, without_members
+from hatefilter.formats.json.raw import members, pairs, to_json, with_key, without_members
 from hatefilter.records import names
 from hatefilter.records.finder import find_texts
 from hatefilter.records.platforms import about

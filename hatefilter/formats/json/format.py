@@ -1,15 +1,80 @@
-"""JSONL and JSON documents, as the registry lists them."""
+"""Read JSONL, with a record or a page of them on each line, and JSON documents."""
 
+import codecs
+import re
+from io import BytesIO
+from itertools import count
+
+from hatefilter.formats.detect.json import JSON_SUFFIXES, JSONL_SUFFIXES, is_json, is_jsonl
 from hatefilter.formats.format import Format, Reader
-from hatefilter.formats.json.cursor import Cursor
+from hatefilter.formats.json.cursor import Cursor, CutOffError
 from hatefilter.formats.json.document import DocumentReader
-from hatefilter.formats.json.lines import read_jsonl
-from hatefilter.formats.json.nesting import Unpacker
-from hatefilter.formats.json.sniffer import JSON_SUFFIXES, JSONL_SUFFIXES, is_json, is_jsonl
+from hatefilter.formats.json.raw import is_value
+from hatefilter.formats.json.template import Template
+from hatefilter.formats.json.unpacker import Unpacker
 from hatefilter.formats.json.writer import JsonlWriter
-from hatefilter.formats.whole_lines import WholeLines, line_end_of
+from hatefilter.formats.lines import LongLine, WholeLines, line_end_of
+from hatefilter.records import limits
 from hatefilter.records.batch import Collector
+from hatefilter.records.finder import Texts
+from hatefilter.records.replies import Place
 from hatefilter.streams.blocks import Blocks
+
+_PADDING = re.compile(rb"(?<!\0)\0++(?=\s*+(?:\{|$))")
+
+
+def read_jsonl(lines: WholeLines, unpacker: Unpacker) -> int:
+    """Return the number of lines."""
+    number, template = 0, Template(unpacker.fields)
+    # With CR as the line end, a record may hold line feeds, which the full rules remove.
+    has_shortcut = not unpacker.records_path and lines.line_end == b"\n"
+    for block in lines:
+        if isinstance(block, LongLine):
+            number += 1
+            _read_long_line(block, number, unpacker)
+            continue
+        # A stream finds line feeds twice as fast as `split`.
+        each_line = BytesIO(block) if lines.line_end == b"\n" else lines.split(block)
+        raws = list(map(bytes.strip, each_line))
+        found: list[Texts] = template.texts_in(raws) if has_shortcut else [None] * len(raws)
+        _add_block(raws, found, number + 1, unpacker)
+        number += len(raws)
+    return number
+
+
+def _add_block(raws: list[bytes], found: list[Texts], first_line: int, unpacker: Unpacker) -> None:
+    """Runs of lines whose texts are `found` go in as they are; the rest by the full rules."""
+    start = 0
+    misfits = [at for at, texts in enumerate(found) if texts is None] if None in found else []
+    for end in [*misfits, len(raws)]:
+        if start < end:
+            unpacker.collector.add_all(count(first_line + start), raws[start:end], found[start:end])
+        if end < len(raws):
+            # Files joined with `cat` have byte-order marks in the middle.
+            for raw in _between_nuls(raws[end].removeprefix(codecs.BOM_UTF8)):
+                unpacker.add(raw, first_line + end, Place.LINE)
+        start = end + 1
+
+
+def _between_nuls(line: bytes) -> list[bytes]:
+    """A crash leaves runs of NULs in a file, and the next record follows them on the same line."""
+    if 0 not in line or is_value(line):
+        return [line] if line else []
+    return [raw for part in _PADDING.split(line) if (raw := part.strip())]
+
+
+def _read_long_line(line: LongLine, number: int, unpacker: Unpacker) -> None:
+    """It may be a page or a whole document, whose elements are each within the limit."""
+    collector = unpacker.collector
+    count_before = collector.count
+    if line.start.lstrip(b" \t\r\n\0")[:1] in (b"{", b"[", b""):
+        try:
+            DocumentReader(Cursor(line.blocks, number), unpacker).read()
+        except CutOffError:
+            if collector.count > count_before:
+                raise
+    if collector.count == count_before:
+        collector.reject(number, limits.TOO_LARGE, line.start)
 
 
 class _JsonlReader(Reader):

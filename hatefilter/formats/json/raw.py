@@ -2,7 +2,8 @@
 
 import json
 import re
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -10,9 +11,10 @@ import msgspec
 
 from hatefilter.formats.json.cursor import Cursor
 from hatefilter.records import limits
-from hatefilter.records.repeats import object_of
+from hatefilter.records.paths import object_of
 from hatefilter.streams.encoding import decode
 
+KEY_FIELD = "_key"
 _decode_quickly = msgspec.json.Decoder().decode
 _LAYOUT = re.compile(rb"[\r\n][ \t\r\n]*")
 _LINE_FEED = ord("\n")  # `in` finds a number among bytes several times as fast as a b"\n"
@@ -175,3 +177,25 @@ def _check_depth(value: object) -> None:
         ]
     if level:
         raise MalformedError(limits.TOO_DEEP)
+
+
+def with_key(raw: bytes, key: str, own_keys: Iterable[str]) -> bytes:
+    """A member of an object keyed by id, with its key as its first field."""
+    name, taken = KEY_FIELD, set(own_keys)
+    while name in taken:
+        name = f"_{name}"
+    return b"{%s:%s%s%s" % (to_json(name), to_json(key), b"," if taken else b"", raw[1:])
+
+
+_split_quickly = msgspec.json.Decoder(dict[str, msgspec.Raw]).decode
+
+
+def pairs(raw: bytes) -> list[tuple[str, bytes]]:
+    """A key that is repeated comes as often."""
+    with suppress(ValueError):
+        found = _split_quickly(raw)
+        values = list(map(bytes, found.values()))
+        # A repeated key, which a dict loses, leaves quotes unaccounted for.
+        if raw.count(b'"') == 2 * len(found) + b"".join(values).count(b'"'):
+            return list(zip(found, values, strict=True))
+    return [(str(each.key), raw[each.value_start : each.end]) for each in members(raw)]

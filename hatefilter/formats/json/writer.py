@@ -6,9 +6,9 @@ from itertools import compress, count, repeat
 from operator import contains, itemgetter, not_
 from typing import Any
 
+from hatefilter.formats.fields import Selection
 from hatefilter.formats.json.raw import to_json, without_members
 from hatefilter.formats.options import WriteOptions
-from hatefilter.formats.selection import Selection
 from hatefilter.formats.values import as_json, remembering
 from hatefilter.records.results import ResultField, Results
 from hatefilter.records.table import Table

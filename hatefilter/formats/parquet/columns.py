@@ -7,10 +7,10 @@ from typing import Any
 import polars as pl
 import pyarrow as pa
 
-from hatefilter.formats.flat import Cell, cell_text
 from hatefilter.formats.json.raw import to_json
-from hatefilter.formats.numbers import EXACT_IN_A_FLOAT, fits_a_float
 from hatefilter.formats.parquet.printing import as_text
+from hatefilter.formats.tables.flat import Cell, cell_text
+from hatefilter.formats.values import EXACT_IN_A_FLOAT, fits_a_float
 from hatefilter.records.results import Kind, ResultField
 from hatefilter.records.table import distinct
 

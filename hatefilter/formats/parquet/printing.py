@@ -1,17 +1,28 @@
 """Arrow's values as JSON, a column at a time."""
 
+import base64
 import io
+import re
 from collections.abc import Callable
+from contextlib import suppress
 
 import polars as pl
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from hatefilter.formats.parquet.binary import written
+from hatefilter.errors import InputError
+from hatefilter.records import limits
 from hatefilter.records.table import distinct
+from hatefilter.streams.blocks import peek
+from hatefilter.streams.compression import decompress
+from hatefilter.streams.encoding import decode
 
 _TEXT = pa.large_string()
 Spell = Callable[[bytes], str]  # for the values of a column that is no plain text
+
+
+def written(value: bytes) -> str:
+    return base64.b64encode(value).decode() if b"\0" in value else decode(value)
 
 
 def json_lines(rows: pa.RecordBatch, spell: Spell = written) -> bytes:
@@ -81,3 +92,20 @@ def _printable_lists(column: pa.Array, spell: Spell) -> pa.Array:
     keys, items = column.flatten().flatten()
     keys = as_text(keys).fill_null("")
     return pa.MapArray.from_arrays(offsets, keys, _printable(items, spell), mask=column.is_null())
+
+
+_CONTROLS = "\0-\x08\x0e-\x1f"
+_has_controls = re.compile(f"[{_CONTROLS}]".encode()).search
+_strings_in = re.compile(f"[^{_CONTROLS}\ufffd]{{8,}}").findall
+# Stricter than prose, which an image's bytes would pass for here and there.
+_has_words = re.compile(r"[^\W\d_]{2}(?:\W{0,2}\s[^\W\d_]{2,}+){2}").search
+
+
+def legible(value: bytes) -> str:
+    """The prose in it, be it compressed, padded, in UTF-16 or amid other data."""
+    with suppress(InputError):
+        value = peek(decompress(iter([value]))[1], limits.RECORD_BYTES, lambda start: False)[0]
+    if not _has_controls(value):
+        return decode(value)
+    strings = _strings_in(value.replace(b"\0", b"").decode(errors="replace"))
+    return "\n".join(filter(_has_words, strings))

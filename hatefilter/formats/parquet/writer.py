@@ -13,7 +13,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from hatefilter.errors import UsageError
-from hatefilter.formats.flat import FlatColumns
+from hatefilter.formats.fields import Selection
 from hatefilter.formats.options import WriteOptions
 from hatefilter.formats.origin import spooling
 from hatefilter.formats.parquet.columns import (
@@ -24,7 +24,7 @@ from hatefilter.formats.parquet.columns import (
 )
 from hatefilter.formats.parquet.reader import ArrowRows
 from hatefilter.formats.parquet.replies import may_hold_replies, typed_records
-from hatefilter.formats.selection import Selection
+from hatefilter.formats.tables.flat import FlatColumns
 from hatefilter.records.batch import Record
 from hatefilter.records.results import Results
 from hatefilter.records.table import Table, distinct

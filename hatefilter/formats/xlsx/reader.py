@@ -8,11 +8,11 @@ from itertools import chain, islice
 from typing import Any, NamedTuple
 
 from hatefilter.errors import InputError, NoTextFieldError
-from hatefilter.formats import looks
-from hatefilter.formats.csv.columns import RowTexts, prose_finder, text_finder
 from hatefilter.formats.format import Reader
-from hatefilter.formats.header import MOST_TITLE_ROWS, SAMPLE_ROWS, naming, table_among
 from hatefilter.formats.options import ReadOptions
+from hatefilter.formats.tables.cells import is_blank, names_notes
+from hatefilter.formats.tables.columns import RowTexts, prose_finder, text_finder
+from hatefilter.formats.tables.header import MOST_TITLE_ROWS, SAMPLE_ROWS, naming, table_among
 from hatefilter.formats.xlsx.workbook import Sheet, Values, Workbook
 from hatefilter.records import limits
 from hatefilter.records.batch import (
@@ -47,7 +47,7 @@ class XlsxReader(Reader):
 
     def read(self, blocks: Blocks, collector: Collector) -> None:
         origin, options = self.head.origin, self.head.options
-        tables, doubts, loose = 0, [], []
+        tables, refusals, loose = 0, [], []
         with origin.seekable(blocks) as file, ExitStack() as stack:
             workbook = Workbook(file, origin.allowance, stack)
             for sheet in workbook.sheets:
@@ -62,14 +62,14 @@ class XlsxReader(Reader):
                             tables += 1
                             continue
                     except NoTextFieldError as error:
-                        doubts.append((sheet, f"sheet {sheet.title!r}: {error}"))
+                        refusals.append((sheet, f"sheet {sheet.title!r}: {error}"))
                     above = table.lines_before_rows if table and table.sample else 0
                     below = (row for row in chain(first, rows) if row.number > above)
                     if not options.text_fields and any(prose_among(row.cells) for row in below):
                         loose.append(sheet)
             # Options cannot speak of one sheet, so only a workbook without a table asks for them.
-            if doubts and not tables and (loose or not origin.archives_around):
-                raise NoTextFieldError(max(doubts, key=lambda doubt: doubt[0] in loose)[1])
+            if refusals and not tables and (loose or not origin.archives_around):
+                raise NoTextFieldError(max(refusals, key=lambda each: each[0] in loose)[1])
             for sheet in loose:
                 with _naming(sheet):
                     _read_loose(sheet, _rows_of(workbook, sheet), collector)
@@ -88,7 +88,7 @@ def _naming(sheet: Sheet) -> Iterator[None]:
 def _read_loose(sheet: Sheet, rows: Iterator[_Row], collector: Collector) -> None:
     """Prose that fits no table: each row is a record, but a page of notes is one text."""
     first = _first_rows(rows)
-    if looks.names_notes(sheet.title) and len(first) <= MOST_TITLE_ROWS:
+    if names_notes(sheet.title) and len(first) <= MOST_TITLE_ROWS:
         page = "\n".join("\t".join(row.cells).strip() for row in first)
         first = [_Row(first[0].number, [page], [page])]
     table = _table_among(first, ReadOptions(no_header=True))
@@ -127,7 +127,7 @@ def _table_among(rows: list[_Row], options: ReadOptions) -> Table | None:
 
 def _rows_of(workbook: Workbook, sheet: Sheet) -> Iterator[_Row]:
     for number, values in workbook.rows(sheet):
-        if not looks.is_blank(cells := list(map(_cell_text, values))):
+        if not is_blank(cells := list(map(_cell_text, values))):
             yield _Row(number, values, cells)
 
 
@@ -151,7 +151,7 @@ def _batches(
             yield batch, typed
             batch, typed, size = Batch(), {}, 0
         size += sum(map(len, cells)) + _BYTES_A_CELL * max(width, len(cells))
-        if looks.is_blank(cells[width:]):
+        if is_blank(cells[width:]):
             cells = cells[:width] + [""] * (width - len(cells))
             batch.records.append(Record(count, number, cells, texts_of(cells)))
             typed[number] = values

@@ -5,6 +5,7 @@ style in memory, and gives nothing for a formula without a stored value, as a co
 with `=` becomes under pandas. So those are streamed here.
 """
 
+import re
 import struct
 import tempfile
 import warnings
@@ -23,7 +24,6 @@ from openpyxl.xml.constants import ARC_STYLE, SHARED_STRINGS
 from hatefilter.errors import HatefilterError, InputError
 from hatefilter.formats.archive.zipped import member_blocks, open_zip
 from hatefilter.formats.origin import Allowance, ContainerError, spooling
-from hatefilter.formats.xlsx.escapes import unescaped
 from hatefilter.formats.xml.elements import elements, local_name
 from hatefilter.records import limits
 from hatefilter.records.table import MOST_COLUMNS, TOO_WIDE
@@ -191,3 +191,18 @@ def _naming_damage() -> Iterator[None]:
             "the workbook (xlsx) is damaged, or of a kind that hatefilter does not read. "
             "Open it, and save it as an Excel workbook or as CSV UTF-8."
         ) from error
+
+
+_ESCAPE = re.compile(r"_x([0-9A-Fa-f]{4})_")
+_TO_ESCAPE = re.compile("[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4})")
+
+
+def escaped(text: str) -> str:
+    return _TO_ESCAPE.sub(lambda found: f"_x{ord(found[0]):04X}_", text)
+
+
+def unescaped(text: str) -> str:
+    if "_x" not in text:
+        return text
+    halves = _ESCAPE.sub(lambda found: chr(int(found[1], 16)), text)
+    return halves.encode("utf-16", "surrogatepass").decode("utf-16", "replace")

@@ -13,15 +13,14 @@ from openpyxl import Workbook
 from openpyxl.cell import WriteOnlyCell
 
 from hatefilter.errors import OutputError
-from hatefilter.formats.flat import Cell, FlatColumns, cell_text
 from hatefilter.formats.format import Written
 from hatefilter.formats.json.raw import to_json
-from hatefilter.formats.numbers import fits_a_float
 from hatefilter.formats.options import WriteOptions
 from hatefilter.formats.origin import spooling
-from hatefilter.formats.values import as_text
-from hatefilter.formats.xlsx.escapes import escaped
+from hatefilter.formats.tables.flat import Cell, FlatColumns, cell_text
+from hatefilter.formats.values import as_text, fits_a_float
 from hatefilter.formats.xlsx.reader import SheetRows
+from hatefilter.formats.xlsx.workbook import escaped
 from hatefilter.records.batch import Record, Reject
 from hatefilter.records.results import Kind, Results
 from hatefilter.records.table import Table

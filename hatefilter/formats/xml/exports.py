@@ -7,11 +7,12 @@ from xml.etree.ElementTree import Element, tostring
 
 from hatefilter.errors import InputError
 from hatefilter.formats.format import SAMPLE_BYTES, Format, Head, Reader
-from hatefilter.formats.json.nesting import Place, Unpacker
 from hatefilter.formats.json.raw import to_json
+from hatefilter.formats.json.unpacker import Unpacker
 from hatefilter.formats.xml.elements import Found, elements, local_name
 from hatefilter.records import limits, names
 from hatefilter.records.batch import Collector
+from hatefilter.records.replies import Place
 from hatefilter.streams.blocks import Blocks
 from hatefilter.streams.encoding import decode
 

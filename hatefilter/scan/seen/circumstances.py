@@ -8,8 +8,7 @@ from collections.abc import Container
 from typing import Any
 
 from hatefilter.records import names
-from hatefilter.records.known import Keys, cached_by_keys
-from hatefilter.records.platforms import About
+from hatefilter.records.platforms import About, Keys, cached_by_keys
 
 _HOLDERS = "attributes|comment|context|data|message|meta|metadata|node|snippet|source"
 _PLACES = """app article blog board category channel chat community conversation course discussion

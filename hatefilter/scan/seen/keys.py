@@ -12,9 +12,8 @@ from hatefilter.errors import UsageError
 from hatefilter.formats.fields import fields_of
 from hatefilter.formats.json.raw import may_repeat_keys, parse_fully
 from hatefilter.records.batch import Part, Record
-from hatefilter.records.paths import follow, without_brackets
+from hatefilter.records.paths import Repeating, follow, without_brackets
 from hatefilter.records.platforms import AboutFields, about
-from hatefilter.records.repeats import Repeating
 from hatefilter.scan.seen.circumstances import circumstances
 from hatefilter.scan.seen.notes import Stamper
 from hatefilter.scan.seen.store import KEY_BYTES, Store

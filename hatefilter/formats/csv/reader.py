@@ -8,16 +8,15 @@ from functools import partial
 from itertools import islice
 
 from hatefilter.errors import InputError
-from hatefilter.formats.csv.columns import RowTexts
-from hatefilter.formats.csv.likeness import Likeness
-from hatefilter.formats.csv.lines import HeldLines
-from hatefilter.formats.csv.shortcut import Shortcut
-from hatefilter.formats.looks import is_blank
+from hatefilter.formats.csv.dialect import spaces_after
+from hatefilter.formats.lines import LongLine, WholeLines
 from hatefilter.formats.options import ReadOptions
-from hatefilter.formats.whole_lines import WholeLines
-from hatefilter.records import limits
+from hatefilter.formats.tables.cells import are_numbers, is_blank, is_full_sentence, is_number
+from hatefilter.formats.tables.columns import RowTexts, Shortcut
+from hatefilter.records import limits, names
 from hatefilter.records.batch import Collector
 from hatefilter.records.table import CELLS_AT_ONCE, Table
+from hatefilter.streams.encoding import decode_each
 
 _OPEN_QUOTE = "a quote opens and never closes"
 _INNER_QUOTE = "a quote within a quoted cell is not doubled"
@@ -34,7 +33,7 @@ class RowReader:
         collector: Collector,
     ) -> None:
         self._table, self._width = table, len(table.header)
-        self._likeness = Likeness(table, not options.no_header)
+        self._shape = RowShape(table, not options.no_header)
         self._reader = partial(
             csv.reader, delimiter=table.delimiter, skipinitialspace=table.is_spaced, strict=True
         )
@@ -67,7 +66,7 @@ class RowReader:
         """Where the first row starts that needs a closer look, or more lines."""
         width, first_number = self._width, self._lines.first_number
         numbers, rows = [], []
-        is_no_header = self._likeness.header_words.isdisjoint
+        is_no_header = self._shape.header_words.isdisjoint
         reader = self._reader(self._lines.at_hand(start))
         at = start
         with suppress(csv.Error):
@@ -77,7 +76,7 @@ class RowReader:
                     break
                 if not cells[0].strip() and is_blank(cells):
                     break
-                if end > at + 1 and self._likeness.has_lines_for_a_number(cells):
+                if end > at + 1 and self._shape.has_lines_for_a_number(cells):
                     break
                 numbers.append(first_number + at)
                 rows.append(cells)
@@ -117,7 +116,7 @@ class RowReader:
         return (
             cells is not None
             and len(cells) == self._width
-            and not self._likeness.has_lines_for_a_number(cells)
+            and not self._shape.has_lines_for_a_number(cells)
         )
 
     def _swallows_rows(self, cells: list[str], further_lines: list[str]) -> bool:
@@ -127,14 +126,14 @@ class RowReader:
         is_short = len(cells) < self._width
         if is_short and further_lines[-1].count(self._table.delimiter) == self._width - 1:
             return True
-        return any(map(self._likeness.begins_a_row, further_lines))
+        return any(map(self._shape.begins_a_row, further_lines))
 
     def _settle_bad_quotes(self, at: int) -> int:
         """The row goes on while a quote is open, but takes no line that begins another."""
         taken: list[str] = []
         quotes = 0
         for line in self._lines.for_one_row(at):
-            if taken and self._likeness.begins_a_row(line):
+            if taken and self._shape.begins_a_row(line):
                 break
             taken.append(line)
             quotes += line.count('"')
@@ -154,9 +153,9 @@ class RowReader:
         number = self._lines.first_number + at
         raw = "".join(self._lines.held[at:end]).rstrip("\r\n")
         is_empty = is_blank(cells) and not (self._width == 1 and raw.startswith('"'))
-        if is_empty or self._likeness.is_the_header(cells):
+        if is_empty or self._shape.is_the_header(cells):
             return
-        if self._likeness.is_another_header(cells):
+        if self._shape.is_another_header(cells):
             raise InputError(
                 f"line {number} is the header of a second table, with other columns. "
                 "Give each table as a file of its own."
@@ -178,3 +177,109 @@ def _unescaped(lines: Iterable[str]) -> Iterator[str]:
     """Spark and MySQL put a backslash before a quote, and before a backslash."""
     for line in lines:
         yield _BACKSLASHED.sub(lambda escape: '""' if escape[1] == '"' else "\\", line)
+
+
+MOST_LINES_A_ROW = 200_000
+
+
+class HeldLines:
+    def __init__(self, blocks: WholeLines) -> None:
+        self._blocks = iter(blocks)
+        self.held: list[str] = []
+        self.first_number = 1  # that of `held[0]`
+        self.long_line: LongLine | None = None  # it follows those that are held
+
+    def renew(self) -> bool:
+        """Let go of all lines, and get the next. False at the end of the input."""
+        self.first_number += len(self.held) + bool(self.long_line)
+        self.held, self.long_line = [], None
+        return self._get_more() or bool(self.long_line)
+
+    def release(self, count: int) -> None:
+        del self.held[:count]
+        self.first_number += count
+
+    def at_hand(self, start: int) -> Iterator[str]:
+        return map(self.held.__getitem__, range(start, len(self.held)))
+
+    def for_one_row(self, start: int) -> Iterator[str]:
+        """As many as a row may have, waiting for them where need be."""
+        size = 0
+        for at in range(start, start + MOST_LINES_A_ROW):
+            if size > limits.RECORD_BYTES or (at == len(self.held) and not self._get_more()):
+                return
+            size += len(self.held[at])
+            yield self.held[at]
+
+    def _get_more(self) -> bool:
+        if self.long_line:
+            return False
+        block = next(self._blocks, None)
+        if isinstance(block, bytes):
+            self.held += decode_each(block.splitlines(keepends=True))
+            return True
+        self.long_line = block
+        return False
+
+
+_MARK = "\ufeff"  # files joined with `cat` have one before each header
+_TELLING_COLUMNS = 32
+
+
+class RowShape:
+    def __init__(self, table: Table, has_header: bool) -> None:
+        self._delimiter, self._width = table.delimiter, len(table.header)
+        self._header = _comparable(table.header)
+        fitting = [row for row in table.sample if len(row) == self._width]
+        self._is_spaced = spaces_after([table.header, *fitting])
+        self._numbers = [
+            at
+            for at in range(min(self._width, _TELLING_COLUMNS))
+            if are_numbers([row[at] for row in table.sample if at < len(row)])
+        ]
+        between = re.escape(table.delimiter)
+        self._opens_a_cell = re.compile(f'(?:[^"]*|"[^"]*"){between}"[^{between}"\r\n]').match
+        # A row without any of these is no header. In a lone column, any may be a comment.
+        words = [*filter(str.strip, table.header), *names.TEXT_NAMES]
+        self.header_words = {
+            mark + spell(word)
+            for word in (words if has_header and self._width > 1 else ())
+            for spell in (str, str.lower, str.title, str.upper)
+            for mark in ("", _MARK)
+        }
+        for row in table.sample:  # as in a column that says "post" or "comment"
+            if not self.header_words.isdisjoint(row) and not _are_names(row):
+                self.header_words.difference_update(row)
+
+    def begins_a_row(self, line: str) -> bool:
+        cells = next(csv.reader([line], delimiter=self._delimiter), [])
+        if self._width == 1 or self._opens_a_cell(line):
+            return True
+        if self._numbers:
+            found = [cells[at] for at in self._numbers if at < len(cells) and cells[at].strip()]
+            return len(cells) > 1 and bool(found) and all(map(is_number, found))
+        if line.count('"') % 2:  # it may as well close the cell above
+            return False
+        return len(cells) == self._width and (self._is_spaced or not spaces_after([cells]))
+
+    def has_lines_for_a_number(self, cells: list[str]) -> bool:
+        return any(self._delimiter in cells[at] and "\n" in cells[at] for at in self._numbers)
+
+    def is_the_header(self, cells: list[str]) -> bool:
+        return not self.header_words.isdisjoint(cells) and _comparable(cells) == self._header
+
+    def is_another_header(self, cells: list[str]) -> bool:
+        filled = list(filter(None, _comparable(cells)))
+        if self.header_words.isdisjoint(cells) or len(filled) <= 1 or not _are_names(filled):
+            return False
+        shared = len(set(filled).intersection(self._header))
+        has_words_for_numbers = any(at < len(cells) and cells[at] for at in self._numbers)
+        return has_words_for_numbers or shared > 1
+
+
+def _are_names(cells: list[str]) -> bool:
+    return not any(is_number(cell) or is_full_sentence(cell) for cell in cells)
+
+
+def _comparable(cells: list[str]) -> list[str]:
+    return [cell.strip(f' "{_MARK}').casefold() for cell in cells]

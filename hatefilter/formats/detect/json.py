@@ -4,11 +4,12 @@ import re
 
 from hatefilter.formats.format import Head
 from hatefilter.formats.json.columns import listed_rows
-from hatefilter.formats.json.nesting import Place, Unpacker
 from hatefilter.formats.json.raw import is_value, parse
+from hatefilter.formats.json.unpacker import Unpacker
 from hatefilter.formats.options import ReadOptions
 from hatefilter.records import names
 from hatefilter.records.batch import gathered
+from hatefilter.records.replies import Place
 
 _OPENS_DOCUMENT = re.compile(
     rb'\s*(?:\{\s*(?:["}]|$)|\[\s*(?:[\[\]{]|$|"[^"]*"\s*[,\]]|null|[\d.]+\s*,))'

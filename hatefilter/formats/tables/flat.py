@@ -4,10 +4,9 @@ from collections.abc import Iterator
 from typing import TypeAlias
 
 from hatefilter.errors import OutputError
-from hatefilter.formats.json.pairs import pairs
-from hatefilter.formats.json.raw import parse
+from hatefilter.formats.fields import Selection
+from hatefilter.formats.json.raw import pairs, parse
 from hatefilter.formats.options import WriteOptions
-from hatefilter.formats.selection import Selection
 from hatefilter.records import limits
 from hatefilter.records.results import Results
 from hatefilter.records.table import MOST_COLUMNS, TOO_WIDE, Table, distinct

@@ -10,12 +10,16 @@ from pathlib import PurePosixPath
 from tempfile import SpooledTemporaryFile
 
 from hatefilter.errors import InputError, NoTextFieldError
-from hatefilter.formats.foreign import NoTableError
+from hatefilter.formats.detect.foreign import NoTableError
+from hatefilter.formats.detect.other_files import (
+    Opened,
+    is_other_file,
+    may_hold_comments,
+    open_if_dump,
+)
 from hatefilter.formats.format import Head
 from hatefilter.formats.origin import ContainerError, spooling
-from hatefilter.formats.other_files import is_other_file, may_hold_comments, open_if_dump
 from hatefilter.formats.registry import DUMP_SUFFIXES, is_binary
-from hatefilter.formats.source import Source
 from hatefilter.records.batch import BATCH_BYTES, Batch, Collector, Part
 from hatefilter.streams.blocks import Blocks
 from hatefilter.streams.compression import format_suffix
@@ -35,6 +39,7 @@ _LONGEST_NAME = 1024
 
 
 def read_members(
+    open_source: Callable[..., Opened],
     members: Iterator[tuple[str, Blocks]],
     head: Head,
     collector: Collector,
@@ -50,7 +55,7 @@ def read_members(
             beside = _beside(stored_name, start_of)
             of_member = replace(head, options=options, origin=replace(origin, neighbours=beside))
             try:
-                is_dump = _Member(name, of_member, collector).read(blocks)
+                is_dump = _Member(name, of_member, collector).read(blocks, open_source)
             except ContainerError as error:
                 raise ContainerError(f"{name}: {error}") from error
             except InputError as error:
@@ -85,11 +90,11 @@ class _Member:
         self._is_named_dump = format_suffix(self._path) in DUMP_SUFFIXES and not self._labels
         self._is_proven = self._has_records = False
 
-    def read(self, blocks: Blocks) -> bool:
+    def read(self, blocks: Blocks, open_source: Callable[..., Opened]) -> bool:
         """Whether it is a dump, if only an empty one."""
         if self._is_clutter or is_other_file(self._path):
             return False
-        if not (source := self._open(blocks)) or source.is_empty:
+        if not (source := self._open(blocks, open_source)) or source.is_empty:
             return False
         self._part = Part(self._name, source.table)
         self._is_proven = source.has_parts  # which are judged one by one
@@ -97,10 +102,12 @@ class _Member:
             source.read(self._take)
         return self._is_proven or (self._is_named_dump and not self._has_records)
 
-    def _open(self, blocks: Blocks) -> Source | None:
+    def _open(self, blocks: Blocks, open_source: Callable[..., Opened]) -> Opened | None:
         options, origin = self._head.options, self._head.origin
         try:
-            return open_if_dump(self._path, lambda: Source(self._name, blocks, options, origin))
+            return open_if_dump(
+                self._path, lambda: open_source(self._name, blocks, options, origin)
+            )
         except NoTableError as error:
             header = error.lines[0].split(",") if error.lines else []
             is_a_list = self._labels and any(map(self._labels.fullmatch, header))

@@ -1,4 +1,4 @@
-"""What a table's cells look like: numbers, names, sentences."""
+"""What a table's cell holds: a number, a name or a sentence."""
 
 import re
 from collections.abc import Sequence
@@ -38,7 +38,7 @@ def has_clause(cell: str) -> bool:
     return _CLAUSE.search(cell) is not None
 
 
-def is_sentence(cell: str) -> bool:
+def is_full_sentence(cell: str) -> bool:
     words = len(list(islice(_WORD.finditer(cell), _MOST_HEADING_WORDS + 1)))
     is_said = cell.rstrip(" \"'”)").endswith((".", "!", "?")) or has_clause(cell)
     return words > _MOST_HEADING_WORDS or (words >= PROSE_WORDS and is_said)

@@ -3,12 +3,14 @@
 import re
 from collections.abc import Callable, Sequence
 from pathlib import PurePath
+from typing import Protocol, TypeVar
 
-from hatefilter.formats import looks
-from hatefilter.formats.foreign import ForeignError, NoTableError, NotADumpError
+from hatefilter.formats.detect.foreign import ForeignError, NoTableError, NotADumpError
 from hatefilter.formats.registry import DUMP_SUFFIXES
-from hatefilter.formats.source import Source
+from hatefilter.formats.tables.cells import has_clause, is_full_sentence, names_notes
+from hatefilter.records.batch import Batch
 from hatefilter.records.prose import is_prose
+from hatefilter.records.table import Table
 from hatefilter.streams.compression import format_suffix
 
 _OTHER_SUFFIXES = frozenset(
@@ -32,13 +34,30 @@ _IS_A_PROGRAMS = re.compile(
 _TALK_SHARE = 0.1
 
 
+class Opened(Protocol):
+    """An input whose format is known: a `Source`."""
+
+    format: str
+    table: Table | None
+    has_parts: bool
+    is_empty: bool
+
+    @property
+    def first_lines(self) -> list[str]: ...
+
+    def read(self, deliver: Callable[[Batch], None]) -> None: ...
+
+
+Input = TypeVar("Input", bound=Opened)
+
+
 def is_other_file(name: PurePath) -> bool:
     return format_suffix(name) in _OTHER_SUFFIXES or (
         name.stem.lower() in _OTHER_NAMES and name.suffix.lower() not in DUMP_SUFFIXES
     )
 
 
-def open_if_dump(name: PurePath, open_source: Callable[[], Source]) -> Source | None:
+def open_if_dump(name: PurePath, open_source: Callable[[], Input]) -> Input | None:
     """A file that is named like a dump, or reads like one, must be one. Others need not."""
     suffix = format_suffix(name)
     is_chat = suffix in (".txt", ".log") and bool(_CHAT_NAME.search(name.name))
@@ -67,12 +86,12 @@ def may_hold_comments(name: PurePath, lines: Sequence[str]) -> bool:
     suffix = format_suffix(name)
     if suffix in DUMP_SUFFIXES or suffix in _PLAIN_SUFFIXES:
         if len(lines) == 1:  # this may be the folder's label
-            return is_prose(lines[0]) and not looks.names_notes(name.stem)
+            return is_prose(lines[0]) and not names_notes(name.stem)
         return any(
-            is_prose(cell) if at else looks.is_sentence(cell)  # a header has phrases too
+            is_prose(cell) if at else is_full_sentence(cell)  # a header has phrases too
             for at, line in enumerate(lines)
             for cell in re.split(r"[,;|\t]", line)
         )
     # Programs and their logs have some sentences too.
-    talk = [line for line in lines if looks.has_clause(line) and not _IS_A_PROGRAMS(line)]
+    talk = [line for line in lines if has_clause(line) and not _IS_A_PROGRAMS(line)]
     return suffix != ".js" and len(talk) > _TALK_SHARE * sum(map(is_prose, lines))

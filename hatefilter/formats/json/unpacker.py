@@ -1,20 +1,97 @@
-"""Cut a JSON value into its records, in one pass over its bytes."""
+"""Take comments out of the pages and parents that hold them."""
 
 from collections.abc import Iterable
 from typing import Any
 
 import msgspec
 
+from hatefilter.formats.json.columns import listed_rows, string_record, table_rows
 from hatefilter.formats.json.cursor import Cursor
-from hatefilter.formats.json.raw import to_json
-from hatefilter.records.finder import Texts, Unfolded
-from hatefilter.records.layer import Layer
+from hatefilter.formats.json.raw import (
+    MalformedError,
+    members,
+    on_one_line,
+    parse_fully,
+    spans,
+    with_key,
+)
+from hatefilter.formats.options import ReadOptions
+from hatefilter.records.batch import Collector
+from hatefilter.records.finder import Layer, Texts, Unfolded, are_turns, own_texts
+from hatefilter.records.paths import follow, without_brackets
 from hatefilter.records.replies import Place, Splitter
 
-_KEY_FIELD = "_key"
+
+class Unpacker:
+    """Turns one JSON value into the records that it is or holds."""
+
+    def __init__(self, options: ReadOptions, collector: Collector) -> None:
+        self.fields = options.text_fields
+        self.records_path = (
+            None if options.records_path is None else without_brackets(options.records_path)
+        )
+        self.collector = collector
+        self.splitter = Splitter(self.fields)
+
+    def add(self, raw: bytes, line: int, place: Place) -> None:
+        try:
+            value = parse_fully(raw)
+        except MalformedError as error:
+            self.collector.reject(line, str(error), raw)
+        else:
+            self.add_parsed(value, raw, line, place)
+
+    def add_parsed(self, value: Any, raw: bytes, line: int, place: Place) -> None:
+        """`value` comes from `parse_fully`."""
+        if self.records_path and place is not Place.ELEMENT:
+            if paths := [path for path, _ in follow(value, self.records_path)]:
+                self._add_from(raw, spans(raw, paths), line)
+                return
+            if isinstance(value, dict):
+                self.collector.add(line, on_one_line(raw), None)
+                return
+        if place is Place.ELEMENT and isinstance(value, str):
+            self.add(string_record(raw, self.fields), line, Place.REPLY)
+            return
+        if place is not Place.REPLY and isinstance(value, list) and are_turns(value, ""):
+            self.add(b'{"messages":%b}' % raw, line, Place.REPLY)
+            return
+        rows = table_rows(value, raw) if place in (Place.DOCUMENT, Place.LINE) else None
+        if place is Place.DOCUMENT:
+            rows = rows or listed_rows(value, raw, self.fields)
+        if rows:
+            for row in rows:
+                self.add(row, line, Place.REPLY)
+            return
+        layer = Layer(value) if isinstance(value, dict) else None
+        if layer and not layer.held:
+            self.collector.add(line, on_one_line(raw), own_texts(layer, self.fields))
+            return
+        for span in cut(value, layer, raw, line, place, self.splitter):
+            if span.is_object:
+                self.collector.add(span.line, on_one_line(span.raw), span.texts)
+            else:
+                self.collector.reject(span.line, "not a JSON object", span.raw)
+
+    def _add_from(self, raw: bytes, places: list[tuple[int, int]], line: int) -> None:
+        """Add the elements of the arrays at `places`, or the single objects there."""
+        counted_to = 0
+        for start, end in places:
+            part = raw[start:end]
+            if part == b"null":
+                continue
+            inner = (
+                [(each.start, each.end) for each in members(part)]
+                if part[:1] == b"["
+                else [(0, len(part))]
+            )
+            for first, last in inner:
+                line += raw.count(b"\n", counted_to, start + first)
+                counted_to = start + first
+                self.add(part[first:last], line, Place.ELEMENT)
 
 
-class Piece(msgspec.Struct, gc=False):
+class _Span(msgspec.Struct, gc=False):
     line: int
     raw: bytes
     texts: Texts = None
@@ -23,28 +100,20 @@ class Piece(msgspec.Struct, gc=False):
 
 def cut(
     value: Any, layer: Layer | None, raw: bytes, line: int, place: Place, splitter: Splitter
-) -> list[Piece]:
+) -> list[_Span]:
     """A parent comes before its replies, and keeps an empty array or object in their place.
 
     `layer` is that of `value`, if it is an object.
     """
     found = splitter.split(layer, place) if layer else None
     if found and not found.records:
-        return [Piece(line, raw, found.texts)]
+        return [_Span(line, raw, found.texts)]
     cutter = _Cutter(raw, line, splitter)
     if layer and found:
         cutter.record(layer, found, place)
     else:
         cutter.element(value)
-    return cutter.pieces
-
-
-def with_key(raw: bytes, key: str, own_keys: Iterable[str]) -> bytes:
-    """A member of an object keyed by id, with its key as its first field."""
-    name, taken = _KEY_FIELD, set(own_keys)
-    while name in taken:
-        name = f"_{name}"
-    return b"{%s:%s%s%s" % (to_json(name), to_json(key), b"," if taken else b"", raw[1:])
+    return cutter.spans
 
 
 class _Cutter:
@@ -57,7 +126,7 @@ class _Cutter:
         self._cursor.peek()
         self._line, self._counted_to = line, 0
         self._place = Place.ELEMENT  # of the members that come next
-        self.pieces: list[Piece] = []
+        self.spans: list[_Span] = []
 
     def element(self, value: Any, layer: Layer | None = None, key: str | None = None) -> None:
         if isinstance(value, dict):
@@ -70,13 +139,13 @@ class _Cutter:
             line, start = self._line_here(), self._cursor.at
             self._cursor.skip()
             raw = self._raw[start : self._cursor.at].rstrip()
-            self.pieces.append(Piece(line, raw, is_object=False))
+            self.spans.append(_Span(line, raw, is_object=False))
 
     def record(self, layer: Layer, found: Unfolded, place: Place, key: str | None = None) -> None:
-        piece, edges = Piece(self._line_here(), b"", found.texts), [self._cursor.at]
+        span, edges = _Span(self._line_here(), b"", found.texts), [self._cursor.at]
         outer_place = self._place
         if self._splitter.is_record(layer, found, place):
-            self.pieces.append(piece)
+            self.spans.append(span)
             self._place = Place.REPLY
         leaving = {id(held.members): members for held, members in found.records}
         around: set[int] = set()
@@ -86,9 +155,9 @@ class _Cutter:
         self._place = outer_place
         edges.append(self._cursor.at)
         kept = zip(edges[::2], edges[1::2], strict=True)
-        piece.raw = b"".join([self._raw[start:end] for start, end in kept])
+        span.raw = b"".join([self._raw[start:end] for start, end in kept])
         if key is not None:
-            piece.raw = with_key(piece.raw, key, layer.value)
+            span.raw = with_key(span.raw, key, layer.value)
 
     def _pass(
         self, value: Any, leaving: dict[int, list[Layer]], around: set[int], edges: list[int]

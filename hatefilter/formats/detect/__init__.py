@@ -1,0 +1,1 @@
+"""Tell formats apart, and comment dumps from other files."""

@@ -1,0 +1,287 @@
+"""Find all that the author of a table's row wrote, by the rules for an object's fields."""
+
+import codecs
+import json
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from functools import cached_property
+from operator import itemgetter
+from typing import NamedTuple
+
+from hatefilter.errors import NoTextFieldError
+from hatefilter.formats.tables.cells import is_full_sentence
+from hatefilter.records import names
+from hatefilter.records.finder import Texts, find_texts
+from hatefilter.records.paths import listing, matching_key, object_of
+from hatefilter.records.platforms import Keys
+from hatefilter.records.prose import (
+    is_code,
+    is_count,
+    is_free_text,
+    is_json,
+    is_prose,
+    may_hold_prose,
+    prose_among,
+    sentences_in,
+)
+from hatefilter.records.shapes import OUTERMOST, TESTS, Field, Scope, ScoreWhen, is_label
+from hatefilter.records.table import Table
+from hatefilter.records.text import text_of, texts_of
+from hatefilter.records.threads import marks_among, opens
+from hatefilter.streams.encoding import decode
+
+RowTexts = Callable[[list[str]], Texts]
+Spellings = Callable[[str], Iterable[str]]
+_DEEPEST_HEADER = 20
+
+
+class Columns(NamedTuple):
+    readings: dict[int, ScoreWhen]  # for all that may count in some row
+    labels: list[int]  # only a sentence counts there, and only beside other text
+    posts: list[int]  # these count in a row whose `comments` are blank
+    comments: list[int]
+
+
+def row_finder(table: Table, spellings: Spellings) -> RowTexts | None:
+    """A function from a row's cells to its texts. None if no column looks like one of text.
+
+    `spellings` gives what a cell may stand for, where its format has escapes.
+    """
+    readings, labels, posts, comments = columns_of(table)
+    read = {at: reading for at, reading in readings.items() if at not in posts}
+    columns = [
+        (table.keys[at], at, None if reading is ScoreWhen.ALWAYS else TESTS[reading])
+        for at, reading in read.items()
+        if reading is not ScoreWhen.IF_PROSE
+    ]
+    others = [at for at, reading in read.items() if reading is ScoreWhen.IF_PROSE]
+    if not columns:
+        return None
+    other_cells = itemgetter(*others, others[0]) if others else None  # a tuple, even of one
+    may_open = marks_among(tuple(table.keys)).may_open
+
+    def texts_of(cells: list[str]) -> Texts:
+        texts = []
+        for key, at, takes in columns:
+            if (text := text_of(cells[at])) and (not takes or takes(text)):
+                for spelling in spellings(text):
+                    texts.append((key, spelling))
+        if posts and (
+            not any(cells[at].strip() for at in comments)
+            or (may_open and opens(dict(zip(table.keys, cells, strict=False))))
+        ):
+            for at in posts:
+                if TESTS[readings[at]](cells[at]):
+                    texts += _texts_in(table.keys[at], cells[at], spellings)
+        if other_cells and may_hold_prose("\0".join(other_cells(cells))):
+            for at in others:
+                if at not in labels and is_prose(cells[at]):
+                    texts += _texts_in(table.keys[at], cells[at], spellings)
+            for at in labels if texts else ():
+                said = filter(None, map(text_of, sentences_in(_value_in(cells[at]))))
+                texts += ((table.keys[at], text) for text in said)
+        return texts
+
+    return texts_of
+
+
+def columns_of(table: Table) -> Columns:
+    """The first rows say what a name does not."""
+    paths = {at: _path(name) for at, name in enumerate(table.header)}
+    cells = {
+        at: [row[at] for row in table.sample if at < len(row) and row[at].strip()] for at in paths
+    }
+    named = dict(sorted(_fields(paths, OUTERMOST), key=itemgetter(0)))
+    comments = [
+        at
+        for at, field in named.items()
+        if field.is_comment
+        and not (field.name in names.TALLIES and cells[at] and all(map(is_count, cells[at])))
+    ]
+    of_post = dict(sorted(_fields(paths, OUTERMOST, is_post=True), key=itemgetter(0)))
+    if not comments:
+        named = of_post
+    fields = {at: field for at, field in named.items() if not field.is_label}
+    labels = [at for at in named if at not in fields]
+    posts = [at for at, field in of_post.items() if at not in named and not field.is_label]
+    free = {at for at in fields if is_free_text(cells[at])}
+    # `Comment` is as often an id or a count as a text.
+    sure = {
+        at
+        for at, field in fields.items()
+        if field.reading is ScoreWhen.ALWAYS
+        and not (free - {at} and cells[at] and all(map(is_code, cells[at])))
+    }
+
+    def reading_of(at: int, field: Field) -> ScoreWhen:
+        if at in sure or (at in free and not sure):
+            return ScoreWhen.ALWAYS
+        if at in free or field.reading is ScoreWhen.ALWAYS:
+            return ScoreWhen.UNLESS_CODE
+        is_vague = field.is_named and field.name not in names.WORDED
+        return ScoreWhen.IF_PROSE if is_vague and free else field.reading
+
+    readings = {at: reading_of(at, field) for at, field in fields.items()}
+    readings |= dict.fromkeys(labels, ScoreWhen.IF_PROSE)
+    for at in posts:
+        is_worded = of_post[at].is_worded and is_free_text(cells[at])
+        readings[at] = ScoreWhen.UNLESS_CODE if is_worded else ScoreWhen.IF_PROSE
+    return Columns(readings, labels, posts, comments)
+
+
+def _path(name: str) -> Keys:
+    """A dotted header is read as the path that it was flattened from."""
+    name = name.strip(". ")
+    return (name,) if " " in name else tuple(name.split(".", _DEEPEST_HEADER))
+
+
+def _fields(
+    paths: dict[int, Keys], scope: Scope, is_post: bool = False
+) -> Iterator[tuple[int, Field]]:
+    by_first: dict[str, dict[int, Keys]] = defaultdict(dict)
+    for at, path in paths.items():
+        by_first[path[0]][at] = path[1:]
+    shape = (scope.post_shape if is_post else scope.shape)(tuple(by_first))
+    for field, rests in zip(shape.fields, by_first.values(), strict=True):
+        is_read = field.reading is not ScoreWhen.NEVER
+        if is_read or field.is_label:
+            yield from ((at, field) for at, rest in rests.items() if not rest)
+        if is_read and (deeper := {at: rest for at, rest in rests.items() if rest}):
+            yield from _fields(deeper, field.inner, is_post)
+
+
+def _value_in(cell: str) -> object:
+    """Arrays and objects are flattened to cells of JSON."""
+    if is_json(cell):
+        with suppress(ValueError, RecursionError):
+            return json.loads(cell, object_pairs_hook=object_of)
+    return cell
+
+
+def _texts_in(key: str, cell: str, spellings: Spellings) -> list[tuple[str, str]]:
+    if (value := _value_in(cell)) is not cell:
+        with suppress(RecursionError):
+            return find_texts({key: value}) or []
+    return [(key, spelling) for spelling in spellings(cell)] if text_of(cell) else []
+
+
+def text_finder(table: Table, fields: tuple[str, ...]) -> RowTexts:
+    """A function from a row's cells to its texts."""
+    if fields:
+        return _reading(table, [column_named(table, field) for field in fields])
+    if found := row_finder(table, readings):
+        _refuse_shifted(table, found)
+        return found
+    if not table.sample:
+        return _reading(table, list(range(len(table.header))))
+    raise NoTextFieldError(
+        "cannot tell which column holds the text. Give --text-field one of: "
+        f"{_columns(table)}; for plain text use --from lines."
+    )
+
+
+def prose_finder(table: Table) -> RowTexts:
+    """For a table without a column of text."""
+    return lambda cells: [each for each in zip(table.keys, cells, strict=True) if is_prose(each[1])]
+
+
+def _refuse_shifted(table: Table, texts_of: RowTexts) -> None:
+    """A name too many in the header may move the comments under one that is left out."""
+    width = len(table.header)
+    if any(len(row) >= width for row in table.sample):
+        return
+    padded = (row + [""] * (width - len(row)) for row in table.sample)
+    found = (pair for row in padded for pair in texts_of(row) or ())
+    is_any_scored = any(is_prose(text) and not is_label(key) for key, text in found)
+    if not is_any_scored and any(is_full_sentence(cell) for row in table.sample for cell in row):
+        raise NoTextFieldError(
+            f"the rows have fewer cells than the header's {width}, and their sentences are under "
+            f"no text column. Mend the header, or give --text-field one of: {_columns(table)}."
+        )
+
+
+def _reading(table: Table, columns: list[int]) -> RowTexts:
+    named = [(table.keys[at], at) for at in columns]
+    return lambda cells: [
+        (key, reading)
+        for key, at in named
+        if (text := text_of(cells[at]))
+        for reading in readings(text)
+    ]
+
+
+def column_named(table: Table, field: str) -> int:
+    key = matching_key(dict.fromkeys(table.keys), field)
+    if key is None:
+        raise NoTextFieldError(
+            f"no column {field!r}. Give --text-field one of: {_columns(table, field)}."
+        )
+    return table.keys.index(key)
+
+
+def _columns(table: Table, *asked_for: str) -> str:
+    return listing(table.keys, asked_for) or "the names in its header"
+
+
+FEWEST_ROWS = 100  # fewer do not repay a pass over each column
+
+
+class Shortcut:
+    """A row with escapes, or with prose in another column, is left to the full rules."""
+
+    def __init__(self, table: Table, fields: tuple[str, ...], full_rules: RowTexts) -> None:
+        self._table, self._fields, self._full_rules = table, fields, full_rules
+
+    def texts_in(self, rows: list[list[str]]) -> list[Texts]:
+        if len(rows) < FEWEST_ROWS or not self._columns:
+            return list(map(self._full_rules, rows))
+        text_column, *others = self._columns
+        key, texts = self._table.keys[text_column], texts_of(map(itemgetter(text_column), rows))
+        found: list[Texts] = [[(key, text)] if text else [] for text in texts]
+        unusual = set(escaped_among(texts))
+        for column in others:
+            cells = list(map(itemgetter(column), rows))
+            if prose := prose_among(cells):
+                unusual.update(at for at, cell in enumerate(cells) if cell in prose)
+        for at in unusual:
+            found[at] = self._full_rules(rows[at])
+        return found
+
+    @cached_property
+    def _columns(self) -> list[int]:
+        """That of the text, then those where only prose counts. Empty for any other table."""
+        if self._fields:
+            return [column_named(self._table, self._fields[0])] * (len(self._fields) == 1)
+        readings = columns_of(self._table).readings
+        texts = [at for at, reading in readings.items() if reading is not ScoreWhen.IF_PROSE]
+        if len(texts) != 1 or readings.pop(texts[0]) is not ScoreWhen.ALWAYS:
+            return []
+        return [*texts, *readings]
+
+
+_BYTES_LITERAL = re.compile(r"b(['\"])(.*)\1", re.DOTALL)
+_ESCAPE = re.compile(rb"\\(?:x[0-9a-fA-F]{2}|[nrt\\'\"])")
+_LAYOUT = re.compile(r"\\[nrt]")
+
+
+def readings(text: str) -> list[str]:
+    """What to score for it. A backslash may well be meant, so it cannot hide a letter."""
+    if "\\" not in text and text[:1] != "b":
+        return [text]
+    if literal := _BYTES_LITERAL.fullmatch(text):  # as Python prints bytes
+        return [decode(_unescaped(literal[2]))]
+    return [text, decode(_unescaped(text))] if _LAYOUT.search(text) else [text]
+
+
+def escaped_among(texts: list[str | None]) -> list[int]:
+    """The places of all whose readings may be more than the text itself."""
+    return [at for at, text in enumerate(texts) if text and ("\\" in text or text[0] == "b")]
+
+
+def _unescaped(text: str) -> bytes:
+    return _ESCAPE.sub(
+        lambda escape: codecs.decode(escape[0], "unicode_escape").encode("latin-1"),
+        text.encode("utf-8", "replace"),
+    )
