@@ -118,5 +118,20 @@ def growth(
     print_growth(Files(data, work), comments, rounds, only)
 
 
+@app.command()
+def audit(
+    data: Data = DATA,
+    model: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="A model bundle. Default: the bundled one.")
+    ] = None,
+    draws: Annotated[int, typer.Option(min=1)] = 500,
+    size: Annotated[int, typer.Option(min=1, help="Records in each draw.")] = 600,
+) -> None:
+    """How often an audit's interval holds the true share of hate, and how wide it is."""
+    from benchmarks.audit import print_audit_coverage
+
+    print_audit_coverage(data, model, draws, size)
+
+
 if __name__ == "__main__":  # Dask's worker processes import this module
     run_app(app, "python -m benchmarks")

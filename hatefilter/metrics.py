@@ -2,9 +2,10 @@
 
 import math
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 Z_95 = 1.959964
 
@@ -13,31 +14,39 @@ def _ratio(part: float, whole: float) -> float:
     return part / whole if whole else 0.0
 
 
+def _or_ones(weights: ArrayLike | None, count: int) -> NDArray[Any]:
+    return np.ones(count, np.int64) if weights is None else np.asarray(weights, float)
+
+
 @dataclass(frozen=True)
 class Confusion:
     """A ratio with nothing below the line counts as 0, as in scikit-learn."""
 
-    true_positives: int
-    false_positives: int
-    false_negatives: int
-    true_negatives: int
+    true_positives: float
+    false_positives: float
+    false_negatives: float
+    true_negatives: float
 
     @classmethod
-    def of(cls, labels: ArrayLike, flags: ArrayLike) -> "Confusion":
+    def of(
+        cls, labels: ArrayLike, flags: ArrayLike, weights: ArrayLike | None = None
+    ) -> "Confusion":
+        """Without weights, the cells are integers."""
         hateful, flagged = np.asarray(labels, bool), np.asarray(flags, bool)
         cells = (hateful & flagged, ~hateful & flagged, hateful & ~flagged, ~hateful & ~flagged)
-        return cls(*(int(cell.sum()) for cell in cells))
+        each = _or_ones(weights, len(hateful))
+        return cls(*(each[cell].sum().item() for cell in cells))
 
     @property
-    def positives(self) -> int:
+    def positives(self) -> float:
         return self.true_positives + self.false_negatives
 
     @property
-    def negatives(self) -> int:
+    def negatives(self) -> float:
         return self.true_negatives + self.false_positives
 
     @property
-    def flagged(self) -> int:
+    def flagged(self) -> float:
         return self.true_positives + self.false_positives
 
     @property
@@ -85,24 +94,33 @@ def balance(labels: ArrayLike) -> float:
     return _ratio(float(-(shares * np.log(shares)).sum()), math.log(len(counts)))
 
 
-def auc(labels: ArrayLike, scores: ArrayLike) -> float:
+def auc(labels: ArrayLike, scores: ArrayLike, weights: ArrayLike | None = None) -> float:
     """The chance that a hateful text outscores a harmless one; NaN without both kinds."""
     hateful, values = np.asarray(labels, bool), np.asarray(scores)
     if hateful.all() or not hateful.any():
         return math.nan
-    harmless = np.sort(values[~hateful])
-    below, up_to = (np.searchsorted(harmless, values[hateful], side) for side in ("left", "right"))
-    return float((below + up_to).mean() / 2 / len(harmless))
+    each = _or_ones(weights, len(values))
+    order = np.argsort(values[~hateful])
+    harmless, passed = values[~hateful][order], np.append(0, np.cumsum(each[~hateful][order]))
+    below, up_to = (
+        passed[np.searchsorted(harmless, values[hateful], side)] for side in ("left", "right")
+    )
+    return float(np.average(below + up_to, weights=each[hateful]) / 2 / passed[-1])
 
 
-def threshold_for_false_positives(harmless_scores: ArrayLike, rate: float) -> float:
+def threshold_for_false_positives(
+    harmless_scores: ArrayLike, rate: float, weights: ArrayLike | None = None
+) -> float:
     """The lowest four-decimal threshold that flags at most `rate` of these printed scores."""
-    falling = np.sort(np.asarray(harmless_scores, float))[::-1]
-    allowed = math.floor(rate * len(falling) + 1e-9)
-    return round(round(float(falling[allowed]), 4) + 0.0001, 4) if allowed < len(falling) else 0.0
+    scores = np.asarray(harmless_scores, float)
+    order, each = np.argsort(-scores), _or_ones(weights, len(scores))
+    allowed = np.searchsorted(np.cumsum(each[order]), rate * each.sum() * (1 + 1e-12), "right")
+    if allowed == len(scores):
+        return 0.0
+    return round(round(float(scores[order[allowed]]), 4) + 0.0001, 4)
 
 
-def wilson_interval(hits: int, total: int) -> tuple[float, float]:
+def wilson_interval(hits: float, total: float) -> tuple[float, float]:
     """A 95% interval for a share, sound also for small counts and at 0 or 1."""
     if not total:
         return 0.0, 1.0
@@ -112,7 +130,7 @@ def wilson_interval(hits: int, total: int) -> tuple[float, float]:
     return max(0.0, (centre - spread) / scale), min(1.0, (centre + spread) / scale)
 
 
-def auc_interval(area: float, positives: int, negatives: int) -> tuple[float, float]:
+def auc_interval(area: float, positives: float, negatives: float) -> tuple[float, float]:
     """A 95% interval, from the standard error of Hanley and McNeil."""
     variance = (
         area * (1 - area)

@@ -94,6 +94,8 @@ def calibrate(
         print_json(
             {
                 **asdict(found),
+                "basis": sample.basis,
+                "set_aside": sample.set_aside,
                 "model": config.model_id,
                 "harm": harm,
                 "recheck": asked.recheck,
@@ -102,16 +104,23 @@ def calibrate(
         )
     else:
         advice = _advice(found.threshold, scoring, harm, context.params["rules"])
+        lines = [f"threshold {found.threshold:.4f}"]
+        if found.recall_interval and found.false_positive_rate_interval:
+            of = "from" if sample.survey else "of"
+            lines += [
+                f"recall {_with_interval(found.recall, found.recall_interval)} {of} "
+                f"{found.hateful:,} "
+                + (f"comments labelled {harm}" if harm else "hateful comments"),
+                "false positives "
+                f"{_with_interval(found.false_positive_rate, found.false_positive_rate_interval)} "
+                f"{of} {found.harmless:,} harmless ones",
+            ]
         print_lines(
-            f"threshold {found.threshold:.4f}",
-            f"recall {_with_interval(found.recall, found.recall_interval)} of {found.hateful:,} "
-            + (f"comments labelled {harm}" if harm else "hateful comments"),
-            "false positives "
-            f"{_with_interval(found.false_positive_rate, found.false_positive_rate_interval)} of "
-            f"{found.harmless:,} harmless ones",
+            *lines,
             f"precision {found.precision:.1%}, at this sample's share of {harm or 'hate'}",
             *["This lies within the gate's range, so scans will skip the gate and be slower."]
             * found.exact,
+            *sample.basis_in_words,
             "",
             f"Use it with: hatefilter scan {advice}",
         )
@@ -132,5 +141,5 @@ def _advice(threshold: float, scoring: ScoringOptions, harm: str | None, rules: 
     )
 
 
-def _with_interval(value: float, interval: tuple[float, float]) -> str:
+def _with_interval(value: float | None, interval: tuple[float, float]) -> str:
     return f"{value:.1%} (95% interval {interval[0]:.1%} to {interval[1]:.1%})"

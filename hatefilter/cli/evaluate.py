@@ -84,6 +84,9 @@ def evaluate(
         "flag_on": {} if harm else scoring.harm_thresholds,
         "rules": [rule.name for rule in asked.rules],
         "left_out": sample.left_out,
+        "basis": sample.basis,
+        "set_aside": sample.set_aside,
+        "repeated": sample.repeated,
         "modes": {
             name: figures(sample if each == chosen else sample.at_any_threshold(), each)
             for name, each in modes.items()
@@ -93,15 +96,17 @@ def evaluate(
     if as_json:
         print_json(result)
     else:
-        print_lines(*_in_words(result, by))
+        print_lines(*_in_words(result, by, sample.basis_in_words))
     raise typer.Exit(reader.rejects.conclude())
 
 
-def _in_words(result: dict[str, Any], by: str | None) -> list[str]:
-    cells = {name: f"{count:,}" for name, count in result["confusion"].items()}
+def _in_words(result: dict[str, Any], by: str | None, notes: list[str]) -> list[str]:
+    counts = result["weighted_confusion"] or result["confusion"]
+    cells = {name: f"{count:,.0f}" for name, count in counts.items()}
+    known = "estimated" if result["weighted_confusion"] else "labelled"
     matrix = [
-        [f"labelled {result['harm'] or HATE}", cells["true_positives"], cells["false_negatives"]],
-        ["labelled harmless", cells["false_positives"], cells["true_negatives"]],
+        [f"{known} {result['harm'] or HATE}", cells["true_positives"], cells["false_negatives"]],
+        [f"{known} harmless", cells["false_positives"], cells["true_negatives"]],
     ]
     metrics = [
         [name, f"{result[name]:.3f}", f"{low:.3f} to {high:.3f}"]
@@ -121,6 +126,7 @@ def _in_words(result: dict[str, Any], by: str | None) -> list[str]:
             if result["left_out"]
             else ""
         ),
+        *notes,
         "",
         *table_lines(["", "flagged", "not flagged"], matrix),
         "",
@@ -148,7 +154,10 @@ def _comparison(title: str, rows: Mapping[str, dict[str, Any]], first: str) -> l
             "recall": counts["true_positives"] + counts["false_negatives"],
             "specificity": counts["true_negatives"] + counts["false_positives"],
         }
-        return [f"{row[name]:.3f}" if whole else "-" for name, whole in wholes.items()]
+        return [
+            f"{row[name]:.3f}" if whole and row[name] is not None else "-"
+            for name, whole in wholes.items()
+        ]
 
     header = [title, first, "accuracy", "precision", "recall", "specificity"]
     return table_lines(

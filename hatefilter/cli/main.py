@@ -9,7 +9,7 @@ from typing import Annotated, NoReturn
 import typer
 
 from hatefilter import __version__
-from hatefilter.cli import calibrate, check, evaluate, info, report, scan, serve
+from hatefilter.cli import calibrate, check, evaluate, info, report, sample, scan, serve
 from hatefilter.cli.tuning import tune_process
 from hatefilter.errors import ExitCode, Terminated, describe
 from hatefilter.terminal import warn
@@ -26,6 +26,7 @@ app.command()(check.check)
 app.command("eval")(evaluate.evaluate)
 app.command()(calibrate.calibrate)
 app.command()(report.report)
+app.command()(sample.sample)
 app.command()(serve.serve)
 app.command()(info.info)
 

@@ -6,8 +6,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from hatefilter.errors import HatefilterError, UsageError
-from hatefilter.metrics import Confusion, threshold_for_false_positives, wilson_interval
+from hatefilter.metrics import Confusion, threshold_for_false_positives
+from hatefilter.review.evaluation import share_intervals
 from hatefilter.review.sample import Sample
+from hatefilter.review.selection import FLAGS
 from hatefilter.scoring.bundle import Config
 from hatefilter.verdicts.points import SCALE
 
@@ -25,10 +27,11 @@ class Goal:
 @dataclass(frozen=True)
 class Calibration:
     threshold: float
-    recall: float
-    recall_interval: tuple[float, float]
-    false_positive_rate: float
-    false_positive_rate_interval: tuple[float, float]
+    # These four are None from flags alone.
+    recall: float | None
+    recall_interval: tuple[float, float] | None
+    false_positive_rate: float | None
+    false_positive_rate_interval: tuple[float, float] | None
     precision: float
     hateful: int
     harmless: int
@@ -41,6 +44,11 @@ def choose_threshold(sample: Sample, goal: Goal, config: Config) -> Calibration:
 
     At or under the gate's ceiling those are the BiLSTM's own; above it, the gated ones.
     """
+    if sample.basis == FLAGS and goal.max_false_positives is not None:
+        raise UsageError(
+            "these labels are on flags alone, so they cannot tell the share of harmless comments "
+            "that is flagged. Label an audit from `hatefilter sample`, or give --min-precision."
+        )
     exact = replace(sample, steps=sample.exact_steps)
     threshold = _lowest_threshold(exact, goal, 0.0)
     if not config.needs_exact(threshold):
@@ -61,43 +69,52 @@ def _lowest_threshold(sample: Sample, goal: Goal, floor: float) -> float:
         raise UsageError(
             "the sample has no harmless rows, so false alarms cannot be measured. Label some."
         )
-    harmless, hateful = (
-        np.sort(sample.scores[~sample.labels]),
-        np.sort(sample.scores[sample.labels]),
-    )
+    scores, labels = sample.scores, sample.labels
+    weights = sample.survey.weights if sample.survey else np.ones(len(labels))
     threshold = floor
-    if goal.max_false_positives is not None:
-        threshold = max(floor, threshold_for_false_positives(harmless, goal.max_false_positives))
+    if (rate := goal.max_false_positives) is not None:
+        lowest = threshold_for_false_positives(scores[~labels], rate, weights[~labels])
+        threshold = max(floor, lowest)
     if goal.min_precision is not None:
         # Precision does not always rise with the threshold, so every candidate is tried.
-        candidates = np.unique(hateful[hateful >= threshold])
-        hits, alarms = (
-            len(scores) - np.searchsorted(scores, candidates) for scores in (hateful, harmless)
-        )
-        meeting = candidates[hits / (hits + alarms) >= goal.min_precision]
+        candidates = np.unique(scores[labels & (scores >= threshold)])
+        order = np.argsort(-scores)
+        last = np.searchsorted(-scores[order], -candidates, "right") - 1
+        hits, flagged = (np.cumsum(each[order])[last] for each in (weights * labels, weights))
+        meeting = candidates[hits / flagged >= goal.min_precision]
         threshold = float(meeting[0]) if len(meeting) else math.inf
     return threshold
 
 
 def _describe(sample: Sample, goal: Goal, threshold: float, exact: bool) -> Calibration:
-    counts = Confusion.of(sample.labels, sample.flags_at(threshold))
+    flags = sample.flags_at(threshold)
+    counts, weighted = (Confusion.of(sample.labels, flags, each) for each in (None, sample.weights))
+    intervals = share_intervals(sample, threshold)
+    is_known, cleared = sample.basis != FLAGS, intervals.get("specificity")
     return Calibration(
         threshold,
-        counts.recall,
-        wilson_interval(counts.true_positives, counts.positives),
-        counts.false_positives / counts.negatives,
-        wilson_interval(counts.false_positives, counts.negatives),
-        counts.precision,
-        counts.positives,
-        counts.negatives,
+        weighted.recall if is_known else None,
+        intervals.get("recall"),
+        weighted.false_positives / weighted.negatives if is_known else None,
+        (1 - cleared[1], 1 - cleared[0]) if cleared else None,
+        weighted.precision,
+        int(counts.positives),
+        int(counts.negatives),
         exact,
-        _warnings(counts, goal, sample.harm or "hateful"),
+        _warnings(counts, goal, sample),
     )
 
 
-def _warnings(counts: Confusion, goal: Goal, kind: str) -> list[str]:
-    needs = [(f"{kind} rows", "the recall", counts.positives, TELLING_POSITIVES)]
-    if goal.max_false_positives is not None:
+def _warnings(counts: Confusion, goal: Goal, sample: Sample) -> list[str]:
+    needs = []
+    if sample.basis != FLAGS:
+        kind = sample.harm or "hateful"
+        needs.append((f"{kind} rows", "the recall", counts.positives, TELLING_POSITIVES))
+    if goal.max_false_positives is not None and sample.survey:
+        # High scores are drawn more often, so an audit needs fewer rows for as many errors.
+        figure = "the false-positive rate"
+        needs.append(("false alarms", figure, counts.false_positives, TELLING_ERRORS))
+    elif goal.max_false_positives is not None:
         wanted = TELLING_ERRORS / max(goal.max_false_positives, 0.001)
         needs.append(("harmless rows", "the false-positive rate", counts.negatives, round(wanted)))
     if goal.min_precision is not None:

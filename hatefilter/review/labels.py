@@ -5,10 +5,14 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
+from msgspec.structs import replace
+
 from hatefilter.errors import UsageError
 from hatefilter.formats.fields import fields_of
 from hatefilter.records.batch import Record
-from hatefilter.review.reading import MISSING, Holder, group_of, value_at
+from hatefilter.records.platforms import AboutFields
+from hatefilter.review.audit.draws import Draw
+from hatefilter.review.reading import MISSING, Holder, about_record, group_of, plain_text, value_at
 from hatefilter.review.scanned import is_rule
 from hatefilter.scoring.outputs import HARMS, HATE
 from hatefilter.verdicts.fields import FLAG, REASON, SOURCE
@@ -25,6 +29,11 @@ class Labelled:
     record: Record
     label: bool
     group: str
+    draw: Draw | None  # set on the record of an audit
+    key: object  # the same in every download that holds this mark; None for any other label
+    is_from_queue: bool  # marked on the page of flags, and so chosen for its score
+    was_flagged: bool
+    is_withdrawn: bool  # a download says so of a mark that an earlier one held
 
 
 def label_field_for(reason: str | None) -> str:
@@ -55,6 +64,9 @@ class LabelReader:
 
     def labelled(self, source: Holder, records: list[Record]) -> list[Labelled]:
         """Those of the records that have both a label and text."""
+        return [row for row in self.with_withdrawn(source, records) if not row.is_withdrawn]
+
+    def with_withdrawn(self, source: Holder, records: list[Record]) -> list[Labelled]:
         found = []
         for record in records:
             fields = fields_of(source.table, record)
@@ -68,9 +80,26 @@ class LabelReader:
             label = label_of(value, field, f"{source.name}: line {record.line}", self._positive)
             group = value_at(fields, self._by) if self._by else MISSING
             self._has_group |= group is not MISSING
-            if label is not None and record.texts:
-                self._has_positive |= label
-                found.append(Labelled(record, label, group_of(group)))
+            is_downloaded = is_from_the_page(fields)
+            if not record.texts or (label is None and not (is_downloaded and value is None)):
+                continue
+            if is_downloaded:  # its --by fields may hold others' words, such as a thread's title
+                own = [each for each in record.texts if each[0] == "text"]
+                record = replace(record, texts=own or record.texts)
+            self._has_positive |= bool(label)
+            draw, flag = Draw.of(record, fields, source.name), _plain(fields.get(FLAG.name))
+            found.append(
+                Labelled(
+                    record,
+                    bool(label),
+                    group_of(group),
+                    draw,
+                    _key(fields, draw),
+                    is_from_queue=is_downloaded and not draw,
+                    was_flagged=_WORDS.get(flag, flag == "1"),
+                    is_withdrawn=label is None,
+                )
+            )
         return found
 
     def check_found(self, where: str, count: int) -> None:
@@ -100,6 +129,16 @@ class LabelReader:
                 f"{where}: no label in {self._field!r} equals the --positive value. "
                 "Check its spelling."
             )
+
+
+def _key(fields: dict[str, Any], draw: Draw | None) -> object:
+    if draw and draw.sample_size:
+        return str(draw)
+    if not is_from_the_page(fields):
+        return None
+    id_, author, time, _ = about_record(fields, AboutFields("id", "author", "time"))
+    place = None if id_ or (author and time) else str(fields[SOURCE.name])
+    return plain_text(str(fields.get("text", ""))), id_, author, time, place
 
 
 def label_of(value: object, field: str, where: str, positive: Sequence[str] = ()) -> bool | None:

@@ -1,7 +1,9 @@
 """Go through inputs for their fields, as `scan` would read them."""
 
+import os
 import re
 from collections.abc import Callable, Iterator, Sequence
+from itertools import groupby
 from typing import Any, TypeVar
 
 from hatefilter.errors import InputError, NoTextFieldError, UsageError
@@ -12,7 +14,7 @@ from hatefilter.records.batch import Batch, Part, Record
 from hatefilter.records.names import Standing, standing
 from hatefilter.records.paths import follow
 from hatefilter.records.platforms import About, AboutFields, about
-from hatefilter.scan.inputs import list_inputs
+from hatefilter.scan.inputs import Input, list_inputs
 from hatefilter.scan.observer import RejectNamer
 from hatefilter.scan.slices import through_batches
 from hatefilter.scan.summary import InputReport
@@ -26,7 +28,7 @@ _FORMULA_GUARD = re.compile(r"^'(?=[=+\-@\t\r])", re.MULTILINE)
 
 class Reader:
     def __init__(self, names: Sequence[str], options: ReadOptions) -> None:
-        self._inputs = list_inputs(names)
+        self._inputs = _in_order_of_saving(list_inputs(names))
         self._options = options
         self.rejects = RejectNamer()
         self.description = ", ".join(names)
@@ -65,6 +67,17 @@ class Reader:
         report.check_usable(search, self._options.text_fields)
 
 
+def _in_order_of_saving(inputs: list[Input]) -> list[Input]:
+    """A browser saves `labels.jsonl` and then `labels (1).jsonl`, which sorts before it."""
+
+    def by_stem(item: Input) -> list[str]:
+        stem = os.path.splitext(item.relative.name)[0]
+        return [part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", stem)]
+
+    runs = groupby(inputs, lambda item: item.from_folder and os.path.dirname(item.path))
+    return [item for folder, run in runs for item in (sorted(run, key=by_stem) if folder else run)]
+
+
 def value_at(fields: dict[str, Any], name: str) -> Any:
     """By column or dotted path; MISSING where the record has no such field."""
     return (
@@ -82,6 +95,11 @@ def group_of(value: object) -> str:
 def unguarded(text: str) -> str:
     """Without the ' that a scan puts before a CSV cell that looks like a formula."""
     return _FORMULA_GUARD.sub("", text) if text.startswith("'") or "\n'" in text else text
+
+
+def plain_text(text: str) -> str:
+    """A spreadsheet may change line ends and trim cells."""
+    return " ".join(unguarded(text).split())
 
 
 def about_record(fields: dict[str, Any], chosen: AboutFields) -> About:

@@ -52,11 +52,26 @@ def test_the_version_is_printed():
     assert hatefilter("--version").out.decode() == f"hatefilter {__version__}\n"
 
 
+def withdraw_all_but_the_precision(result):
+    """0.1.0 claimed these from marks on flags, which cannot tell them."""
+    rates = ("recall", "false_positive_rate")
+    untold = ("accuracy", "specificity", "f1", "macro_f1", "auc", *rates)
+    for figures in (result, *result.get("modes", {}).values()):
+        for name in figures.keys() & {*untold, *(f"{rate}_interval" for rate in rates)}:
+            figures[name] = None
+    for name in untold:
+        result.get("intervals", {}).pop(name, None)
+    if "warnings" in result:
+        result["warnings"] = [each for each in result["warnings"] if "the recall" not in each]
+
+
 @pytest.mark.parametrize("name", RUNS)
 def test_exit_code_output_and_files_are_as_they_were(name):
     old = load(STORED / "answers.json")[name]
     new = answer(name, expect=old["exit_code"])
-    if name.startswith("eval"):
+    if name.endswith("downloaded_labels"):
+        withdraw_all_but_the_precision(old["stdout"][0])
+    elif name.startswith("eval"):
         for metric in BOOTSTRAPPED:
             del old["stdout"][0]["intervals"][metric]
             low, high = new["stdout"][0]["intervals"][metric]

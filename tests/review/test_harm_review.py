@@ -48,9 +48,9 @@ def test_the_pages_marks_count_only_for_what_they_were_made_on(command):
     labels = write("labels.jsonl", jsonl(*marks))
     assert command("eval", labels, "--json").json["count"] == 1
     result = command("eval", labels, "--harm", "threat", "--json").json
-    assert (result["count"], result["auc"]) == (2, 1)
-    goal = ("--harm", "threat", "--max-false-positives", 0.1)
-    assert b"recall 100.0%" in command("calibrate", labels, *goal).out
+    assert (result["count"], result["precision"]) == (2, 1)
+    goal = ("--harm", "threat", "--min-precision", 0.9)
+    assert b"precision 100.0%" in command("calibrate", labels, *goal).out
     assert "--harm threat" in command("eval", write("a.jsonl", jsonl(marks[0])), expect=2).err
 
 

@@ -1,0 +1,1 @@
+"""Audits: a stratified sample of all records, and what its marks say of the whole."""

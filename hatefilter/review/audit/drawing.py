@@ -1,0 +1,154 @@
+"""Draw a sample from scanned records, which wait on disk until their ranks are known."""
+
+import json
+import pickle
+import tempfile
+import zlib
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from itertools import groupby
+from pathlib import Path
+from typing import IO, NamedTuple
+
+import numpy as np
+
+from hatefilter.errors import OutputError, UsageError
+from hatefilter.formats.fields import fields_of
+from hatefilter.formats.options import WriteOptions
+from hatefilter.formats.origin import spooling
+from hatefilter.formats.registry import BY_NAME
+from hatefilter.records.batch import Part, Record
+from hatefilter.records.results import Results
+from hatefilter.review.audit import design
+from hatefilter.review.audit.draws import DRAW, WEIGHT, Draw, Origin, short_hash
+from hatefilter.review.reading import Holder
+from hatefilter.review.tally import Tally
+from hatefilter.streams.compression import format_suffix
+from hatefilter.streams.destination import Write
+from hatefilter.terminal import warn
+
+
+class Drawn(NamedTuple):
+    source: Part
+    record: Record
+    draw: Draw
+
+
+class Spool:
+    def __init__(self, file: IO[bytes]) -> None:
+        self._file = file
+        self._batches: list[tuple[int, int]] = []  # the records and the bytes of each
+
+    def add(self, source: Holder, records: list[Record]) -> None:
+        packed = zlib.compress(pickle.dumps((Part(source.name, source.table), records)), 1)
+        with spooling():
+            self._file.write(packed)
+        self._batches.append((len(records), len(packed)))
+
+    def at(self, places: Sequence[int]) -> dict[int, tuple[Part, Record]]:
+        """A record's place counts from 1, in the order of reading."""
+        found, wanted, first, offset = {}, sorted(places, reverse=True), 1, 0
+        for count, length in self._batches:
+            if wanted and wanted[-1] < first + count:
+                with spooling():
+                    self._file.seek(offset)
+                    source, records = pickle.loads(zlib.decompress(self._file.read(length)))
+                while wanted and wanted[-1] < first + count:
+                    place = wanted.pop()
+                    found[place] = source, records[place - first]
+            first, offset = first + count, offset + length
+        return found
+
+
+@contextmanager
+def open_spool() -> Iterator[Spool]:
+    with spooling():
+        file = tempfile.TemporaryFile()  # noqa: SIM115
+    with file:
+        yield Spool(file)
+
+
+def draw_sample(
+    tally: Tally, spool: Spool, size: int, seed: int | None, since: str | None
+) -> list[Drawn]:
+    """From the scored records, each counted once as in the report."""
+    is_in = "day >= ?" if since else "? IS NULL"
+    _check_frame(tally, is_in, since)
+    frame, group = f"FROM records WHERE step >= 0 AND {is_in}", next(iter(tally.groups), "''")
+    ((values, records),) = tally.select(f"count(DISTINCT {group}), count(*) {frame}", since)
+    largest = dict(
+        tally.select(
+            f"{group}, count(*) {frame} GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT ?",
+            since,
+            design.own_groups(values, size),
+        )
+    )
+    sizes = [*largest.values(), records - sum(largest.values())]
+    strata = design.strata(list(filter(None, sizes)), size)
+    ranks, numbers = design.draw(strata, np.random.default_rng(seed))
+
+    by_group = f"CASE {group} {''.join(f'WHEN ? THEN {at} ' for at in range(len(largest)))}END"
+    order = f"{by_group} NULLS LAST, " * bool(largest) + "step DESC, place"
+    places = dict(
+        tally.select(
+            f"* FROM (SELECT row_number() OVER (ORDER BY {order}) - 1 AS rank, place {frame}) "
+            "WHERE rank IN (SELECT value FROM json_each(?))",
+            *largest,
+            since,
+            json.dumps(ranks.tolist()),
+        )
+    )
+    found = spool.at(list(places.values()))
+    picked = [found[places[rank]] for rank in ranks.tolist()]
+    origins = [Origin.of(record, fields_of(source.table, record)) for source, record in picked]
+    # The same draw made twice is one sample, whose marks must not count twice.
+    name = "s" + short_hash(json.dumps([strata, origins]), 4)
+    return [
+        Drawn(
+            *each, Draw(stratum.size / stratum.draws, name, len(picked), at, stratum.size, origin)
+        )
+        for each, origin, at in zip(picked, origins, numbers.tolist(), strict=True)
+        for stratum in [strata[at]]
+    ]
+
+
+def write_sample(drawn: Sequence[Drawn], write: Write, format_name: str, path: Path | None) -> None:
+    make = BY_NAME[format_name].writer
+    assert make
+    suffix = format_suffix(path) if path else ""
+    writer = make(write, WriteOptions((WEIGHT, DRAW), suffix, converts=True))
+    for source, run in groupby(drawn, lambda each: each.source):
+        rows = list(run)
+        values = {
+            WEIGHT: [round(each.draw.weight, 4) for each in rows],
+            DRAW: [str(each.draw) for each in rows],
+        }
+        writer.begin(source.name, source.table)
+        written = writer.write(Results(source.name, [each.record for each in rows], values))
+        for reject in written.left_out.values() if written else ():
+            raise OutputError(f"{reject.source}, line {reject.line}: {reject.reason}.")
+    writer.finish()
+
+
+def _check_frame(tally: Tally, is_in: str, since: str | None) -> None:
+    ((scored, flagged, unscored, undated),) = tally.select(
+        "total(step >= 0 AND is_in), total(step >= 0 AND is_in AND reason NOT NULL), "
+        "total(step < 0 AND is_in), total(is_in IS NULL) "
+        f"FROM (SELECT step, reason, {is_in} AS is_in FROM records)",
+        since,
+    )
+    if undated:
+        warn(f"{undated:,.0f} record(s) have no date, so --since leaves them out.")
+    if not scored:
+        raise UsageError(
+            f"no scored record is from {since} or later. Check --since and --time-field."
+            if since
+            else "no record has a score, so there is nothing to draw. Give the output of `scan`."
+        )
+    if flagged == scored:
+        raise UsageError(
+            "every record is flagged, and flags alone cannot tell how much hate is missed. "
+            "Scan without --only, and give that output."
+        )
+    if unscored:
+        warn(f"{unscored:,.0f} unscored record(s) are not sampled, and no estimate covers them.")
