@@ -175,6 +175,20 @@ Positive = Annotated[
 ]
 
 
+def _field_with(what: str) -> Any:
+    return typer.Option(metavar="NAME", help=f"The field with {what}. Default: detected.")
+
+
+IdField = Annotated[str | None, _field_with("a comment's id")]
+AuthorField = Annotated[str | None, _field_with("its author")]
+TimeField = Annotated[str | None, _field_with("its time")]
+LinkField = Annotated[str | None, _field_with("its web address")]
+DateOrder = Annotated[
+    Literal["dmy", "mdy"] | None,
+    typer.Option(help="How to read a date such as 03/04/2024. Default: told by the others."),
+]
+
+
 def _scoring_options(
     *,
     mode: Mode = "balanced",

@@ -1,8 +1,7 @@
 """`hatefilter report`"""
 
-from collections import deque
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated
 
 import typer
 
@@ -12,10 +11,6 @@ from hatefilter.errors import UsageError
 from hatefilter.formats.options import ReadOptions
 from hatefilter.verdicts.choice import ModelChoice
 from hatefilter.verdicts.options import ScoringOptions, harm_to_flag
-
-
-def _field_with(what: str) -> Any:
-    return typer.Option(metavar="NAME", help=f"The field with {what}. Default: detected.")
 
 
 def report(
@@ -37,6 +32,7 @@ def report(
         typer.Option(
             metavar="FILE",
             help="Hide what these labels decide, and show the share that was right. "
+            "Those of a `sample` give the share of hate. "
             "A file or a folder; repeatable.",
         ),
     ] = None,
@@ -50,14 +46,11 @@ def report(
             metavar="N", min=1, max=100_000, help="The most comments that the page holds."
         ),
     ] = 20_000,
-    id_field: Annotated[str | None, _field_with("a comment's id")] = None,
-    author_field: Annotated[str | None, _field_with("its author")] = None,
-    time_field: Annotated[str | None, _field_with("its time")] = None,
-    link_field: Annotated[str | None, _field_with("its web address")] = None,
-    date_order: Annotated[
-        Literal["dmy", "mdy"] | None,
-        typer.Option(help="How to read a date such as 03/04/2024. Default: told by the others."),
-    ] = None,
+    id_field: options.IdField = None,
+    author_field: options.AuthorField = None,
+    time_field: options.TimeField = None,
+    link_field: options.LinkField = None,
+    date_order: options.DateOrder = None,
     recheck: Annotated[
         bool, typer.Option("--recheck", help="The scan had --recheck, so take its thresholds.")
     ] = False,
@@ -86,6 +79,7 @@ def report(
 ) -> None:
     """Make one self-contained page on which to work through the flags and label them."""
     from hatefilter.records.platforms import AboutFields
+    from hatefilter.review.audit.prevalence import Audits
     from hatefilter.review.decided import Decided
     from hatefilter.review.digest import Digest
     from hatefilter.review.figures import figures
@@ -117,14 +111,16 @@ def report(
     decided = Decided(chosen, label_field, positive or ())
     label_reader = Reader(labels or (), ReadOptions())
     label_reader.rejects = reader.rejects = scans.rejects
-    decided.read(label_reader)
+    audits = Audits(label_field, positive or ())
+    decided.read(label_reader, audits.add_labels)
     with open_tally(len(by)) as tally:
         near_miss = bundle.config.threshold("sensitive", recheck)
         digest = Digest(tally, by, chosen, date_order, decided, near_miss, scans, has_page)
-        deque(reader.each(digest.add), maxlen=0)
+        reader.feed(digest.add, audits.add_scanned)
         digest.finish()
         counted = figures(tally, by, author_field or "author", bool(labels)) | {
-            "gaps": scans.gaps()
+            "prevalence": audits.prevalence(tally, by),
+            "gaps": scans.gaps(),
         }
         if has_page:
             queue = queue_content(tally, top, choice, bundle, scanned_with, scans)

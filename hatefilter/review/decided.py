@@ -1,6 +1,6 @@
 """`report --labels`: what a moderator has already decided."""
 
-from collections import defaultdict, deque
+from collections import defaultdict
 from collections.abc import Sequence
 
 from hatefilter.errors import UsageError
@@ -12,9 +12,10 @@ from hatefilter.review.reading import (
     MISSING,
     Holder,
     Reader,
+    Taker,
     about_record,
+    plain_text,
     text_in,
-    unguarded,
     value_at,
 )
 from hatefilter.review.scanned import Scanned, is_rule, step_of
@@ -42,8 +43,9 @@ class Decided:
         self._by_place: dict[tuple[str, int | None], tuple[str, Marks]] = {}
         self._has_records = self._has_field = False
 
-    def read(self, reader: Reader) -> None:
-        deque(reader.each(self._add), maxlen=0)
+    def read(self, reader: Reader, *others: Taker) -> None:
+        """`others` get the labels too, since a pipe can be read only once."""
+        reader.feed(self._add, *others)
         if self._has_records and not self._has_field:
             raise UsageError(
                 f"--labels {reader.description}: no record has the field "
@@ -55,7 +57,7 @@ class Decided:
         """Whether the flag was right; None if nobody has said."""
         if not self._by_text:
             return None
-        text = _plain(text)
+        text = plain_text(text)
         placed = (
             self._by_place.get((place, scanned.step)) for place in (known.id, source) if place
         )
@@ -88,7 +90,7 @@ class Decided:
                 continue
             known = about_record(values, _DOWNLOADED if is_downloaded else self._chosen)
             # Read again, a downloaded text could be unwrapped twice or joined by other fields.
-            text = _plain(str(values.get("text", "")) if is_downloaded else text_in(record))
+            text = plain_text(str(values.get("text", "")) if is_downloaded else text_in(record))
             held = self._by_text[_key(text, known)]
             held |= marks
             if is_downloaded and text:
@@ -98,8 +100,3 @@ class Decided:
 
 def _key(text: str, known: About) -> tuple[str | None, ...]:
     return (text, known.id) if known.id else (text, known.author, known.time)
-
-
-def _plain(text: str) -> str:
-    """A spreadsheet may change line ends and trim cells."""
-    return " ".join(unguarded(text).split())

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
 from typing import Any, TypeVar
@@ -22,6 +23,7 @@ from hatefilter.scan.text_search import TextSearch
 
 Done = TypeVar("Done")
 Holder = Source | Part  # gives its records their name and table
+Taker = Callable[[Holder, list[Record]], None]
 MISSING = object()
 _FORMULA_GUARD = re.compile(r"^'(?=[=+\-@\t\r])", re.MULTILINE)
 
@@ -45,6 +47,15 @@ class Reader:
             except InputError as error:
                 kind = UsageError if isinstance(error, NoTextFieldError) else InputError
                 raise kind(f"{item.path}: {error}") from error
+
+    def feed(self, *takers: Taker) -> None:
+        """Gives each batch to all of them, in one pass."""
+
+        def give(source: Holder, records: list[Record]) -> None:
+            for take in takers:
+                take(source, records)
+
+        deque(self.each(give), maxlen=0)
 
     def _through(
         self,

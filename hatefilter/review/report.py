@@ -21,16 +21,7 @@ from hatefilter.verdicts.options import ScoringOptions
 from hatefilter.verdicts.points import SCALE
 
 SHOWN_VALUES = 25
-SCRIPTS = (
-    "shared.js",
-    "marks.js",
-    "search.js",
-    "figures.js",
-    "cards.js",
-    "queue.js",
-    "keys.js",
-    "start.js",
-)
+SCRIPTS = ("shared.js", "marks.js", "search.js", "cards.js", "queue.js", "keys.js")
 
 
 def queue_content(
@@ -95,11 +86,17 @@ def render_report(
         "reasons": [(name, {"flagged": n}) for name, n in figures["reasons"].items()],
         "targets": [(name, {"flagged": n}) for name, n in figures["targets"].items()],
     }
+    return render_page(content, ["figures.js", "prevalence.js"])
+
+
+def render_page(content: dict[str, Any], own_scripts: Sequence[str]) -> bytes:
+    """The page of flags and that of an audit each bring what start.js and the cards ask of them."""
     # Tells this page from tomorrow's of the same name, which must not open with today's filters.
     content["stamp"] = _hash(json.dumps(content))
     page = resources.files("hatefilter.review") / "page"
     style, frame, *scripts = (
-        (page / name).read_text("utf-8") for name in ("page.css", "page.html", *SCRIPTS)
+        (page / name).read_text("utf-8")
+        for name in ("page.css", "page.html", *SCRIPTS, *own_scripts, "start.js")
     )
     script = "".join(scripts)
     return (

@@ -38,27 +38,31 @@ class Row(NamedTuple):
 
 def shortlist(tally: Tally, most: int) -> list[Row]:
     """In the order in which they deserve the room."""
-
-    def details_at(place: int) -> Details:
-        return msgspec.convert(parse(tally.details(place)), Details)
-
     # In a file of flags alone, the record above a reply is seldom its parent.
     is_unsifted = bool(tally.select("1 FROM records WHERE reason IS NULL LIMIT 1"))
     rows, characters = [], 0
     for waiting in tally.queue(most):
-        details = details_at(waiting.place)
-        parent = _parent(tally, waiting.place, details, is_unsifted)
+        details = details_at(tally, waiting.place)
+        parent = parent_at(tally, waiting.place, details, is_unsifted)
         places = tally.other_wordings(waiting.place, NAMED_COPIES)
         wordings = [tally.quotes.at(place) or Quote("", None) for place in places]
         quoted = sum(len(quote.text) for quote in (parent, *wordings) if quote)
         if (characters := characters + len(details.text) + quoted) > MOST_CHARACTERS:
             break
-        others = [details_at(place).source for place in waiting.other_places[:NAMED_COPIES]]
+        others = [details_at(tally, place).source for place in waiting.other_places[:NAMED_COPIES]]
         rows.append(Row(waiting, details, others, parent, wordings))
     return rows
 
 
-def _parent(tally: Tally, place: int, details: Details, may_guess: bool) -> Quote | None:
+def details_at(tally: Tally, place: int) -> Details:
+    return msgspec.convert(parse(tally.details(place)), Details)
+
+
+def shown_parent(parent: Quote | None) -> dict[str, Any] | None:
+    return parent and {"text": parent.text, "author": parent.author, "isGuess": parent.is_guess}
+
+
+def parent_at(tally: Tally, place: int, details: Details, may_guess: bool) -> Quote | None:
     if not (thread := details.thread):
         return None
     name, quote = thread.parent
@@ -138,8 +142,7 @@ def _shown(row: Row, spans: list[Span], harm_steps: dict[str, int]) -> dict[str,
         "groups": details.groups,
         "source": details.source,
         "copies": other_sources,
-        "parent": parent
-        and {"text": parent.text, "author": parent.author, "isGuess": parent.is_guess},
+        "parent": shown_parent(parent),
         "edits": [{"text": each.text, "source": each.source} for each in other_wordings],
     }
 

@@ -136,7 +136,8 @@ def test_keyboard_marks_download_as_labels_for_eval(open_report, command):
     started.value.save_as("labels.jsonl")
     assert [row["label"] for row in parse_jsonl(Path("labels.jsonl").read_bytes())] == [1, 0]
     assert command("eval", "labels.jsonl", "--json").json["precision"] == 0.5
-    assert command("calibrate", "labels.jsonl", "--min-precision", 1, "--json").json["recall"] == 1
+    found = command("calibrate", "labels.jsonl", "--min-precision", 1, "--json").json
+    assert (found["precision"], found["recall"]) == (1, None)
 
 
 def scanned(text, score, reason=None, threat=0.0, target=None, language="en"):

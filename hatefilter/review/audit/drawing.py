@@ -31,6 +31,7 @@ from hatefilter.terminal import warn
 class Drawn(NamedTuple):
     source: Part
     record: Record
+    place: int
     draw: Draw
 
 
@@ -103,13 +104,12 @@ def draw_sample(
     origins = [Origin.of(record, fields_of(source.table, record)) for source, record in picked]
     # The same draw made twice is one sample, whose marks must not count twice.
     name = "s" + short_hash(json.dumps([strata, origins]), 4)
-    return [
-        Drawn(
-            *each, Draw(stratum.size / stratum.draws, name, len(picked), at, stratum.size, origin)
-        )
-        for each, origin, at in zip(picked, origins, numbers.tolist(), strict=True)
-        for stratum in [strata[at]]
-    ]
+    drawn = []
+    for rank, at, each, origin in zip(ranks, numbers.tolist(), picked, origins, strict=True):
+        _, members, draws = strata[at]
+        draw = Draw(members / draws, name, len(picked), at, members, origin)
+        drawn.append(Drawn(*each, places[int(rank)], draw))
+    return drawn
 
 
 def write_sample(drawn: Sequence[Drawn], write: Write, format_name: str, path: Path | None) -> None:

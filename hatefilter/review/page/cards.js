@@ -1,13 +1,3 @@
-function choicesFor(row) {
-  if (!row.reason) return ["Missed: hate", "Not hate"];
-  return isRule(row) ? ["Right", "Wrong"] : [`Right: ${row.reason}`, `Wrong: not ${row.reason}`];
-}
-
-function badgeFor(row) {
-  if (isRule(row)) return row.reason;
-  return `${score(row.harmStep ?? row.step)} ${row.reason ?? "not flagged"}`;
-}
-
 function showLink(link, address) {
   try {
     const url = new URL(address);

@@ -1,5 +1,6 @@
 const BARS = 40;
 const TABLE_ROWS = 8;
+const ORDER = "highest score first";
 const { records, hateFlags, otherFlags, waitingMisses } = content.histogram;
 const scored = content.records - content.unscored;
 const between = (low, high, counts) =>
@@ -40,6 +41,28 @@ const FACETS = [
   { name: "target", rows: content.targets, of: (row) => row.targets ?? [] },
   { name: "language", rows: content.languages, of: (row) => [row.language] },
 ].filter(({ rows }) => rows.length);
+
+function choicesFor(row) {
+  if (!row.reason) return ["Missed: hate", "Not hate"];
+  return isRule(row) ? ["Right", "Wrong"] : [`Right: ${row.reason}`, `Wrong: not ${row.reason}`];
+}
+
+function badgeFor(row) {
+  if (isRule(row)) return row.reason;
+  return `${score(row.harmStep ?? row.step)} ${row.reason ?? "not flagged"}`;
+}
+
+const basisOf = (row) => ({ hate_score: row.step < 0 ? null : row.step / STEPS, hate_reason: row.reason });
+
+function showFigures(onChoice) {
+  $("#figures").open = matchMedia("(min-width: 60rem)").matches;
+  showTotals();
+  if (content.prevalence) showPrevalence(content.prevalence);
+  showHistogram();
+  for (const facet of FACETS) showFacet(facet, onChoice);
+  say("#unexplained", content.rows.length > content.limits.explained &&
+    `The words behind a score are highlighted in the ${count(content.limits.explained)} most urgent comments.`);
+}
 
 function showTotals() {
   const again = [

@@ -58,7 +58,7 @@ function takeBackMark() {
 
 function labelOf(row) {
   // A field of --by must not pass for a mark, or make the line look like a scan's output.
-  const groups = content.by.filter(({ field, group }) => group !== null && !/^(label(_.*)?|hate_flag)$/i.test(field));
+  const groups = content.by.filter(({ field, group }) => group !== null && !/^(label(_.*)?|hate_flag|sample_(weight|draw))$/i.test(field));
   return {
     ...Object.fromEntries(groups.map(({ field, group }) =>
       [field, row.groups[group] === "(none)" ? null : row.groups[group]])),
@@ -68,8 +68,7 @@ function labelOf(row) {
     link: row.link,
     text: textOf(row),
     [row.field]: row.label,
-    hate_score: row.step < 0 ? null : row.step / STEPS,
-    hate_reason: row.reason,
+    ...basisOf(row),
     hate_source: row.source,
   };
 }

@@ -53,7 +53,7 @@ function filter() {
   for (const { select, buttons } of FACETS) {
     for (const button of buttons) button.ariaPressed = button.value === select.value;
   }
-  say("#listed", `Listing ${count(listed.length)} of ${count(content.rows.filter(isQueued).length)}, highest score first.`);
+  say("#listed", `Listing ${count(listed.length)} of ${count(content.rows.filter(isQueued).length)}, ${ORDER}.`);
   showUnlisted(matching);
   const pages = Math.ceil(listed.length / PAGE_ROWS);
   $("#pages").hidden = $("#page").hidden = pages < 2;

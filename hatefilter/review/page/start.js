@@ -29,12 +29,7 @@ $("#page").onchange = ({ target }) => {
   isPointing ? goTo(current) : draw();
 };
 
-$("#figures").open = matchMedia("(min-width: 60rem)").matches;
-showTotals();
-showHistogram();
-for (const facet of FACETS) showFacet(facet, onChoice);
-say("#unexplained", content.rows.length > content.limits.explained &&
-  `The words behind a score are highlighted in the ${count(content.limits.explained)} most urgent comments.`);
+showFigures(onChoice);
 loadMarks();
 revealAll();
 restoreView();
