@@ -9,8 +9,7 @@ from numpy.typing import NDArray
 from hatefilter import Scorer
 from hatefilter.errors import UsageError
 from hatefilter.metrics import wilson_interval
-from hatefilter.review.audit.design import draw, strata
-from hatefilter.review.audit.survey import Mask, Survey
+from hatefilter.review.audit.survey import Mask, Survey, draw, strata
 from train.data.labels import read_labels, with_verdicts
 from train.data.tables import read_table
 from train.evaluation.markdown import markdown_table

@@ -58,10 +58,10 @@ def calibrate(
 
     from hatefilter.review.calibration import Goal, choose_threshold
     from hatefilter.review.labels import LabelReader
-    from hatefilter.review.reading import Reader
-    from hatefilter.review.sample import score_sample
+    from hatefilter.review.reading import InputReader
+    from hatefilter.review.scored_labels import score_labels
 
-    reader = Reader(
+    reader = InputReader(
         inputs,
         options.read_options(text_field, records, input_format, encoding, delimiter, no_header),
     )
@@ -76,7 +76,7 @@ def calibrate(
     config = (
         bundle.config if has_gate else msgspec.structs.replace(bundle.config, gate_ceiling=None)
     )
-    sample = score_sample(
+    sample = score_labels(
         reader,
         label_reader,
         choice.load(bundle, gated),

@@ -46,11 +46,11 @@ def evaluate(
     from hatefilter.review.evaluation import by_group, figures, intervals
     from hatefilter.review.labels import LabelReader
     from hatefilter.review.mistakes import mistake_file
-    from hatefilter.review.reading import Reader
-    from hatefilter.review.sample import score_sample
+    from hatefilter.review.reading import InputReader
+    from hatefilter.review.scored_labels import score_labels
     from hatefilter.scan.inputs import refuse_overwriting
 
-    reader = Reader(
+    reader = InputReader(
         inputs,
         options.read_options(text_field, records, input_format, encoding, delimiter, no_header),
     )
@@ -63,7 +63,7 @@ def evaluate(
     with ExitStack() as stack:
         on_batch = stack.enter_context(mistake_file(errors, scoring, harm)) if errors else None
         label_reader = LabelReader(label_field, positive or (), by, harm)
-        sample = score_sample(
+        sample = score_labels(
             reader,
             label_reader,
             choice.load(bundle, scoring),

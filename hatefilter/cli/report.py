@@ -81,9 +81,9 @@ def report(
     from hatefilter.records.platforms import AboutFields
     from hatefilter.review.audit.prevalence import Audits
     from hatefilter.review.decided import Decided
-    from hatefilter.review.digest import Digest
     from hatefilter.review.figures import figures
-    from hatefilter.review.reading import Reader
+    from hatefilter.review.indexing import Indexer
+    from hatefilter.review.reading import InputReader
     from hatefilter.review.report import queue_content, render_report
     from hatefilter.review.scans import Scans
     from hatefilter.review.tally import open_tally
@@ -94,7 +94,7 @@ def report(
     has_page = not as_json or (origin is not None and origin.name != "DEFAULT")
     if as_json and output == Path("-"):
         raise UsageError("--json and -o - would both write to stdout. Give -o a file.")
-    reader = Reader(
+    reader = InputReader(
         inputs,
         options.read_options(text_field, records, input_format, encoding, delimiter, no_header),
     )
@@ -109,15 +109,15 @@ def report(
     by = list(dict.fromkeys(by or ()))
     chosen = AboutFields(id_field, author_field, time_field, link_field)
     decided = Decided(chosen, label_field, positive or ())
-    label_reader = Reader(labels or (), ReadOptions())
+    label_reader = InputReader(labels or (), ReadOptions())
     label_reader.rejects = reader.rejects = scans.rejects
     audits = Audits(label_field, positive or ())
     decided.read(label_reader, audits.add_labels)
     with open_tally(len(by)) as tally:
         near_miss = bundle.config.threshold("sensitive", recheck)
-        digest = Digest(tally, by, chosen, date_order, decided, near_miss, scans, has_page)
-        reader.feed(digest.add, audits.add_scanned)
-        digest.finish()
+        indexer = Indexer(tally, by, chosen, date_order, decided, near_miss, scans, has_page)
+        reader.feed(indexer.add, audits.add_scanned)
+        indexer.finish()
         counted = figures(tally, by, author_field or "author", bool(labels)) | {
             "prevalence": audits.prevalence(tally, by),
             "gaps": scans.gaps(),

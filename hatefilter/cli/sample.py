@@ -60,11 +60,10 @@ def sample(
 ) -> None:
     """Draw records to label, to learn how much hate there is and how much is missed."""
     from hatefilter.records.platforms import AboutFields
-    from hatefilter.review.audit.drawing import draw_sample, open_spool, write_sample
-    from hatefilter.review.audit.page import audit_page
+    from hatefilter.review.audit.drawing import audit_page, draw_sample, open_spool, write_sample
     from hatefilter.review.decided import Decided
-    from hatefilter.review.digest import Digest
-    from hatefilter.review.reading import Reader
+    from hatefilter.review.indexing import Indexer
+    from hatefilter.review.reading import InputReader
     from hatefilter.review.scans import Scans
     from hatefilter.review.tally import open_tally
     from hatefilter.scan.inputs import refuse_output_among_inputs, refuse_overwriting
@@ -73,7 +72,7 @@ def sample(
     output = None if output == Path("-") else output
     is_page = output is not None and format_suffix(output) in (".html", ".htm")
     written_as = None if is_page else format_for_output(output)
-    reader = Reader(
+    reader = InputReader(
         inputs,
         options.read_options(text_field, records, input_format, encoding, delimiter, no_header),
     )
@@ -85,9 +84,9 @@ def sample(
     with open_tally(len(groups)) as tally, open_spool() as spool:
         decided, scans = Decided(chosen, "label", ()), Scans((), None)
         lowest_shown = 0.0 if is_page else 1.0
-        digest = Digest(tally, groups, chosen, date_order, decided, lowest_shown, scans, is_page)
-        reader.feed(digest.add, spool.add)
-        digest.finish()
+        indexer = Indexer(tally, groups, chosen, date_order, decided, lowest_shown, scans, is_page)
+        reader.feed(indexer.add, spool.add)
+        indexer.finish()
         drawn = draw_sample(tally, spool, size, seed, since.date().isoformat() if since else None)
         with open_destination(output) as write:
             if is_page:

@@ -8,8 +8,7 @@ import numpy as np
 from hatefilter.errors import HatefilterError, UsageError
 from hatefilter.metrics import Confusion, threshold_for_false_positives
 from hatefilter.review.evaluation import share_intervals
-from hatefilter.review.sample import Sample
-from hatefilter.review.selection import FLAGS
+from hatefilter.review.scored_labels import FLAGS, ScoredLabels
 from hatefilter.scoring.bundle import Config
 from hatefilter.verdicts.points import SCALE
 
@@ -39,7 +38,7 @@ class Calibration:
     warnings: list[str]
 
 
-def choose_threshold(sample: Sample, goal: Goal, config: Config) -> Calibration:
+def choose_threshold(sample: ScoredLabels, goal: Goal, config: Config) -> Calibration:
     """Judge each threshold on the scores that `scan` would give with it.
 
     At or under the gate's ceiling those are the BiLSTM's own; above it, the gated ones.
@@ -49,7 +48,7 @@ def choose_threshold(sample: Sample, goal: Goal, config: Config) -> Calibration:
             "these labels are on flags alone, so they cannot tell the share of harmless comments "
             "that is flagged. Label an audit from `hatefilter sample`, or give --min-precision."
         )
-    exact = replace(sample, steps=sample.exact_steps)
+    exact = replace(sample, points=sample.exact_points)
     threshold = _lowest_threshold(exact, goal, 0.0)
     if not config.needs_exact(threshold):
         floor = 0.0 if config.gate_ceiling is None else round(config.gate_ceiling + 1 / SCALE, 4)
@@ -63,7 +62,7 @@ def choose_threshold(sample: Sample, goal: Goal, config: Config) -> Calibration:
     return _describe(exact if is_exact else sample, goal, threshold, is_exact)
 
 
-def _lowest_threshold(sample: Sample, goal: Goal, floor: float) -> float:
+def _lowest_threshold(sample: ScoredLabels, goal: Goal, floor: float) -> float:
     """The lowest threshold that meets the goal, and so the one with the best recall."""
     if sample.labels.all():
         raise UsageError(
@@ -86,7 +85,7 @@ def _lowest_threshold(sample: Sample, goal: Goal, floor: float) -> float:
     return threshold
 
 
-def _describe(sample: Sample, goal: Goal, threshold: float, exact: bool) -> Calibration:
+def _describe(sample: ScoredLabels, goal: Goal, threshold: float, exact: bool) -> Calibration:
     flags = sample.flags_at(threshold)
     counts, weighted = (Confusion.of(sample.labels, flags, each) for each in (None, sample.weights))
     intervals = share_intervals(sample, threshold)
@@ -105,7 +104,7 @@ def _describe(sample: Sample, goal: Goal, threshold: float, exact: bool) -> Cali
     )
 
 
-def _warnings(counts: Confusion, goal: Goal, sample: Sample) -> list[str]:
+def _warnings(counts: Confusion, goal: Goal, sample: ScoredLabels) -> list[str]:
     needs = []
     if sample.basis != FLAGS:
         kind = sample.harm or "hateful"

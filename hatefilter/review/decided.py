@@ -11,14 +11,14 @@ from hatefilter.review.labels import is_from_the_page, label_field_for, label_of
 from hatefilter.review.reading import (
     MISSING,
     Holder,
-    Reader,
+    InputReader,
     Taker,
     about_record,
     plain_text,
     text_in,
     value_at,
 )
-from hatefilter.review.scanned import Scanned, is_rule, step_of
+from hatefilter.review.scanned import Scanned, is_rule, points_of
 from hatefilter.scoring.outputs import HARMS, HATE
 from hatefilter.verdicts import fields
 
@@ -43,7 +43,7 @@ class Decided:
         self._by_place: dict[tuple[str, int | None], tuple[str, Marks]] = {}
         self._has_records = self._has_field = False
 
-    def read(self, reader: Reader, *others: Taker) -> None:
+    def read(self, reader: InputReader, *others: Taker) -> None:
         """`others` get the labels too, since a pipe can be read only once."""
         reader.feed(self._add, *others)
         if self._has_records and not self._has_field:
@@ -59,7 +59,7 @@ class Decided:
             return None
         text = plain_text(text)
         placed = (
-            self._by_place.get((place, scanned.step)) for place in (known.id, source) if place
+            self._by_place.get((place, scanned.points)) for place in (known.id, source) if place
         )
         found = [
             self._by_text.get(_key(text, known)),
@@ -95,7 +95,7 @@ class Decided:
             held |= marks
             if is_downloaded and text:
                 place = known.id or str(values[fields.SOURCE.name])
-                self._by_place[place, step_of(values.get(fields.SCORE.name))] = text, held
+                self._by_place[place, points_of(values.get(fields.SCORE.name))] = text, held
 
 
 def _key(text: str, known: About) -> tuple[str | None, ...]:

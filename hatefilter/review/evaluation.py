@@ -9,8 +9,7 @@ from numpy.typing import NDArray
 
 from hatefilter.metrics import Confusion, auc, auc_interval, wilson_interval
 from hatefilter.review.audit.survey import Survey
-from hatefilter.review.sample import Sample
-from hatefilter.review.selection import FLAGS
+from hatefilter.review.scored_labels import FLAGS, ScoredLabels
 
 RATIOS = ("accuracy", "precision", "recall", "specificity", "f1", "macro_f1")
 RESAMPLES = 1000
@@ -18,14 +17,14 @@ RESAMPLES = 1000
 Interval = tuple[float, float]
 
 
-def figures(sample: Sample, threshold: float) -> dict[str, Any]:
+def figures(sample: ScoredLabels, threshold: float) -> dict[str, Any]:
     """`auc` is None where the sample lacks one of the two labels, and from flags alone so is
     all but the precision."""
     return _figures(sample, sample.scores, sample.flags_at(threshold), threshold, slice(None))
 
 
 def _figures(
-    sample: Sample,
+    sample: ScoredLabels,
     scores: NDArray[np.float64],
     flags: NDArray[np.bool_],
     threshold: float,
@@ -47,7 +46,7 @@ def _figures(
     }
 
 
-def share_intervals(sample: Sample, threshold: float) -> dict[str, Interval]:
+def share_intervals(sample: ScoredLabels, threshold: float) -> dict[str, Interval]:
     """Wilson's, for the figures that are plain shares."""
     labels, flags = sample.labels, sample.flags_at(threshold)
     everything = np.ones_like(labels)
@@ -67,14 +66,16 @@ def share_intervals(sample: Sample, threshold: float) -> dict[str, Interval]:
     }
 
 
-def intervals(sample: Sample, threshold: float) -> dict[str, Interval]:
+def intervals(sample: ScoredLabels, threshold: float) -> dict[str, Interval]:
     found = share_intervals(sample, threshold)
     if sample.survey:
         return found | _weighted_intervals(sample, sample.survey, threshold)
     return found if sample.basis == FLAGS else found | _plain_intervals(sample, threshold)
 
 
-def _weighted_intervals(sample: Sample, survey: Survey, threshold: float) -> dict[str, Interval]:
+def _weighted_intervals(
+    sample: ScoredLabels, survey: Survey, threshold: float
+) -> dict[str, Interval]:
     """F1 follows from the share of hits among hits and errors. The others are bootstrapped."""
     labels, scores, flags = sample.labels, sample.scores, sample.flags_at(threshold)
     _, low, high = survey.share(labels & flags, labels | flags, flags, np.ones_like(flags))
@@ -88,7 +89,7 @@ def _weighted_intervals(sample: Sample, survey: Survey, threshold: float) -> dic
     return found if np.isnan(areas).all() else found | {"auc": _middle(areas)}
 
 
-def _plain_intervals(sample: Sample, threshold: float) -> dict[str, Interval]:
+def _plain_intervals(sample: ScoredLabels, threshold: float) -> dict[str, Interval]:
     """A bootstrap for the two F1s, and Hanley and McNeil's for AUC."""
     labels, scores = sample.labels, sample.scores
     counts = Confusion.of(labels, sample.flags_at(threshold))
@@ -109,7 +110,7 @@ def _middle(values: list[float]) -> Interval:
     return float(low), float(high)
 
 
-def by_group(sample: Sample, threshold: float) -> dict[str, dict[str, Any]]:
+def by_group(sample: ScoredLabels, threshold: float) -> dict[str, dict[str, Any]]:
     """The largest groups first."""
     rows: dict[str, list[int]] = {}
     for row, group in enumerate(sample.groups):

@@ -17,7 +17,7 @@ def figures(
 ) -> dict[str, Any]:
     """Tables hold the values with the most flags, and `days` runs from the earliest."""
     ((records, flagged, unscored, undated),) = tally.select(
-        "count(*), count(reason), total(step < 0), total(day IS NULL) FROM records"
+        "count(*), count(reason), total(points < 0), total(day IS NULL) FROM records"
     )
     ((wordings, decided, right),) = tally.select(
         "count(*), total(reason NOT NULL AND is_right NOT NULL), "

@@ -15,7 +15,7 @@ from hatefilter.records.batch import Part
 from hatefilter.records.results import Results
 from hatefilter.review.labels import Labelled
 from hatefilter.review.reading import Holder
-from hatefilter.review.sample import OnBatch
+from hatefilter.review.scored_labels import OnBatch
 from hatefilter.scan.settings import ScanSettings
 from hatefilter.streams.destination import open_destination
 from hatefilter.verdicts.decide import Verdicts

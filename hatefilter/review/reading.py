@@ -28,7 +28,7 @@ MISSING = object()
 _FORMULA_GUARD = re.compile(r"^'(?=[=+\-@\t\r])", re.MULTILINE)
 
 
-class Reader:
+class InputReader:
     def __init__(self, names: Sequence[str], options: ReadOptions) -> None:
         self._inputs = _in_order_of_saving(list_inputs(names))
         self._options = options

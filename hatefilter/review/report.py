@@ -53,10 +53,12 @@ def queue_content(
         # Lower scores may be the gate's, which a scan with so low a threshold would replace.
         "lowestThreshold": min(threshold, 0 if ceiling is None else round(ceiling * SCALE) + 1),
         "histogram": {
-            "records": _by_step(tally, "records"),
-            "hateFlags": _by_step(tally, "records WHERE reason = ?", HATE),
-            "otherFlags": _by_step(tally, "records WHERE reason != ?", HATE),
-            "waitingMisses": _by_step(tally, "wordings WHERE reason IS NULL AND is_right IS NULL"),
+            "records": _by_points(tally, "records"),
+            "hateFlags": _by_points(tally, "records WHERE reason = ?", HATE),
+            "otherFlags": _by_points(tally, "records WHERE reason != ?", HATE),
+            "waitingMisses": _by_points(
+                tally, "wordings WHERE reason IS NULL AND is_right IS NULL"
+            ),
         },
         "waitingFlags": tally.one("count(reason) FROM wordings WHERE is_right IS NULL"),
         "limits": {"rows": top, "characters": MOST_CHARACTERS, "explained": MOST_EXPLAINED},
@@ -117,8 +119,8 @@ def _rows(table: Table, most: int | None = None) -> list[tuple[str, dict[str, in
     return list(islice(table.items(), most))
 
 
-def _by_step(tally: Tally, among: str, *values: object) -> list[tuple[int, int]]:
-    return tally.select(f"step, count(*) FROM {among} GROUP BY 1", *values)
+def _by_points(tally: Tally, among: str, *values: object) -> list[tuple[int, int]]:
+    return tally.select(f"points, count(*) FROM {among} GROUP BY 1", *values)
 
 
 def _hash(text: str) -> str:

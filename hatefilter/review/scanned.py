@@ -22,9 +22,9 @@ _FLAGS = {
 
 
 class Scanned(NamedTuple):
-    step: int
+    points: int
     reason: str | None  # None where it was not flagged
-    harm_steps: dict[str, int]  # read on flagged records alone
+    harm_points: dict[str, int]  # read on flagged records alone
     # These hold UNSURE where the scan could not tell, and nothing where it was not asked.
     targets: tuple[str, ...]
     language: str | None
@@ -32,31 +32,35 @@ class Scanned(NamedTuple):
     @classmethod
     def of(cls, values: dict[str, Any], source: str, line: int) -> "Scanned":
         score = values.get(fields.SCORE.name, "missing")
-        step = UNSCORED if score in (None, "") else step_of(score)
-        if step is None:
+        points = UNSCORED if score in (None, "") else points_of(score)
+        if points is None:
             raise _not_scanned(fields.SCORE, source, line)
         is_flagged = _FLAGS.get(str(values.get(fields.FLAG.name)).strip().lower())
         if is_flagged is None:
             raise _not_scanned(fields.FLAG, source, line)
         language = None
         if fields.LANGUAGE.name in values:
-            language = _name(values[fields.LANGUAGE.name]) or (None if step == UNSCORED else UNSURE)
+            language = _name(values[fields.LANGUAGE.name]) or (
+                None if points == UNSCORED else UNSURE
+            )
         if not is_flagged:
-            return cls(step, None, {}, (), language)
-        harm_steps = {
-            harm: harm_step
+            return cls(points, None, {}, (), language)
+        harm_points = {
+            harm: found
             for harm, field in fields.HARM_SCORES.items()
-            if (harm_step := step_of(values.get(field.name))) is not None
+            if (found := points_of(values.get(field.name))) is not None
         }
         reason = _name(values.get(fields.REASON.name)) or HATE
         reason = reason if reason in HARMS or is_rule(reason) else HATE
-        return cls(step, reason, harm_steps, _targets(values.get(fields.TARGET.name)), language)
+        return cls(points, reason, harm_points, _targets(values.get(fields.TARGET.name)), language)
 
     @property
     def urgency(self) -> int:
         """The score of what it was flagged for, else of hate. A rule leaves no doubt."""
         return (
-            SCALE if is_rule(self.reason) else self.harm_steps.get(self.reason or HATE, self.step)
+            SCALE
+            if is_rule(self.reason)
+            else self.harm_points.get(self.reason or HATE, self.points)
         )
 
 
@@ -64,7 +68,7 @@ def is_rule(reason: str | None) -> bool:
     return reason is not None and reason.startswith(REASON_PREFIX)
 
 
-def step_of(score: object) -> int | None:
+def points_of(score: object) -> int | None:
     try:
         number = score if type(score) is float else float(str(score).replace(",", "."))
     except ValueError:

@@ -51,9 +51,9 @@ class Scans:
 
     def note(self, source: str, results: list[Scanned]) -> None:
         lowest, passed = self._verdicts.get(source, (None, 0))
-        flags = [each.step for each in results if each.reason == HATE and each.step >= 0]
-        for step in {each.step for each in results if not each.reason and each.step >= 0}:
-            passed |= 1 << step
+        flags = [each.points for each in results if each.reason == HATE and each.points >= 0]
+        for points in {each.points for each in results if not each.reason and each.points >= 0}:
+            passed |= 1 << points
         lowest = min(flags if lowest is None else [lowest, *flags], default=None)
         self._verdicts[source] = lowest, passed
 
@@ -73,7 +73,7 @@ class Scans:
             if max(above, highest) >= min(up_to, lowest):
                 break  # it was scanned with another threshold
             above, up_to = max(above, highest), min(up_to, lowest)
-        return next((step for step in modes if above < step <= up_to), up_to), True
+        return next((points for points in modes if above < points <= up_to), up_to), True
 
     def gaps(self) -> list[str]:
         """A sentence for each input of which some or all is missing from the report."""

@@ -7,14 +7,14 @@ from contextlib import closing, contextmanager
 from typing import Any, NamedTuple
 
 from hatefilter.errors import OutputError
-from hatefilter.review.quotes import Quotes
+from hatefilter.review.parents import Quotes
 
 # What `add` takes for each copy of a record, before its group for each --by field.
 COLUMNS = (
     "place",  # from 1, in the order of reading
     "key",
     "export",  # null, unless equal keys within that export are different records
-    "step",
+    "points",
     "reason",
     "urgency",  # null, unless the page may list it
     "is_right",
@@ -39,8 +39,8 @@ _SHARE_LABELS = """
 # Where copies differ, an undecided flag counts, then any flag, then a score, then the first.
 _MERGE = """
     CREATE TABLE wordings AS SELECT
-        max(((reason NOT NULL) * (2 + 2 * (is_right IS NULL)) + (step >= 0) << 48) - place),
-        place, step, reason, urgency, targets, language, day, author, is_right, comment {groups},
+        max(((reason NOT NULL) * (2 + 2 * (is_right IS NULL)) + (points >= 0) << 48) - place),
+        place, points, reason, urgency, targets, language, day, author, is_right, comment {groups},
         iif(urgency NOT NULL, lower(hex(key)) || '.' || repeat, NULL) AS name,
         group_concat(place) FILTER (WHERE urgency NOT NULL) AS places
     FROM (
@@ -55,7 +55,7 @@ _MERGE = """
 _EDITS = """
     CREATE TABLE edits (place INTEGER PRIMARY KEY, comment, rank);
     INSERT INTO edits SELECT place, comment, row_number() OVER (
-        PARTITION BY comment ORDER BY reason IS NULL, ifnull(is_right, 0.5) DESC, step DESC, place
+        PARTITION BY comment ORDER BY reason IS NULL, ifnull(is_right, 0.5) DESC, points DESC, place
     )
     FROM wordings WHERE comment IN (
         SELECT comment FROM wordings WHERE comment NOT NULL GROUP BY 1 HAVING count(*) > 1

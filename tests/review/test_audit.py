@@ -9,8 +9,7 @@ import pytest
 from helpers import FINE, HATE, jsonl, parse_jsonl, write
 
 from hatefilter.metrics import wilson_interval
-from hatefilter.review.audit.design import draw, strata
-from hatefilter.review.audit.survey import Survey
+from hatefilter.review.audit.survey import Survey, draw, strata
 
 
 def records(count, start=0, scale=1.0, day="2026-03-02", **more):

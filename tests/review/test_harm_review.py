@@ -109,8 +109,9 @@ def test_a_rare_harm_is_listed_among_many_flags_and_explained_by_itself(command)
     command("scan", source, *options, "--target", "--language", "-o", "scanned.csv")
     command("report", "scanned.csv", "--top", 4)
     content = page_content()
-    assert content["reasons"] == [["hate", 20], ["insult", 1]]
-    assert content["languages"] == [["en", 21, 22]] and ["origin", 20] in content["targets"]
+    assert content["reasons"] == [["hate", {"flagged": 20}], ["insult", {"flagged": 1}]]
+    assert content["languages"] == [["en", {"records": 22, "flagged": 21}]]
+    assert ["origin", {"flagged": 20}] in content["targets"]
     (row,) = (row for row in content["rows"] if row["reason"] == "insult")
     spans = command("check", INSULT, *options, "--json").json["hate_spans"]
     assert len(content["rows"]) == 4 and row["parts"][1::2] == [span["text"] for span in spans]

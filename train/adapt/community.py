@@ -11,7 +11,7 @@ from hatefilter.errors import UsageError
 from hatefilter.formats.options import ReadOptions
 from hatefilter.metrics import Confusion, auc
 from hatefilter.review.labels import LabelReader
-from hatefilter.review.reading import Reader
+from hatefilter.review.reading import InputReader
 from hatefilter.scoring.bundle import Bundle
 from hatefilter.terminal import warn
 from hatefilter.text.normalise import to_series
@@ -25,7 +25,7 @@ def read_labelled(
     names: Sequence[str], options: ReadOptions, field: str, positive: Sequence[str]
 ) -> pl.DataFrame:
     """Each distinct text once, with its last label, so that none is both fitted and held out."""
-    reader, label_reader = Reader(names, options), LabelReader(field, positive)
+    reader, label_reader = InputReader(names, options), LabelReader(field, positive)
     labels = {
         "\n".join(text for _, text in row.record.texts or ()): float(row.label)
         for rows in reader.each(label_reader.labelled)

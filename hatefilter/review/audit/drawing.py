@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import groupby
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import IO, Any, NamedTuple
 
 import numpy as np
 
@@ -19,10 +19,14 @@ from hatefilter.formats.origin import spooling
 from hatefilter.formats.registry import BY_NAME
 from hatefilter.records.batch import Part, Record
 from hatefilter.records.results import Results
-from hatefilter.review.audit import design
-from hatefilter.review.audit.draws import DRAW, WEIGHT, Draw, Origin, short_hash
+from hatefilter.review.audit import survey
+from hatefilter.review.audit.draws import DRAW, WEIGHT, Draw, Fingerprint, short_hash
+from hatefilter.review.labels import label_field_for
 from hatefilter.review.reading import Holder
+from hatefilter.review.report import render_page
+from hatefilter.review.shortlist import details_at, parent_at, shown_parent
 from hatefilter.review.tally import Tally
+from hatefilter.review.times import readings
 from hatefilter.streams.compression import format_suffix
 from hatefilter.streams.destination import Write
 from hatefilter.terminal import warn
@@ -75,21 +79,21 @@ def draw_sample(
     """From the scored records, each counted once as in the report."""
     is_in = "day >= ?" if since else "? IS NULL"
     _check_frame(tally, is_in, since)
-    frame, group = f"FROM records WHERE step >= 0 AND {is_in}", next(iter(tally.groups), "''")
+    frame, group = f"FROM records WHERE points >= 0 AND {is_in}", next(iter(tally.groups), "''")
     ((values, records),) = tally.select(f"count(DISTINCT {group}), count(*) {frame}", since)
     largest = dict(
         tally.select(
             f"{group}, count(*) {frame} GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT ?",
             since,
-            design.own_groups(values, size),
+            survey.own_groups(values, size),
         )
     )
     sizes = [*largest.values(), records - sum(largest.values())]
-    strata = design.strata(list(filter(None, sizes)), size)
-    ranks, numbers = design.draw(strata, np.random.default_rng(seed))
+    strata = survey.strata(list(filter(None, sizes)), size)
+    ranks, numbers = survey.draw(strata, np.random.default_rng(seed))
 
     by_group = f"CASE {group} {''.join(f'WHEN ? THEN {at} ' for at in range(len(largest)))}END"
-    order = f"{by_group} NULLS LAST, " * bool(largest) + "step DESC, place"
+    order = f"{by_group} NULLS LAST, " * bool(largest) + "points DESC, place"
     places = dict(
         tally.select(
             f"* FROM (SELECT row_number() OVER (ORDER BY {order}) - 1 AS rank, place {frame}) "
@@ -101,13 +105,17 @@ def draw_sample(
     )
     found = spool.at(list(places.values()))
     picked = [found[places[rank]] for rank in ranks.tolist()]
-    origins = [Origin.of(record, fields_of(source.table, record)) for source, record in picked]
+    fingerprints = [
+        Fingerprint.of(record, fields_of(source.table, record)) for source, record in picked
+    ]
     # The same draw made twice is one sample, whose marks must not count twice.
-    name = "s" + short_hash(json.dumps([strata, origins]), 4)
+    name = "s" + short_hash(json.dumps([strata, fingerprints]), 4)
     drawn = []
-    for rank, at, each, origin in zip(ranks, numbers.tolist(), picked, origins, strict=True):
+    for rank, at, each, fingerprint in zip(
+        ranks, numbers.tolist(), picked, fingerprints, strict=True
+    ):
         _, members, draws = strata[at]
-        draw = Draw(members / draws, name, len(picked), at, members, origin)
+        draw = Draw(members / draws, name, len(picked), at, members, fingerprint)
         drawn.append(Drawn(*each, places[int(rank)], draw))
     return drawn
 
@@ -132,9 +140,9 @@ def write_sample(drawn: Sequence[Drawn], write: Write, format_name: str, path: P
 
 def _check_frame(tally: Tally, is_in: str, since: str | None) -> None:
     ((scored, flagged, unscored, undated),) = tally.select(
-        "total(step >= 0 AND is_in), total(step >= 0 AND is_in AND reason NOT NULL), "
-        "total(step < 0 AND is_in), total(is_in IS NULL) "
-        f"FROM (SELECT step, reason, {is_in} AS is_in FROM records)",
+        "total(points >= 0 AND is_in), total(points >= 0 AND is_in AND reason NOT NULL), "
+        "total(points < 0 AND is_in), total(is_in IS NULL) "
+        f"FROM (SELECT points, reason, {is_in} AS is_in FROM records)",
         since,
     )
     if undated:
@@ -152,3 +160,35 @@ def _check_frame(tally: Tally, is_in: str, since: str | None) -> None:
         )
     if unscored:
         warn(f"{unscored:,.0f} unscored record(s) are not sampled, and no estimate covers them.")
+
+
+def audit_page(title: str, drawn: Sequence[Drawn], tally: Tally, by: Sequence[str]) -> bytes:
+    """It holds no score and no flag, which would sway the marks."""
+    shown = [field for field in by if not field.startswith(("hate_", "harm_"))]
+    rows = [_row(number, each, tally, bool(shown)) for number, each in enumerate(drawn, 1)]
+    content = {
+        "title": title,
+        "by": [{"field": field, "group": at} for at, field in enumerate(shown)],
+        "rows": rows,
+    }
+    return render_page(content, ["audit.js"])
+
+
+def _row(number: int, drawn: Drawn, tally: Tally, has_groups: bool) -> dict[str, Any]:
+    details = details_at(tally, drawn.place)
+    moments = readings(details.about.time or "")
+    row = {
+        # Its own, so that a mark on the same comment as a flag does not show here.
+        "key": str(drawn.draw),
+        "weight": round(drawn.draw.weight, 4),
+        "number": number,
+        "parts": [details.text],
+        "field": label_field_for(None),
+        "isFixed": True,
+        **details.about._asdict(),
+        "when": str(moments[0]) if len(moments) == 1 else None,
+        "groups": has_groups and details.groups,
+        "source": details.source,
+        "parent": shown_parent(parent_at(tally, drawn.place, details, may_guess=True)),
+    }
+    return {name: value for name, value in row.items() if value}

@@ -27,7 +27,7 @@ _KEYED_CHARACTERS = 1000
 _SPARED_DRAWS, _SPARED_SHARE = 10, 0.05
 
 
-class Origin(NamedTuple):
+class Fingerprint(NamedTuple):
     """Finds the scanned record again, whatever a spreadsheet has done to its copy."""
 
     text: str
@@ -35,7 +35,7 @@ class Origin(NamedTuple):
     number: int  # within its file, which tells records apart that are otherwise alike
 
     @classmethod
-    def of(cls, record: Record, values: dict[str, Any]) -> "Origin":
+    def of(cls, record: Record, values: dict[str, Any]) -> "Fingerprint":
         known = about_record(values, AboutFields())
         return cls(text_key(record), short_hash(known.id or repr(known[1:3]), 3), record.number)
 
@@ -46,10 +46,10 @@ class Draw(NamedTuple):
     sample_size: int  # 0 for a label with a weight alone, as is `stratum_size`
     stratum: float
     stratum_size: int
-    origin: Origin
+    fingerprint: Fingerprint
 
     def __str__(self) -> str:
-        return "/".join(map(str, (*self[1:-1], *self.origin)))
+        return "/".join(map(str, (*self[1:-1], *self.fingerprint)))
 
     @classmethod
     def of(cls, record: Record, values: dict[str, Any], source: str) -> "Draw | None":
@@ -65,13 +65,13 @@ class Draw(NamedTuple):
                 "Leave it as `hatefilter sample` wrote it."
             )
         if not (written := _cell(values, DRAW)):
-            return cls(weight, source, 0, weight, 0, Origin.of(record, values))
+            return cls(weight, source, 0, weight, 0, Fingerprint.of(record, values))
         if not (match := _DRAW.fullmatch(written)):
             raise UsageError(
                 f"{where}: {DRAW.name} was changed. Leave it as `hatefilter sample` wrote it."
             )
-        origin = Origin(match[5], match[6], int(match[7]))
-        return cls(weight, match[1], int(match[2]), int(match[3]), int(match[4]), origin)
+        fingerprint = Fingerprint(match[5], match[6], int(match[7]))
+        return cls(weight, match[1], int(match[2]), int(match[3]), int(match[4]), fingerprint)
 
 
 def short_hash(text: str, size: int) -> str:

@@ -4,19 +4,17 @@ import json
 import os
 from bisect import bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import date, timedelta
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from hatefilter.formats.fields import fields_of
 from hatefilter.records.batch import Record
-from hatefilter.review.audit.design import TELLING_MARKS
-from hatefilter.review.audit.draws import WEIGHT, Draw, Origin, survey_of, text_key, unfinished
-from hatefilter.review.audit.overlap import Cell, overlap_factors
-from hatefilter.review.audit.survey import Mask, Survey
+from hatefilter.review.audit.draws import WEIGHT, Draw, Fingerprint, survey_of, text_key, unfinished
+from hatefilter.review.audit.survey import TELLING_MARKS, Mask, Survey
 from hatefilter.review.figures import MOST_VALUES
 from hatefilter.review.labels import label_of
 from hatefilter.review.reading import MISSING, Holder, value_at
@@ -57,8 +55,8 @@ class Audits:
                     self._marks.pop(draw, None)
                     continue
                 self._marks[draw] = label
-                self._copies[draw.origin[:2]] = {}
-                self._numbers[draw.origin.text].add(draw.origin.number)
+                self._copies[draw.fingerprint[:2]] = {}
+                self._numbers[draw.fingerprint.text].add(draw.fingerprint.number)
 
     def add_scanned(self, source: Holder, records: list[Record]) -> None:
         if not self._marks:
@@ -67,10 +65,12 @@ class Audits:
             self._files.append((self._place + 1, source.name))
         for place, record in enumerate(records, self._place + 1):
             if numbers := self._numbers.get(text_key(record)):
-                origin = Origin.of(record, fields_of(source.table, record))
-                copies = self._copies.get(origin[:2])
-                if copies is not None and (len(copies) < _MOST_COPIES or origin.number in numbers):
-                    copies[place] = origin.number
+                fingerprint = Fingerprint.of(record, fields_of(source.table, record))
+                copies = self._copies.get(fingerprint[:2])
+                if copies is not None and (
+                    len(copies) < _MOST_COPIES or fingerprint.number in numbers
+                ):
+                    copies[place] = fingerprint.number
         self._place += len(records)
 
     def prevalence(self, tally: Tally, by: Sequence[str]) -> dict[str, Any] | None:
@@ -93,7 +93,7 @@ class Audits:
                 for name, size in sizes.items()
             }
 
-        scored = "FROM records WHERE step >= 0"
+        scored = "FROM records WHERE points >= 0"
         weeks: Counter[str] = Counter()
         for day, count in tally.select(f"day, count(*) {scored} AND day NOT NULL GROUP BY 1"):
             weeks[_week(day)] += count
@@ -108,7 +108,7 @@ class Audits:
         return {
             **_figures(survey, hateful, is_here, records, least=1),
             "covered": min(records, round(float(survey.weights[is_here].sum()))),
-            "unscored": tally.one("count(*) FROM records WHERE step < 0"),
+            "unscored": tally.one("count(*) FROM records WHERE points < 0"),
             "samples": len({draw.sample for draw, row in zip(draws, rows, strict=True) if row}),
             "marks_left_out": len(self._marks) - int(is_here.sum()),
             "estimator": ESTIMATOR,
@@ -125,18 +125,18 @@ class Audits:
             row[0]: row
             for row in tally.select(
                 f"{', '.join(['place', 'day', *tally.groups])} FROM wordings "
-                "WHERE step >= 0 AND place IN (SELECT value FROM json_each(?))",
+                "WHERE points >= 0 AND place IN (SELECT value FROM json_each(?))",
                 json.dumps(places),
             )
         }
 
-        def row_of(origin: Origin) -> Any:
-            copies = self._copies[origin[:2]]
+        def row_of(fingerprint: Fingerprint) -> Any:
+            copies = self._copies[fingerprint[:2]]
             found = [place for place in copies if place in counted]
-            found.sort(key=lambda place: copies[place] != origin.number)
+            found.sort(key=lambda place: copies[place] != fingerprint.number)
             return counted[found[0]] if found else None
 
-        return [row_of(draw.origin) for draw in draws]
+        return [row_of(draw.fingerprint) for draw in draws]
 
     def _pooled(self, draws: Sequence[Draw], rows: Sequence[Any], tally: Tally) -> Survey:
         survey = survey_of(draws)
@@ -165,7 +165,7 @@ class Audits:
 def _places_and_days(tally: Tally) -> Iterator[tuple[int, str | None]]:
     for start in range(0, tally.one("max(rowid) FROM wordings"), _ROWS_AT_ONCE):
         yield from tally.select(
-            "place, day FROM wordings WHERE step >= 0 AND rowid > ? AND rowid <= ?",
+            "place, day FROM wordings WHERE points >= 0 AND rowid > ? AND rowid <= ?",
             start,
             start + _ROWS_AT_ONCE,
         )
@@ -191,3 +191,55 @@ def _week(day: str) -> str:
     """By its Monday."""
     at = date.fromisoformat(day)
     return (at - timedelta(at.weekday())).isoformat()
+
+
+class Cell(NamedTuple):
+    """Records of which a sample is taken to cover all or none."""
+
+    folder: str
+    file: int
+    day: str | None
+    stretch: int
+
+
+def overlap_factors(
+    samples: Sequence[str],
+    cells: Sequence[Cell | None],
+    weights: Sequence[float],
+    sizes: Mapping[Cell, int],
+) -> list[float]:
+    """For each mark, so that records which two samples cover count once. One without a cell gets 0.
+
+    This is Hartley's multiple-frame estimator: where frames overlap, each sample gets a part of the
+    weight, here in proportion to its rate of marks. Which records a frame held is told by where its
+    marks lie, and by the sum of their weights.
+    """
+    marked: dict[str, list[Cell]] = defaultdict(list)
+    frames: dict[str, float] = defaultdict(float)
+    for sample, cell, weight in zip(samples, cells, weights, strict=True):
+        if cell:
+            marked[sample].append(cell)
+            frames[sample] += weight
+    rates = {sample: len(marked[sample]) / frame for sample, frame in frames.items()}
+    pooled: dict[Cell, float] = defaultdict(float)
+    for sample, rate in rates.items():
+        for cell, part in _cover(set(marked[sample]), frames[sample], sizes).items():
+            pooled[cell] += rate * part
+    return [
+        rates[sample] / pooled[cell] if cell else 0.0
+        for sample, cell in zip(samples, cells, strict=True)
+    ]
+
+
+def _cover(marked: set[Cell], frame: float, sizes: Mapping[Cell, int]) -> dict[Cell, float]:
+    """What the marked cells leave of the frame lies in small ones nearby, which got no mark."""
+    folders, days = {cell.folder for cell in marked}, {cell.day or "" for cell in marked}
+    first, last = min(days), max(days)
+    nearby = [
+        cell
+        for cell in sizes
+        if cell not in marked and cell.folder in folders and first <= (cell.day or "") <= last
+    ]
+    rest = max(frame - sum(sizes[cell] for cell in marked), 0)
+    part = min(rest / max(sum(sizes[cell] for cell in nearby), 1), 1.0)
+    return dict.fromkeys(nearby, part) | dict.fromkeys(marked, 1.0)

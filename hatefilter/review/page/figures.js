@@ -4,7 +4,7 @@ const ORDER = "highest score first";
 const { records, hateFlags, otherFlags, waitingMisses } = content.histogram;
 const scored = content.records - content.unscored;
 const between = (low, high, counts) =>
-  counts.reduce((sum, [step, number]) => (low <= step && step < high ? sum + number : sum), 0);
+  counts.reduce((sum, [points, number]) => (low <= points && points < high ? sum + number : sum), 0);
 // A flag that was judged wrong counts against nobody.
 const standing = ({ flagged, wrong = 0 }) => flagged - wrong;
 const COLUMNS = [
@@ -49,10 +49,10 @@ function choicesFor(row) {
 
 function badgeFor(row) {
   if (isRule(row)) return row.reason;
-  return `${score(row.harmStep ?? row.step)} ${row.reason ?? "not flagged"}`;
+  return `${score(row.harmPoints ?? row.points)} ${row.reason ?? "not flagged"}`;
 }
 
-const basisOf = (row) => ({ hate_score: row.step < 0 ? null : row.step / STEPS, hate_reason: row.reason });
+const basisOf = (row) => ({ hate_score: row.points < 0 ? null : row.points / SCALE, hate_reason: row.reason });
 
 function showFigures(onChoice) {
   $("#figures").open = matchMedia("(min-width: 60rem)").matches;
@@ -82,7 +82,7 @@ function showTotals() {
 }
 
 function showHistogram() {
-  const width = STEPS / BARS;
+  const width = SCALE / BARS;
   const heights = Array.from({ length: BARS }, (_, bar) =>
     between(bar * width, bar === BARS - 1 ? Infinity : (bar + 1) * width, records));
   heights.forEach((height, bar) => {
@@ -134,7 +134,7 @@ function showThreshold(chosen) {
   const others = between(-1, threshold, otherFlags);
   const passed = reaching - between(threshold, Infinity, hateFlags) - between(threshold, Infinity, otherFlags);
   const lower = between(0, threshold, hateFlags);
-  $("#threshold").value = threshold / STEPS;
+  $("#threshold").value = threshold / SCALE;
   say("#reset", chosen === null ? passed + lower && "List by this threshold" : "Back to the flags as scanned");
   say("#at-threshold",
     `--threshold ${score(threshold)} flags ${count(reaching)} (${percent(reaching, scored)})` +
@@ -147,7 +147,7 @@ function showThreshold(chosen) {
     threshold > 0 && threshold === content.lowestThreshold &&
       "Lower scores may be the gate's; scan again with a lower threshold to go below.");
   [...$("#histogram").children].forEach((bar, at) =>
-    bar.classList.toggle("over", ((at + 0.5) * STEPS) / BARS >= threshold));
+    bar.classList.toggle("over", ((at + 0.5) * SCALE) / BARS >= threshold));
   showLeftOut(chosen ?? Infinity);
 }
 
@@ -155,7 +155,7 @@ function showLeftOut(threshold) {
   const { rows, limits } = content;
   const flags = content.waitingFlags - rows.filter((row) => row.reason).length;
   const misses = between(threshold, Infinity, waitingMisses) -
-    rows.filter((row) => !row.reason && row.step >= threshold).length;
+    rows.filter((row) => !row.reason && row.points >= threshold).length;
   const limit = rows.length < limits.rows
     ? `${count(limits.characters)} characters.`
     : `${counted(limits.rows, "comment")} (--top).`;

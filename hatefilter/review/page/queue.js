@@ -10,7 +10,7 @@ let current;
 
 const pageOf = (row) => Math.floor(Math.max(0, listed.indexOf(row)) / PAGE_ROWS);
 const isQueued = (row) =>
-  row.label !== null || row.isFixed || (threshold === null ? row.reason : row.step >= threshold);
+  row.label !== null || row.isFixed || (threshold === null ? row.reason : row.points >= threshold);
 const controls = () => [...$("#filters").children];
 
 function saveView() {
@@ -28,7 +28,7 @@ function restoreView() {
 function showUnlisted(matching) {
   const isNarrowed = controls().some(({ value }) => value);
   const others = isNarrowed ? matching.filter((row) => !isQueued(row)) : [];
-  const below = others.filter((row) => row.step < (threshold ?? content.threshold)).length;
+  const below = others.filter((row) => row.points < (threshold ?? content.threshold)).length;
   const absent = terms.length ? content.records + content.edits - content.rows.length : 0;
   say("#unlisted p",
     below && `Matches below the slider: ${count(below)}.`,
@@ -121,7 +121,7 @@ function undo() {
   if (row && !listed.includes(row)) {
     // Nothing may change out of sight.
     for (const control of controls()) control.value = "";
-    setThreshold(isQueued(row) ? threshold : row.reason ? null : row.step);
+    setThreshold(isQueued(row) ? threshold : row.reason ? null : row.points);
   }
   goTo(listed.includes(row) ? row : current);
 }
@@ -136,8 +136,8 @@ function onMarksElsewhere() {
   draw();
 }
 
-function setThreshold(step) {
-  threshold = step === null ? null : Math.min(STEPS, Math.max(content.lowestThreshold, Math.round(step)));
+function setThreshold(points) {
+  threshold = points === null ? null : Math.min(SCALE, Math.max(content.lowestThreshold, Math.round(points)));
   showThreshold(threshold);
   filter();
 }

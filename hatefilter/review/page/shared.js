@@ -1,11 +1,11 @@
 "use strict";
 // Whatever came from a comment reaches the page as text, never as markup.
-const STEPS = 10000;
+const SCALE = 10000;
 const $ = (selector, root = document) => root.querySelector(selector);
 const content = JSON.parse($("#content").textContent);
 const numbers = new Intl.NumberFormat("en");
 const count = (number) => numbers.format(number);
-const score = (step) => (step / STEPS).toFixed(4);
+const score = (points) => (points / SCALE).toFixed(4);
 const percent = (part, whole) => `${(whole ? (100 * part) / whole : 0).toFixed(1)}%`;
 const counted = (number, noun) => `${count(number)} ${noun}${number === 1 ? "" : "s"}`;
 const copyOf = (template) => $(template).content.firstElementChild.cloneNode(true);

@@ -14,7 +14,7 @@ $("#rows").addEventListener("focusin", ({ target }) => {
   current = [...cards].find(([, card]) => card.contains(target))[0];
   draw();
 });
-$("#threshold").oninput = ({ target }) => setThreshold(target.value * STEPS);
+$("#threshold").oninput = ({ target }) => setThreshold(target.value * SCALE);
 $("#reset").onclick = () => ($("#threshold").focus(), setThreshold(threshold === null ? content.threshold : null));
 $("#lower").onclick = () => (setThreshold(content.lowestThreshold), goTo(current));
 $("#search").oninput = filter;

@@ -1,6 +1,6 @@
-"""A labelled sample with its scores."""
+"""The labels that `eval` and `calibrate` count, with their scores and weights."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import compress
@@ -9,20 +9,22 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from hatefilter.errors import UsageError
 from hatefilter.formats.fields import fields_of
 from hatefilter.records.batch import Record
+from hatefilter.review.audit.draws import Draw, survey_of, unfinished
 from hatefilter.review.audit.survey import Mask, Survey
 from hatefilter.review.labels import Labelled, LabelReader
-from hatefilter.review.reading import Holder, Reader
-from hatefilter.review.selection import FLAGS, Provenance, latest, select
+from hatefilter.review.reading import Holder, InputReader
+from hatefilter.rules.field_search import FieldSearch
 from hatefilter.scoring.outputs import HATE
 from hatefilter.terminal import warn
 from hatefilter.verdicts.decide import Verdicts, reaches
 from hatefilter.verdicts.judge import Judge
-from hatefilter.rules.field_search import FieldSearch
 from hatefilter.verdicts.points import SCALE, Points
 
 OnBatch = Callable[[Holder, list[Labelled], Verdicts], None]
+AUDIT, RANDOM, FLAGS = "audit", "random", "flags"
 
 
 class _Scored(NamedTuple):
@@ -32,11 +34,11 @@ class _Scored(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Sample:
+class ScoredLabels:
     labels: NDArray[np.bool_]
-    steps: Points  # of the harm, or of hate
-    exact_steps: Points  # the same without the gate, where asked for
-    reach_steps: Points  # the highest threshold at which each flags; only a rechecked harm's differ
+    points: Points  # of the harm, or of hate
+    exact_points: Points  # the same without the gate, where asked for
+    reach_points: Points  # the highest threshold that flags each; only a rechecked harm's differ
     groups: list[str]
     left_out: int  # records without a label, or unscored
     harm: str | None
@@ -52,7 +54,7 @@ class Sample:
     @property
     def scores(self) -> NDArray[np.float64]:
         """As printed, to four decimals."""
-        return self.steps / SCALE
+        return self.points / SCALE
 
     @property
     def basis_in_words(self) -> list[str]:
@@ -79,17 +81,17 @@ class Sample:
         return lines
 
     def flags_at(self, threshold: float) -> NDArray[np.bool_]:
-        return reaches(self.steps, threshold)
+        return reaches(self.points, threshold)
 
-    def at_any_threshold(self) -> "Sample":
+    def at_any_threshold(self) -> "ScoredLabels":
         """For trying other thresholds than the one with which it was scored."""
         if not self.harm:
             return self
-        return replace(self, steps=self.reach_steps, exact_steps=self.reach_steps)
+        return replace(self, points=self.reach_points, exact_points=self.reach_points)
 
 
-def score_sample(
-    reader: Reader,
+def score_labels(
+    reader: InputReader,
     label_reader: LabelReader,
     judge: Judge,
     threads: int,
@@ -97,7 +99,7 @@ def score_sample(
     also_exact: bool = False,
     harm: str | None = None,
     lowest_threshold: float = 0.0,
-) -> Sample:
+) -> ScoredLabels:
     """`lowest_threshold` is the lowest that will be tried for `harm`."""
 
     rule_fields = FieldSearch(judge.options.rules)
@@ -149,12 +151,12 @@ def score_sample(
     for start, batch in waiting:
         pass_on(batch, is_latest[start : start + len(batch.rows)])
     basis, counted, survey = select(origins, is_latest, is_scored)
-    steps, exact_steps, reach_steps = np.hstack(parts)[:, counted]
-    return Sample(
+    points, exact_points, reach_points = np.hstack(parts)[:, counted]
+    return ScoredLabels(
         np.array(labels)[counted],
-        steps,
-        exact_steps,
-        reach_steps,
+        points,
+        exact_points,
+        reach_points,
         list(compress(groups, counted)),
         left_out=read - int(is_scored.sum()),
         harm=harm,
@@ -163,3 +165,54 @@ def score_sample(
         set_aside=int((is_scored & is_latest & ~counted).sum()),
         repeated=int((is_scored & ~is_latest).sum()),
     )
+
+
+class Provenance(NamedTuple):
+    """How a record came to be labelled."""
+
+    source: str
+    draw: Draw | None
+    key: object
+    is_from_queue: bool
+    was_flagged: bool
+    is_withdrawn: bool
+
+    @classmethod
+    def of(cls, source: str, row: Labelled) -> "Provenance":
+        return cls(source, row.draw, row.key, row.is_from_queue, row.was_flagged, row.is_withdrawn)
+
+
+def latest(rows: Sequence[Provenance]) -> Mask:
+    """Of a mark that two downloads hold, the later, unless that withdraws it."""
+    last = {row.key: at for at, row in enumerate(rows)}
+    return np.array(
+        [
+            not row.key or (last[row.key] == at and not row.is_withdrawn)
+            for at, row in enumerate(rows)
+        ],
+        bool,
+    )
+
+
+def select(
+    rows: Sequence[Provenance], is_latest: Mask, is_scored: Mask
+) -> tuple[str, Mask, Survey | None]:
+    """The basis, the rows that count and their survey.
+
+    An audit, or else a plain sample, or else flags. Pooled, they would stand for nothing.
+    """
+    left_out = unfinished([row.draw for row in compress(rows, is_latest) if row.draw])
+    is_drawn = np.array([row.draw is not None for row in rows], bool)
+    audited = is_latest & [bool(row.draw and row.draw.sample not in left_out) for row in rows]
+    if (audited & is_scored).any():
+        survey = survey_of([row.draw for row in compress(rows, audited) if row.draw])
+        kept = is_scored[audited]
+        # The figures are wanted for the comments to come, of which none is read.
+        survey = Survey(survey.weights[kept], survey.strata[kept], np.ones(kept.sum()))
+        return AUDIT, audited & is_scored, survey
+    usable = is_latest & is_scored & ~is_drawn
+    if not usable.any():
+        raise UsageError("too few records are marked to measure anything. Mark more.")
+    with_unflagged = {row.source for row in rows if not row.was_flagged}
+    is_random = usable & [not row.is_from_queue and row.source in with_unflagged for row in rows]
+    return (RANDOM, is_random, None) if is_random.any() else (FLAGS, usable, None)

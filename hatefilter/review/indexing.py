@@ -13,8 +13,15 @@ from hatefilter.formats.json.raw import to_json
 from hatefilter.records.batch import Record
 from hatefilter.records.platforms import About, AboutFields
 from hatefilter.review.decided import Decided
-from hatefilter.review.parents import Parent, excerpt, had_replies, names_of, parent_of, whereabouts
-from hatefilter.review.quotes import Quotable
+from hatefilter.review.parents import (
+    Parent,
+    Quotable,
+    excerpt,
+    had_replies,
+    names_of,
+    parent_of,
+    whereabouts,
+)
 from hatefilter.review.reading import (
     MISSING,
     Holder,
@@ -64,7 +71,7 @@ class Details(msgspec.Struct, array_like=True):
     thread: Thread | None = None
 
 
-class Digest:
+class Indexer:
     def __init__(
         self,
         tally: Tally,
@@ -78,7 +85,7 @@ class Digest:
     ) -> None:
         """Records that were not flagged may be listed only from a score of `near_miss` up."""
         self._tally, self._by, self._chosen, self._decided = tally, by, chosen, decided
-        self._near_step = round(near_miss * SCALE)
+        self._near_points = round(near_miss * SCALE)
         self._calendar = Calendar(date_order)
         self._unfound = dict.fromkeys(by, "--by") | {
             name: f"--{what}-field" for what, name in vars(chosen).items() if name
@@ -120,7 +127,7 @@ class Digest:
             if self._has_page:
                 thread = self._thread(values, known, text, places, source_name, quotable)
             urgency = is_right = None
-            if scanned.reason or scanned.step >= self._near_step:
+            if scanned.reason or scanned.points >= self._near_points:
                 urgency = scanned.urgency
                 origin = str(origin or f"{source.name}:{record.number}")[-LONGEST_LINK:]
                 known = _bounded(known)
@@ -137,7 +144,7 @@ class Digest:
                     self._place,
                     _key(identity, written_text(whole)),
                     export,
-                    scanned.step,
+                    scanned.points,
                     scanned.reason and _storable(scanned.reason),
                     urgency,
                     is_right,
