@@ -3,15 +3,18 @@
 import json
 from pathlib import Path
 
+from helpers import model_scores
+
 from hatefilter import Scorer
 
 PATH = Path(__file__).parent / "data" / "reference_scores.json"
 
 if __name__ == "__main__":
-    gated, exact = Scorer(device="cpu"), Scorer(device="cpu", exact=True)
+    scorer = Scorer(device="cpu")
     cases = json.loads(PATH.read_text())["cases"]
-    for case in cases:
-        text = [case["text"] * case.get("times", 1)]
-        case |= {"gated": gated.score(text)[0].round(6), "exact": exact.score(text)[0].round(6)}
-    reference = {"model": gated.model_id, "thresholds": gated.thresholds, "cases": cases}
+    texts = [case["text"] * case.get("times", 1) for case in cases]
+    for name in ("gated", "exact"):
+        for case, score in zip(cases, model_scores(None, texts, name == "exact"), strict=True):
+            case[name] = round(float(score), 6)
+    reference = {"model": scorer.model_id, "thresholds": scorer.thresholds, "cases": cases}
     PATH.write_text(json.dumps(reference, indent=1) + "\n")

@@ -10,7 +10,6 @@ from hatefilter.formats.source import Source
 from hatefilter.records.batch import Part
 from hatefilter.records.results import Results
 from hatefilter.rules.field_search import FieldSearch
-from hatefilter.scan.digest import settings_digest
 from hatefilter.scan.gathering import Gatherer, is_small, read_in_groups, read_whole
 from hatefilter.scan.judging import BatchJudge, ScoredBatch, Task
 from hatefilter.scan.observer import Observer
@@ -117,7 +116,7 @@ class Scanner:
 
     @cached_property
     def _stamper(self) -> Stamper:
-        digest = settings_digest(self.judge.engine.config.model_id, self.settings)
+        digest = self.settings.digest(self.judge.engine.config.model_id)
         return Stamper(digest, self.settings.scoring.rules)
 
 

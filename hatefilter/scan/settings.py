@@ -1,9 +1,12 @@
 """Everything that decides what a scan writes."""
 
-from dataclasses import dataclass
+import hashlib
+from dataclasses import dataclass, replace
 from pathlib import PurePath
 
+from hatefilter import __version__
 from hatefilter.formats.format import Writer
+from hatefilter.formats.json.raw import to_json
 from hatefilter.formats.options import ReadOptions, WriteOptions
 from hatefilter.formats.registry import BY_NAME, is_binary, written_as
 from hatefilter.streams.compression import format_suffix
@@ -23,6 +26,11 @@ class ScanSettings:
     own_fields: tuple[str, ...] = ()
     to_stdout: bool = False
     seen: tuple[str, str | None] | None = None  # what tells the file from others, and the id field
+
+    def digest(self, model_id: str) -> str:
+        """By it a rerun knows that an output, or a seen record's verdict, is still good."""
+        deciding = [__version__, model_id, replace(self, to_stdout=False)]
+        return hashlib.sha256(to_json(deciding)).hexdigest()[:16]
 
     def output_format(self, input_format: str) -> str:
         return self.to or written_as(input_format, self.to_stdout)

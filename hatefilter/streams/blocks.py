@@ -11,7 +11,6 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from io import FileIO
 from itertools import chain
 from queue import Empty, Queue
@@ -23,7 +22,7 @@ ByteRange = tuple[int, int]
 STDIN = "-"
 BLOCK_BYTES = 256 * 1024
 PAUSE = b""
-SECONDS_BETWEEN_PAUSES = 0.25
+SECONDS_TO_FILL_A_BLOCK = 0.25
 _BLOCKS_AHEAD = 4
 _OVERLAP_BYTES = 256
 
@@ -72,7 +71,10 @@ def _read_file(file: FileIO, byte_range: ByteRange | None) -> Blocks:
 
 
 def _read_live(file: FileIO) -> Blocks:
-    """A thread does the waiting, since not every system can poll a pipe."""
+    """A pipe with a backlog gives a file's blocks; only one that keeps us waiting pauses.
+
+    A thread does the waiting, since not every system can poll a pipe.
+    """
     arrived: Queue[bytes | OSError] = Queue(_BLOCKS_AHEAD)
     abandoned = threading.Event()
 
@@ -86,21 +88,27 @@ def _read_live(file: FileIO) -> Blocks:
                 arrived.put(error)
 
     threading.Thread(target=receive, daemon=True).start()
+    held = bytearray()
     try:
-        while True:
-            block = arrived.get()
-            deadline = time.monotonic() + SECONDS_BETWEEN_PAUSES
-            with suppress(Empty):
-                while True:
-                    if isinstance(block, OSError):
-                        raise block
-                    if not block:
-                        return
-                    yield block
-                    if (left := deadline - time.monotonic()) <= 0:
-                        break
-                    block = arrived.get(timeout=left)
-            yield PAUSE
+        part, patience = arrived.get(), SECONDS_TO_FILL_A_BLOCK
+        while isinstance(part, bytes) and part:
+            held += part
+            if len(held) >= BLOCK_BYTES:
+                yield bytes(held[:BLOCK_BYTES])
+                del held[:BLOCK_BYTES]
+                patience = SECONDS_TO_FILL_A_BLOCK
+            started = time.monotonic()
+            try:
+                part = arrived.get(timeout=max(0, patience))
+                patience -= time.monotonic() - started
+            except Empty:
+                yield from (bytes(held), PAUSE) if held else (PAUSE,)
+                held.clear()
+                part, patience = arrived.get(), SECONDS_TO_FILL_A_BLOCK
+        if held:
+            yield bytes(held)
+        if isinstance(part, OSError):
+            raise part
     finally:
         abandoned.set()
         while not arrived.empty():

@@ -45,13 +45,7 @@ def encoding_of(head: bytes, named: str | None) -> str:
     if not named or found in _MARKED:
         return "utf-8" if found in _READ_AS_UTF8 else found
     name = codecs.lookup(named).name.removesuffix("-sig")
-    if name not in _MARKED:
-        return name
-    # These leave the byte order open. The wrong one garbles all spaces, commas and line ends.
-    return max(
-        (f"{name}-le", f"{name}-be"),
-        key=lambda order: len(head.decode(order, "ignore").encode("ascii", "ignore")),
-    )
+    return found if found in (f"{name}-le", f"{name}-be") else name
 
 
 def to_utf8(blocks: Blocks, encoding: str, head: bytes) -> Blocks:

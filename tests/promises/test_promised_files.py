@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 import pytest
-from helpers import jsonl, load, parse_jsonl, patched, tree, write
+from helpers import jsonl, load, parse_jsonl, tree, write
 from promised import (
     MODEL,
     NIGHTLY,
@@ -16,16 +16,10 @@ from promised import (
     run,
 )
 
-# Another release redoes every file, as 0.1.0 said it would. All else in the state must still match.
-SAME_RELEASE = patched("import hatefilter; hatefilter.__version__ = '0.1.0'")
-
 
 @pytest.fixture(autouse=True)
 def stored_files(in_scratch_folder):
-    """No copy keeps a file's place or change time, so the state is told the copies' own.
-
-    The rest of each line, the digest of the settings above all, is as 0.1.0 wrote it.
-    """
+    """No copy keeps a file's place or change time, so the state is told the copies' own."""
     lay_out_stored_files()
     for state in Path().glob("*/.hatefilter/state.jsonl"):
         header, *entries = parse_jsonl(state.read_bytes())
@@ -44,36 +38,20 @@ def statuses():
     return {each["path"]: each["status"] for each in load("summary.json")["inputs"]}
 
 
-def test_a_scanned_folder_is_skipped_but_for_what_is_new():
+def test_another_release_redoes_a_scanned_folder_once_and_knows_its_outputs():
     write("exports/new.jsonl", jsonl("the rain"))
-    run(NIGHTLY, command=SAME_RELEASE)
-    assert statuses() == {
-        "exports/2024/forum.csv": "skipped",
-        "exports/README.md": "ignored",
-        "exports/chat.jsonl": "skipped",
-        "exports/new.jsonl": "done",
-        "exports/video.json.gz": "skipped",
-    }
-    assert load("summary.json")["read"] == 1
-    assert outputs(STORED / "scanned").items() < outputs("scanned").items()
-
-
-def test_a_folder_scanned_with_other_settings_is_skipped_under_those():
-    run(TUNED_NIGHTLY, command=SAME_RELEASE)
-    assert statuses() == {"legacy/board.txt": "skipped"}
-    assert outputs("tuned") == outputs(STORED / "tuned")
-
-
-def test_a_changed_setting_redoes_the_folder():
-    run(f"{NIGHTLY} --mode strict", command=SAME_RELEASE)
+    run(NIGHTLY)
     assert set(statuses().values()) == {"done", "ignored"}
+    assert outputs("scanned").keys() == {*outputs(STORED / "scanned"), "new.jsonl"}
+    run(NIGHTLY)
+    assert set(statuses().values()) == {"skipped", "ignored"}
 
 
 @pytest.mark.parametrize(
     ("line", "folder"), [(NIGHTLY, "scanned"), (TUNED_NIGHTLY, "tuned")], ids=["plain", "tuned"]
 )
-def test_a_forced_scan_gives_the_stored_files_and_summary(line, folder):
-    run(f"{line} --force")
+def test_a_rescan_gives_the_stored_files_and_summary(line, folder):
+    run(line)
     assert not differences(load(f"{folder}_summary.json"), load("summary.json"))
     assert outputs(folder).keys() == outputs(STORED / folder).keys()
     for name in outputs(folder):

@@ -4,7 +4,7 @@ import json
 from random import Random
 
 import pytest
-from helpers import FINE, GARDENING, HATE, ROOT
+from helpers import FINE, GARDENING, HATE, ROOT, model_scores
 
 from hatefilter import Scorer
 from hatefilter.scoring.bundle import BUNDLED_MODEL, Bundle
@@ -24,7 +24,7 @@ def test_reference_scores(exact):
     scorer = Scorer(device="cpu", exact=exact)
     assert (scorer.model_id, scorer.thresholds) == (REFERENCE["model"], REFERENCE["thresholds"])
     cases = REFERENCE["cases"]
-    scores = scorer.score([case["text"] * case.get("times", 1) for case in cases])
+    scores = model_scores(None, [case["text"] * case.get("times", 1) for case in cases], exact)
     assert scores == pytest.approx(
         [case["exact" if exact else "gated"] for case in cases], abs=1e-4
     )

@@ -47,6 +47,12 @@ def test_one_leading_zero_is_refused_unless_the_encoding_is_named():
 
 
 @pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"])
-def test_a_named_encoding_needs_no_mark_or_byte_order(encoding):
+def test_a_named_encoding_needs_no_mark(encoding):
+    assert texts(TABLE.encode(encoding), encoding=encoding[:6]) == ["café 🙂"]
     content = "текст,id\nпривет всем,1\n".encode(encoding)
-    assert texts(content, encoding=encoding[:6], text_fields=("текст",)) == ["привет всем"]
+    assert texts(content, encoding=encoding, text_fields=("текст",)) == ["привет всем"]
+
+
+def test_a_byte_order_that_cannot_be_told_is_asked_for():
+    with pytest.raises(InputError, match="--encoding"):
+        read("текст,id\nпривет всем,1\n".encode("utf-16-le"), encoding="utf-16")

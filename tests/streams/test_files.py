@@ -56,6 +56,16 @@ def test_a_pipe_pauses_and_goes_on():
     assert b"".join(blocks) == LOG
 
 
+def test_a_pipe_with_a_backlog_gives_the_blocks_of_a_file_however_slowly_they_are_used(monkeypatch):
+    monkeypatch.setattr("hatefilter.streams.blocks.SECONDS_TO_FILL_A_BLOCK", 5)
+    clock = [0]
+    monkeypatch.setattr("hatefilter.streams.blocks.time.monotonic", lambda: clock[0])
+    with subprocess.Popen(["cat", write("a.log", LOG + b"end")], stdout=subprocess.PIPE) as cat:
+        for pair in zip(opened(f"/dev/fd/{cat.stdout.fileno()}"), opened("a.log"), strict=True):
+            assert pair[0] == pair[1]
+            clock[0] += 60
+
+
 @pytest.mark.parametrize("through_a_link", [False, True])
 def test_a_name_for_an_open_file_appends_to_it(through_a_link):
     with write("log", "earlier\n").open("ab") as log:

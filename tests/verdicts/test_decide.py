@@ -5,7 +5,6 @@ import pytest
 from helpers import FINE, HATE, hatefilter, jsonl, patched, scan
 
 from hatefilter.formats.options import ReadOptions
-from hatefilter.scan.digest import settings_digest
 from hatefilter.scan.settings import ScanSettings
 from hatefilter.verdicts.decide import decide
 from hatefilter.verdicts.fields import FLAG, HARM_SCORES, REASON, SCORE
@@ -97,7 +96,7 @@ def test_a_new_option_changes_a_folders_settings_only_where_it_is_given():
         moods: bool = False
 
     def digest(options):
-        return settings_digest("model", ScanSettings(ReadOptions(), options))
+        return ScanSettings(ReadOptions(), options).digest("model")
 
     assert digest(ScoringOptions()) == digest(Wider()) != digest(Wider(moods=True))
     assert digest(Wider(moods=True)) != digest(Wider(moods=True, mode="strict"))

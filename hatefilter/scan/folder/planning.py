@@ -8,7 +8,6 @@ from pathlib import PurePath
 from hatefilter.errors import InputError
 from hatefilter.formats.registry import BY_NAME, format_implied_by, is_binary
 from hatefilter.formats.source import Source
-from hatefilter.scan.digest import settings_digest
 from hatefilter.scan.folder.pieces import Piece, split_at_line_ends
 from hatefilter.scan.folder.runner import Runner
 from hatefilter.scan.folder.state import Entry, OutputFolder, stamp_of
@@ -37,7 +36,7 @@ class Planner:
     ) -> None:
         self.settings, self.force = settings, force
         self._folder = folder
-        self._digest = settings_digest(model_id, settings)
+        self._digest = settings.digest(model_id)
         self._claimed: set[str] = set()
         self._input_files = {identity(item.path) for item in inputs if not item.ignored_because}
         self._earlier: dict[str, list[Entry]] = {}
