@@ -5,12 +5,45 @@ import shutil
 import string
 import threading
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 
 import pytest
 
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 pytest.register_assert_rewrite("helpers")
+
+# Tests run on a toy model, so that a new bundled model cannot break them. Those about the bundled
+# one are marked `bundled_model`, or lie here: these files get it while they are imported too.
+ABOUT_THE_BUNDLED_MODEL = (
+    "tests/scoring/test_language.py",
+    "tests/scoring/test_model.py",
+    "tests/test_package.py",
+    "tests/text/",
+    "tests/train/",
+)
+TOY_BUNDLE = Path(__file__).parent / "data" / "toy_bundle"
+os.environ["HATEFILTER_MODEL"] = str(TOY_BUNDLE)
+
+
+def choose_model(node):
+    """By the environment, which every process that a test starts inherits."""
+    is_listed = node.nodeid.startswith(ABOUT_THE_BUNDLED_MODEL)
+    is_bundled = is_listed or node.get_closest_marker("bundled_model")
+    os.environ["HATEFILTER_MODEL"] = "" if is_bundled else str(TOY_BUNDLE)
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "bundled_model: runs on the bundled model, not the toy")
+
+
+def pytest_collectstart(collector):
+    choose_model(collector)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_setup(item):
+    choose_model(item)
 
 
 def pytest_addoption(parser):
@@ -32,11 +65,16 @@ def in_scratch_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
-@pytest.fixture(scope="session")
-def scorer():
+@functools.cache
+def load_scorer(model):
     from hatefilter import Scorer
 
-    return Scorer(device="cpu")
+    return Scorer(model or None, device="cpu")
+
+
+@pytest.fixture
+def scorer():
+    return load_scorer(os.environ["HATEFILTER_MODEL"])
 
 
 @pytest.fixture
@@ -65,11 +103,11 @@ def command(capfdbinary):
 
 @pytest.fixture
 def bundle_copy(tmp_path):
-    """Copies the bundled model, with changes to its config."""
-    from hatefilter.scoring.bundle import BUNDLED_MODEL
+    """Copies the test's model, with changes to its config."""
+    from hatefilter.scoring.bundle import Bundle
 
     def copy(**changes):
-        folder = shutil.copytree(BUNDLED_MODEL, tmp_path / "bundle", dirs_exist_ok=True)
+        folder = shutil.copytree(Bundle.open().folder, tmp_path / "bundle", dirs_exist_ok=True)
         config = folder / "config.json"
         config.write_text(json.dumps(json.loads(config.read_text()) | changes))
         return folder

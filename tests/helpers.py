@@ -20,6 +20,7 @@ ROOT = Path(__file__).parent.parent
 SAMPLES = ROOT / "samples"
 DATA = ROOT / "tests" / "data"
 OLD_BUNDLE = DATA / "format_1_bundle"
+TOY_BUNDLE = DATA / "toy_bundle"
 COMMAND = [sys.executable, "-m", "hatefilter"]
 HATE = "Immigrants are vermin and every one of them should be thrown out."
 FINE = "The tomatoes finally ripened after all that rain."
@@ -97,10 +98,9 @@ def on_a_terminal(*arguments, stream):
     """What the command shows when `stream` is a terminal."""
     ours, theirs = pty.openpty()
     streams = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL, stream: theirs}
+    environment = {"TERM": "xterm", "COLUMNS": "120", "HATEFILTER_MODEL": str(TOY_BUNDLE)}
     shown = b""
-    with subprocess.Popen(
-        [*COMMAND, *arguments], **streams, env={"TERM": "xterm", "COLUMNS": "120"}
-    ):
+    with subprocess.Popen([*COMMAND, *arguments], **streams, env=environment):
         os.close(theirs)
         with suppress(OSError):
             while chunk := os.read(ours, 65536):

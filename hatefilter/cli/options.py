@@ -139,7 +139,11 @@ Harm = Annotated[
 ]
 Model = Annotated[
     Path | None,
-    typer.Option("--model", metavar="DIR", help="A model bundle. Default: the bundled one."),
+    typer.Option(
+        "--model",
+        metavar="DIR",
+        help="A model bundle. Default: $HATEFILTER_MODEL, or the bundled one.",
+    ),
 ]
 Device = Annotated[DeviceName, typer.Option("--device", help="auto takes CUDA where it works.")]
 Exact = Annotated[

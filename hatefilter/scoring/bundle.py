@@ -14,6 +14,7 @@ from hatefilter.text.vocabulary import Vocabulary
 
 FORMAT_VERSION = 3
 BUNDLED_MODEL = Path(__file__).parent.parent / "model"
+MODEL_VARIABLE = "HATEFILTER_MODEL"
 CONFIG, VOCABULARY, MODEL, GATE, CARD = (
     "config.json",
     "vocab.json",
@@ -124,7 +125,9 @@ class Bundle:
 
     @classmethod
     def open(cls, folder: str | os.PathLike[str] | None = None) -> "Bundle":
-        folder = BUNDLED_MODEL if folder is None else Path(folder)
+        if folder is None:
+            folder = os.environ.get(MODEL_VARIABLE) or BUNDLED_MODEL
+        folder = Path(folder)
         path = folder / CONFIG
         if not os.path.isfile(path):
             raise BundleError(

@@ -102,11 +102,7 @@ def test_a_lost_workers_pieces_are_redone_and_the_output_equals_the_local_one(cl
     ("preload", "reason"),
     [
         ("import hatefilter; hatefilter.__version__ = '0.0.1'", "version 0.0.1"),
-        (
-            "import pathlib; from hatefilter.scoring import bundle; "
-            "bundle.BUNDLED_MODEL = pathlib.Path('bundle')",
-            "model another",
-        ),
+        ("import os; os.environ['HATEFILTER_MODEL'] = 'bundle'", "model another"),
     ],
     ids=["version", "model"],
 )

@@ -22,7 +22,7 @@ def loopback_only(monkeypatch):
     """The real clients must reach neither their makers' hosts nor a proxy."""
     for name in [*os.environ]:
         if name.lower().endswith("_proxy") or name.startswith(
-            ("OPENAI_", "GOOGLE_", "HATEFILTER_")
+            ("OPENAI_", "GOOGLE_", "HATEFILTER_API_KEY")
         ):
             monkeypatch.delenv(name)
     look_up = socket.getaddrinfo

@@ -3,17 +3,17 @@
 import json
 
 import pytest
-from helpers import FINE, OLD_BUNDLE, THREAT, jsonl, load, write
+from helpers import FINE, OLD_BUNDLE, THREAT, TOY_BUNDLE, jsonl, load, write
 
-from hatefilter.scoring.bundle import BUNDLED_MODEL, checksum
+from hatefilter.scoring.bundle import checksum
 
 
 def bundled(name):
-    return (BUNDLED_MODEL / name).read_bytes()
+    return (TOY_BUNDLE / name).read_bytes()
 
 
 def config():
-    return load(BUNDLED_MODEL / "config.json")
+    return load(TOY_BUNDLE / "config.json")
 
 
 def tokenizer_without_a_limit():
