@@ -213,7 +213,7 @@ def frame_of(batches: Iterable[Verdicts], fields: Sequence[ResultField]) -> pl.D
 
 
 def _column(verdicts: Verdicts, field: ResultField) -> list[Any]:
-    values = verdicts.values[field]
+    values = verdicts.values[field].to_list()
     if field != SPANS:
         return values
     return [spans and [_storable(msgspec.to_builtins(span)) for span in spans] for spans in values]

@@ -84,11 +84,12 @@ def _comments(arguments: list[str], rejects: "RejectNamer") -> Iterator[list[str
 
 
 def _check(judge: "Judge", texts: list[str], as_json: bool) -> None:
-    from hatefilter.verdicts.texts import bare_records
+    from hatefilter.verdicts.texts import BatchTexts
 
-    scoring, records = judge.options, bare_records(texts)
-    verdicts, spans_by_harm = judge.judge(records), judge.harm_spans(records)
-    for row, (record, text) in enumerate(zip(records, texts, strict=True)):
+    scoring, batch = judge.options, BatchTexts.of_strings(texts)
+    verdicts, spans_by_harm = judge.judge(batch), judge.harm_spans(batch)
+    read = dict(zip(batch.owners.tolist(), batch.values, strict=True))
+    for row, text in enumerate(texts):
         results = {field: column[row] for field, column in verdicts.values.items()}
         results[SPANS] = results[SPANS] or []
         harm_spans = {
@@ -105,11 +106,11 @@ def _check(judge: "Judge", texts: list[str], as_json: bool) -> None:
                 named["rules"] = [rule.name for rule in rules]
             print_json(named)
         else:
-            shown = record.texts[0][1] if record.texts else text
+            shown = read.get(row, text)
             _show(shown, results.pop(SCORE), results.pop(FLAG), results.pop(SPANS))
             if verdicts.unscored[row] and verdicts.foreign[row]:
                 _show_line("because of", "another language than English")
-            if record.texts:
+            if row in read:
                 _show_others(results, harm_spans)
             for rule in rules:
                 if rule.reason != results[REASON]:

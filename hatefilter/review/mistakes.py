@@ -37,7 +37,8 @@ def mistake_file(path: Path, options: ScoringOptions, harm: str | None = None) -
                 begin_part(writer, source)
             else:
                 writer.begin(source.name, source.table)
-            written = writer.write(Results(source.name, records, verdicts.where(is_wrong).values))
+            values = {key: each.to_list() for key, each in verdicts.take(is_wrong).values.items()}
+            written = writer.write(Results(source.name, records, values))
             for reject in written.left_out.values() if written else ():
                 raise OutputError(f"{reject.source}, line {reject.line}: {reject.reason}.")
 

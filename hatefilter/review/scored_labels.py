@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from itertools import compress
 from typing import Any, NamedTuple
 
@@ -22,6 +21,7 @@ from hatefilter.terminal import warn
 from hatefilter.verdicts.decide import Verdicts, reaches
 from hatefilter.verdicts.judge import Judge
 from hatefilter.verdicts.points import SCALE, Points
+from hatefilter.verdicts.texts import BatchTexts
 
 OnBatch = Callable[[Holder, list[Labelled], Verdicts], None]
 AUDIT, RANDOM, FLAGS = "audit", "random", "flags"
@@ -112,10 +112,12 @@ def score_labels(
     def work(source: Holder, records: list[Record]) -> tuple[_Scored, Points, int]:
         rows = label_reader.with_withdrawn(source, records)
         verdicts = judge.judge(
-            [row.record for row in rows], source.name, partial(own_fields, source)
+            BatchTexts.of_records([row.record for row in rows]),
+            lambda: [own_fields(source, row.record) for row in rows],
+            [f"{source.name}:{row.record.number}" for row in rows],
         )
         is_scored = ~verdicts.unscored
-        scored = [row.record for row in compress(rows, is_scored)]
+        scored = BatchTexts.of_records([row.record for row in compress(rows, is_scored)])
         columns = np.stack([verdicts.points[harm or HATE]] * 3)
         if also_exact:
             columns[1, is_scored] = judge.exact_points(scored)
@@ -127,7 +129,7 @@ def score_labels(
     def pass_on(batch: _Scored, is_latest: Mask) -> None:
         if on_batch:
             kept = is_latest & ~batch.verdicts.unscored
-            on_batch(batch.source, list(compress(batch.rows, kept)), batch.verdicts.where(kept))
+            on_batch(batch.source, list(compress(batch.rows, kept)), batch.verdicts.take(kept))
 
     labels, groups, parts, unscored, read = [], [], [], [], 0
     origins: list[Provenance] = []

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
+import polars as pl
 
 from hatefilter.rules.rule import Rule
 from hatefilter.rules.search import Hit, Match, Search, locate
@@ -24,11 +25,13 @@ class TextRules:
         self._reworder = reworder
         self._search = Search(rules)
 
-    def apply(self, texts: Sequence[str]) -> TextFindings:
-        hits = list(self._search.hits(self._reworder.wordings(texts)))
+    def apply(self, written: pl.Series, normal: pl.Series | None) -> TextFindings:
+        hits = list(self._search.hits(self._reworder.wordings(written, normal)))
+        allowing = _of_kind(hits, blocks=False)
+        texts = written.to_list() if allowing else []
         rows: dict[str, set[int]] = {}
         allowed: dict[int, list[Match]] = {}
-        for hit, row, match in locate(_of_kind(hits, blocks=False), texts, self._reworder):
+        for hit, row, match in locate(allowing, texts, self._reworder):
             if match.is_whole:
                 allowed.setdefault(row, []).append(match)
                 for rule in hit.rules:
@@ -41,16 +44,16 @@ class TextRules:
         return TextFindings(rows, remainders, blocking)
 
     def spans(self, hits: Sequence[Hit], texts: Sequence[str]) -> dict[tuple[str, int], list[Span]]:
-        """By the rule's name and the text's row. Each match is proof by itself."""
+        """By the rule's reason and the text's row. Each match is proof by itself."""
         places: dict[tuple[str, int], list[Match]] = {}
         for hit, row, match in locate(hits, texts, self._reworder):
             for rule in hit.rules:
-                places.setdefault((rule.name, row), []).append(match)
+                places.setdefault((rule.reason, row), []).append(match)
         return {
-            (name, row): [
+            (reason, row): [
                 Span(start, end, texts[row][start:end], 1.0) for start, end in _merged(found)
             ]
-            for (name, row), found in places.items()
+            for (reason, row), found in places.items()
         }
 
     def _unexcused(

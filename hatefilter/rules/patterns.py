@@ -10,8 +10,9 @@ import polars as pl
 from numpy.typing import NDArray
 
 from hatefilter.rules.phrases import places_holding
-from hatefilter.rules.wording import Wordings, to_series
+from hatefilter.rules.wording import Wordings
 from hatefilter.scoring.explain import Place
+from hatefilter.text.normalise import to_series
 
 _MARK = "\ufdd1"  # a noncharacter
 _FEW_TEXTS = 1024

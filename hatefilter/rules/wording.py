@@ -12,10 +12,7 @@ from numpy.typing import NDArray
 
 from hatefilter.text.clean.colours import SIGN
 from hatefilter.text.clean.lookalikes import HOLDS_EMOJI_LETTER
-from hatefilter.text.normalise import clean
-from hatefilter.text.normalise import to_series as to_series
-from hatefilter.text.prepared import Prepared as Prepared
-from hatefilter.text.prepared import normalised
+from hatefilter.text.normalise import clean, normalise, to_series
 from hatefilter.text.vocabulary import Vocabulary
 from hatefilter.text.words import WordResolver
 
@@ -34,7 +31,7 @@ class Wordings(NamedTuple):
     owners: NDArray[np.int64]  # the text that each is a reading of
 
     @classmethod
-    def as_written(cls, texts: Sequence[str]) -> "Wordings":
+    def as_written(cls, texts: Sequence[str] | pl.Series) -> "Wordings":
         written = to_series(texts)
         return cls(written, written.str.to_lowercase(), np.arange(len(texts)))
 
@@ -46,10 +43,10 @@ class Reworder:
         self._undisguiser = Undisguiser(vocabulary, sought)
 
     def plain(self, texts: Sequence[str]) -> list[str]:
-        return self._plain(texts).to_list()
+        return self._plain(normalise(to_series(texts))).to_list()
 
-    def _plain(self, texts: Sequence[str]) -> pl.Series:
-        plain = self._undisguiser.plain(texts)
+    def _plain(self, normal: pl.Series) -> pl.Series:
+        plain = self._undisguiser.plain(normal)
         rows = plain.str.contains_any(["*", "_", "~"]).arg_true()
         if rows.is_empty():
             return plain
@@ -57,9 +54,11 @@ class Reworder:
         bare = plain.gather(rows).str.replace_all(_EMPHASIS, "$1$2")
         return plain.scatter(rows, bare.str.replace_all(_EMPHASIS, "$1$2"))
 
-    def wordings(self, texts: Sequence[str]) -> Wordings:
+    def wordings(
+        self, texts: Sequence[str] | pl.Series, normal: pl.Series | None = None
+    ) -> Wordings:
         written, lowered, rows = Wordings.as_written(texts)
-        plain = self._plain(texts)
+        plain = self._plain(normalise(written) if normal is None else normal)
         differs = plain != lowered
         # The plain reading has lost its links, and these can be disguised too.
         linking = written.str.contains(_MAY_HOLD_ODD_LINK)
@@ -114,9 +113,8 @@ class Undisguiser:
         self._sought, self._slips = _hashes(words), _hashes(chain.from_iterable(map(_slips, words)))
         self._parts = _listed(word for word in words if len(word) >= _SHORTEST_PART)
 
-    def plain(self, written: Sequence[str]) -> pl.Series:
-        """In lower case and without markup or links, with single spaces between the words."""
-        texts = normalised(written)
+    def plain(self, texts: pl.Series) -> pl.Series:
+        """Normalised texts with their words repaired, and single spaces between them."""
         split = texts.str.split(" ")
         chunks = split.explode()
         places = self._suspect_places(chunks)

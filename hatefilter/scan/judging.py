@@ -19,6 +19,7 @@ from hatefilter.scoring.outputs import HATE
 from hatefilter.verdicts.decide import Mask, Verdicts
 from hatefilter.verdicts.fields import REASON, SOURCE
 from hatefilter.verdicts.judge import Judge
+from hatefilter.verdicts.texts import BatchTexts
 
 
 class Task(NamedTuple):
@@ -67,7 +68,9 @@ class BatchJudge:
             return fields
 
         by_task = [task.batch.records for task in tasks]
-        verdicts = self.judge.judge(list(chain.from_iterable(by_task)), "", own_fields)
+        records = list(chain.from_iterable(by_task))
+        texts = BatchTexts.of_records(records)
+        verdicts = self.judge.judge(texts, lambda: list(map(own_fields, records)))
         ends = pairwise(accumulate(map(len, by_task), initial=0))
         return [
             self._scored(_Judged(task, verdicts, slice(*rows)))
@@ -79,7 +82,7 @@ class BatchJudge:
         _, verdicts, rows = judged = scored.judged
         flagged = verdicts.flagged[rows]
         names = np.where(verdicts.unscored[rows], "unscored", "clean").tolist()
-        reasons = verdicts.values[REASON][rows] if REASON in verdicts.values else None
+        reasons = verdicts.values[REASON][rows].to_list() if REASON in verdicts.values else None
         for row in np.flatnonzero(flagged).tolist():
             names[row] = reasons[row] if reasons else HATE
         are_new = sieve.are_new(names, flagged.tolist(), self._wanted(judged).tolist())
@@ -106,9 +109,9 @@ class BatchJudge:
                 if (count := int(hits[new].sum()))
             },
         )
-        values = {field: column[rows] for field, column in verdicts.values.items()}
-        if SOURCE in values:  # the judge was given no name to put before the numbers
-            values[SOURCE] = [task.origin.name + place for place in values[SOURCE]]
+        values = {field: column[rows].to_list() for field, column in verdicts.values.items()}
+        if SOURCE in values:
+            values[SOURCE] = [f"{task.origin.name}:{record.number}" for record in records]
         if self.only or are_new is not None:
             keep = (self._wanted(judged) & (are_new is None or are_new)).tolist()
             records = list(compress(records, keep))

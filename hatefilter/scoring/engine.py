@@ -13,7 +13,7 @@ from hatefilter.scoring.outputs import GROUPS, HARMS, HARMS_NETWORK_OUTPUTS, HAT
 from hatefilter.scoring.recheck import Recheck
 from hatefilter.scoring.runtime import Session
 from hatefilter.text.sequences import cut_windows
-from hatefilter.text.tokenizer import Sequences, Tokenizer
+from hatefilter.text.tokenizer import Sequences, Texts, Tokenizer
 
 # Tokens in one call: few enough for a CPU's cache, or enough to fill a GPU.
 BATCH_TOKENS = {"cpu": 1536, "cuda": 131_072}
@@ -60,20 +60,19 @@ class Engine:
         session.verify(name, outputs, last_id=len(self.tokenizer.vocabulary.tokens) - 1)
         return session
 
-    def score(self, texts: Sequence[str], exact: bool = False) -> NDArray[np.float32]:
+    def score(self, texts: Texts, exact: bool = False) -> NDArray[np.float32]:
         """The hate scores."""
         return self.assess(texts, exact).hate
 
     def assess(
         self,
-        texts: Sequence[str],
+        texts: Texts,
         exact: bool = False,
         harms: bool = False,
         recheck_harms_from: Mapping[str, float] | None = None,
     ) -> Scores:
         """The recheck reads only the harms in `recheck_harms_from`, from those scores up."""
-        if not len(texts):
-            return Scores(np.zeros(0, np.float32), np.zeros((0, harms * len(HARMS)), np.float32))
+        texts = self.tokenizer.tokenize(texts)
         windows, firsts = self.windows(texts)
         hate = np.maximum.reduceat(self._hate(windows, exact), firsts)
         others = np.zeros((len(texts), 0), np.float32)
@@ -87,17 +86,16 @@ class Engine:
                 others[:, at] = rescore(harm, others[:, at], floor, partial(self.first_score, harm))
         return Scores(hate, others)
 
-    def groups(self, texts: Sequence[str]) -> NDArray[np.float32]:
+    def groups(self, texts: Texts) -> NDArray[np.float32]:
         """A column for each of GROUPS, read from each text's most hateful window."""
         if not len(texts):
             return np.zeros((0, len(GROUPS)), np.float32)
         windows, firsts = self.windows(texts)
         hate = self._hate(windows, exact=True)
         worst = firsts + np.array([part.argmax() for part in np.split(hate, firsts[1:])], np.int64)
-        chosen = Sequences(windows.ids, windows.starts[worst], windows.lengths[worst])
-        return self._harms_and_groups(chosen)[:, len(HARMS) :]
+        return self._harms_and_groups(windows.take(worst))[:, len(HARMS) :]
 
-    def windows(self, texts: Sequence[str]) -> tuple[Sequences, NDArray[np.int64]]:
+    def windows(self, texts: Texts) -> tuple[Sequences, NDArray[np.int64]]:
         settings = self.config.normaliser
         return cut_windows(self.tokenizer.encode(texts), settings.window, settings.stride)
 
@@ -109,7 +107,7 @@ class Engine:
         score = partial(self.first_score, output)
         return [spans for group in groups for spans in explain(group, score)]
 
-    def first_score(self, output: str, texts: Sequence[str]) -> NDArray[np.float32]:
+    def first_score(self, output: str, texts: Texts) -> NDArray[np.float32]:
         """A BiLSTM's own score, with neither gate nor recheck."""
         windows, firsts = self.windows(texts)
         if output == HATE:
@@ -131,7 +129,8 @@ class Engine:
         assert self._harms, "this engine was made without harms"
         scores = np.zeros((len(windows), len(HARMS_NETWORK_OUTPUTS)), np.float32)
         rows = _by_length(windows)
-        scores[rows] = run_batches(self._harms, windows, rows, BATCH_TOKENS[self.device])
+        if len(rows):
+            scores[rows] = run_batches(self._harms, windows, rows, BATCH_TOKENS[self.device])
         return scores
 
 

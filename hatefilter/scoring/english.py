@@ -5,7 +5,6 @@ fitted by `train/language.py` and belong to no bundle. They are whole numbers, w
 in any batch.
 """
 
-from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
@@ -13,9 +12,10 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from hatefilter.scoring.letter_runs import SLOT_BITS, Rows, Words
-from hatefilter.text.tokenizer import Tokenizer
-from hatefilter.text.vocabulary import CONTINUATION, OTHER
+from hatefilter.scoring.letter_runs import SLOT_BITS, Words
+from hatefilter.text.sequences import Mask, Rows
+from hatefilter.text.tokenizer import Tokenized
+from hatefilter.text.vocabulary import CONTINUATION, OTHER, Vocabulary
 
 WEIGHTS = Path(__file__).with_name("english.npy")
 # One word proves nothing, since it may be a name. English words count for less than others, since
@@ -27,16 +27,13 @@ _FOREIGN_STRETCH = 320  # a foreign sentence is unread, however much English lie
 _ONE_IN, _MOST_IN_OTHER_SCRIPTS = 12, 4
 _UNSPELT = 1 << 20  # for a word that the tokenizer cannot spell, as in another script
 
-Mask = NDArray[np.bool_]
 Weights = NDArray[np.int64]
 
 
 class EnglishTest:
     """Safe to share between threads."""
 
-    def __init__(self, tokenizer: Tokenizer) -> None:
-        self._tokenizer = tokenizer
-        vocabulary = tokenizer.vocabulary
+    def __init__(self, vocabulary: Vocabulary) -> None:
         words = Words.of(pl.Series(vocabulary.words, dtype=pl.String))
         self._at_worst = np.zeros(len(vocabulary.tokens), np.int64)
         if len(words):
@@ -46,21 +43,17 @@ class EnglishTest:
         self._at_worst[[vocabulary.ids[piece] for piece in beginnings]] = MOST_PER_WORD
         self._at_worst[vocabulary.ids[OTHER]] = _UNSPELT
 
-    def are_foreign(self, texts: Sequence[str]) -> Mask:
+    def are_foreign(self, texts: Tokenized) -> Mask:
         """Most texts are English by their tokens, even if every unknown word is foreign.
 
         That is quick, and sees through disguises. Only the rest are read letter by letter.
         """
-        foreign = np.zeros(len(texts), bool)
-        if not len(texts):
-            return foreign
-        tokens = self._tokenizer.tokens(texts)
+        foreign, tokens = np.zeros(len(texts), bool), texts.tokens
         rows = np.flatnonzero(tokens.lengths)
         total, stretch = _sums(self._at_worst.take(tokens.ids), tokens.starts[rows])
         rows = rows[(total >= FOREIGN_FROM) | (stretch >= _FOREIGN_STRETCH)]
         if len(rows):
-            normal = self._tokenizer.normalised_rows(texts, rows.tolist())
-            foreign[rows[_foreign_rows(Words.of(normal))]] = True
+            foreign[rows[_foreign_rows(Words.of(texts.normal[rows]))]] = True
         return foreign
 
 

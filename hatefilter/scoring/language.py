@@ -1,13 +1,13 @@
 """Name a comment's language. Whether it counts as English is decided in `english.py`."""
 
 import re
-from collections.abc import Sequence
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from hatefilter.text.prepared import normalised
+from hatefilter.text.sequences import Mask
+from hatefilter.text.tokenizer import Tokenized
 
 ENGLISH = "en"
 
@@ -18,13 +18,12 @@ _NOT_PROSE = re.compile(r"(?:^|\s)(?:[@#]|/?[ru]/)\S+|:\w+:|\brt\b")
 _WORD = re.compile(r"(?<![\w@#])[^\W\d_]")
 
 
-def iso_codes(texts: Sequence[str], are_foreign: Sequence[bool]) -> list[str | None]:
+def iso_codes(texts: Tokenized, are_foreign: Mask) -> list[str | None]:
     """None where unsure, and for a language without an ISO 639-1 code."""
-    foreign = [text for text, is_foreign in zip(texts, are_foreign, strict=True) if is_foreign]
-    names = map(name_of, normalised(foreign) if foreign else ())
+    names = map(name_of, texts.normal.filter(are_foreign))
     return [
         _other_code(next(names)) if is_foreign else ENGLISH if _is_long_enough(text) else None
-        for text, is_foreign in zip(texts, are_foreign, strict=True)
+        for text, is_foreign in zip(texts.written, are_foreign.tolist(), strict=True)
     ]
 
 

@@ -7,6 +7,8 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from hatefilter.text.sequences import Rows
+
 SLOT_BITS = 18
 LONGEST_RUN = 5
 # Handles, tags, emoji names, words with digits, and whatever else is no letter.
@@ -17,8 +19,6 @@ _POWERS = np.cumprod(np.full(64, _PRIME), dtype=np.uint32)
 # Greek begins here, and of what follows only Vietnamese letters are Latin.
 _OTHER_SCRIPTS, _VIETNAMESE = 0x370, 0x1E
 _BLOCK_BITS, _EAST_ASIAN = 7, 0x3040
-
-Rows = NDArray[np.intp]
 
 
 @dataclass(frozen=True)

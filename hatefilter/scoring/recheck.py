@@ -13,7 +13,7 @@ from hatefilter.scoring.bundle import RECHECK_MODEL, RECHECK_TOKENIZER, Bundle
 from hatefilter.scoring.outputs import TRANSFORMER_OUTPUTS
 from hatefilter.scoring.transformer import Transformer
 from hatefilter.text.spoken import words_without_filler
-from hatefilter.text.tokenizer import Tokenizer
+from hatefilter.text.tokenizer import Texts, Tokenizer
 
 # In words. A text of up to WHOLE is read in one go, and a longer one in overlapping passages.
 # In longer passages, friendly talk around a hateful sentence sways the transformer more.
@@ -38,15 +38,15 @@ class Recheck:
         transformer = Transformer(bundle.read(RECHECK_MODEL), bundle.read(RECHECK_TOKENIZER))
         return cls(transformer, tokenizer, settings.floor, settings.weight)
 
-    def for_batch(self, texts: Sequence[str]) -> Rescore:
+    def for_batch(self, texts: Texts) -> Rescore:
         """A function that scores one output again. A passage is read once for all the outputs."""
-        read = cache(self.transformer.log_odds)
+        normal, read = self.tokenizer.tokenize(texts).normal, cache(self.transformer.log_odds)
 
         def rescore(output: str, scores: Scores, floor: float, first_score: FirstScore) -> Scores:
             column = TRANSFORMER_OUTPUTS.index(output)
             rows = np.flatnonzero(scores.astype(float).round(4) >= floor).tolist()
             rescored = scores.copy()
-            plain = self.tokenizer.undisguise([texts[row] for row in rows])
+            plain = self.tokenizer.undisguise(normal.gather(rows))
             for row, words in zip(rows, map(words_without_filler, plain), strict=True):
                 passages, firsts = passages_to_read(words, scores[row], floor, first_score)
                 seconds = np.array([read(passage)[column] for passage in passages])
@@ -66,7 +66,7 @@ def passages_to_read(
 ) -> tuple[list[str], Scores]:
     """What the transformer must read of a text with this `score`, and the BiLSTM's scores for it.
 
-    That is the worst passage, and any other whose unread words are doubtful by themselves: a
+    That is the worst passage, and any other whose unread words score high by themselves: a
     harmless passage must not cover for a hateful one.
     """
     if len(words) <= WHOLE:

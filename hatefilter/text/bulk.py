@@ -17,8 +17,8 @@ from hatefilter.text.chunk_cache import ChunkCache
 from hatefilter.text.clean.emphasis import MAY_BE_MARKED, Repair
 from hatefilter.text.pieces import LONGEST_SPLIT_WORD
 from hatefilter.text.repair.letters import Letters
-from hatefilter.text.repair.typos import Mask, TypoFilter
-from hatefilter.text.sequences import Rows, Sequences
+from hatefilter.text.repair.typos import TypoFilter
+from hatefilter.text.sequences import Mask, Rows, Sequences
 from hatefilter.text.vocabulary import NUMBER
 from hatefilter.text.words import RESIDUE, WordResolver, is_likely_tag
 

@@ -82,9 +82,11 @@ _MAY_HOLD_MARKUP = "|".join(
 _QUOTED_OR_HANDLE = r'"[^"]*"|@\w+|\brt\b'
 _OUTER_QUOTE = r'\B"|"\B'  # one between letters is left to the word resolver
 _TWO_WORDS = r"[a-z0-9][^ ]* .*[a-z0-9]"
+_IRREGULAR = {"can't": "can not", "won't": "will not", "shan't": "shall not", "ain't": "is not"}
+_ENDINGS = {"n't": "not", "'m": "am", "'re": "are", "'ve": "have", "'ll": "will", "'d": "would"}
 
 
-def to_series(texts: Sequence[str]) -> pl.Series:
+def to_series(texts: Sequence[str] | pl.Series) -> pl.Series:
     """Hold texts in polars, which takes no lone surrogates."""
     try:
         return pl.Series(texts, dtype=pl.String)
@@ -111,6 +113,15 @@ def normalise(texts: pl.Series, version: int = NORMALISER_VERSION) -> pl.Series:
         texts = texts.str.replace_all(links.LINK, " ")
     join = partial(_join_spelled_out, _SPELLED_OUT if version > 1 else _SPELLED_OUT_1)
     return rewrite(texts, _MAY_BE_SPELLED_OUT, _each(join))
+
+
+def words_only(normalised: pl.Series) -> pl.Series:
+    """The cleaning of Rajput et al.: no contractions, punctuation or one-letter words."""
+    texts = normalised.str.replace_many(_IRREGULAR).str.replace_all(r"\blet's\b", "let us")
+    texts = texts.str.replace_all(r"\b(it|he|she|that|there|here|what|who)'s\b", "$1 is")
+    for ending, word in _ENDINGS.items():
+        texts = texts.str.replace_all(rf"\b(\w+){ending}\b", f"$1 {word}")
+    return texts.str.extract_all(r"[\p{L}\p{N}]{2,}").list.join(" ")
 
 
 def _as_shown(version: int, texts: pl.Series) -> pl.Series:

@@ -2,52 +2,62 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from itertools import compress
-from typing import Any, TypeAlias
+from typing import Any
 
 import msgspec
 import numpy as np
-from numpy.typing import NDArray
+import polars as pl
 
-from hatefilter.records.results import ResultField
+from hatefilter.records.results import Kind, ResultField
 from hatefilter.scoring.outputs import HATE
+from hatefilter.text.sequences import Mask as Mask
+from hatefilter.text.sequences import Rows
 from hatefilter.verdicts import fields
 from hatefilter.verdicts.options import ScoringOptions
 from hatefilter.verdicts.points import SCALE, UNSCORED, Points
 
-Mask: TypeAlias = NDArray[np.bool_]
 # Where several flag, the first is the reason: the gravest first, and the vaguest last. Block rules
 # come before them all, since their flags stand at any threshold.
 REASONS = (HATE, "threat", "sexual", "insult", "obscene", "toxic")
-# By points, and so with None for UNSCORED. Taking from it makes no new object for each record.
-_PRINTED_SCORES = np.array([*(np.arange(SCALE + 1) / SCALE).tolist(), None], object)
 
 
 @dataclass(frozen=True)
 class Verdicts:
-    """Each array and list has an entry for each record."""
+    """Each array and column has an entry for each record."""
 
     points: dict[str, Points]  # for hate, and for each scored harm
     flagged_for: dict[str, Mask]  # by reason, in order: block rules that matched, hate, harms
     flagged: Mask
     unscored: Mask
     foreign: Mask  # with a text that is not English, flagged or not
-    values: dict[ResultField, list[Any]]  # plain Python values
+    values: dict[ResultField, pl.Series]  # a list field's holds Python objects
     rule_hits: dict[str, Mask]  # for each rule that matched any record, by its name
     exempt: Mask  # never flagged, by an allow rule on a field
+
+    def __getstate__(self) -> dict[str, Any]:
+        """polars cannot pickle Python objects."""
+        values = {
+            field: column.to_list() if field.kind is Kind.LIST else column
+            for field, column in self.values.items()
+        }
+        return vars(self) | {"values": values}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        values = {
+            field: pl.Series(field.name, column, pl.Object) if field.kind is Kind.LIST else column
+            for field, column in state["values"].items()
+        }
+        vars(self).update(state, values=values)
 
     @property
     def clean(self) -> Mask:
         return ~self.flagged & ~self.unscored
 
     @property
-    def rule_counts(self) -> dict[str, int]:
-        return {name: int(hits.sum()) for name, hits in self.rule_hits.items()}
-
-    @property
     def reasons(self) -> dict[int, str]:
         """For each flagged row."""
-        return _first_reasons(self.flagged_for)
+        rows = np.flatnonzero(self.flagged)
+        return dict(zip(rows.tolist(), _first_reasons(self.flagged_for)[rows], strict=True))
 
     def at_any_threshold(self, points: Points, output: str) -> Points:
         """Points of hate or a harm, moved to either end where no threshold changes the verdict.
@@ -61,7 +71,7 @@ class Verdicts:
 
     def as_dicts(self) -> list[dict[str, Any]]:
         """Each record's result fields, as its JSON has them."""
-        columns = map(msgspec.to_builtins, self.values.values())
+        columns = (msgspec.to_builtins(column.to_list()) for column in self.values.values())
         return [
             {
                 field.name: value
@@ -71,17 +81,17 @@ class Verdicts:
             for row in zip(*columns, strict=True)
         ]
 
-    def where(self, keep: Mask) -> "Verdicts":
-        kept = keep.tolist()
+    def take(self, rows: slice | Mask | Rows) -> "Verdicts":
+        places = rows if isinstance(rows, slice) else np.arange(len(self.flagged))[rows]
         return Verdicts(
-            {output: points[keep] for output, points in self.points.items()},
-            {reason: flags[keep] for reason, flags in self.flagged_for.items()},
-            self.flagged[keep],
-            self.unscored[keep],
-            self.foreign[keep],
-            {field: list(compress(column, kept)) for field, column in self.values.items()},
-            {name: hits[keep] for name, hits in self.rule_hits.items()},
-            self.exempt[keep],
+            {output: points[rows] for output, points in self.points.items()},
+            {reason: flags[rows] for reason, flags in self.flagged_for.items()},
+            self.flagged[rows],
+            self.unscored[rows],
+            self.foreign[rows],
+            {field: column[places] for field, column in self.values.items()},
+            {name: hits[rows] for name, hits in self.rule_hits.items()},
+            self.exempt[rows],
         )
 
 
@@ -112,20 +122,21 @@ def decide(
     # A flag stands whatever the language, or foreign padding would be a way to escape it.
     unscored |= foreign & ~flagged
     points = {output: np.where(unscored, UNSCORED, each) for output, each in points.items()}
-    flags = flagged.tolist()
-    for row in np.flatnonzero(unscored & ~flagged).tolist():
-        flags[row] = None
-    values = {fields.SCORE: _PRINTED_SCORES[points[HATE]].tolist(), fields.FLAG: flags}
+    flags = pl.Series(flagged)
+    if len(unknown := np.flatnonzero(unscored & ~flagged)):
+        flags.scatter(unknown, None)
+    values = {fields.SCORE: _scores(points[HATE]), fields.FLAG: flags}
     if options.gives_reasons:
-        values[fields.REASON] = list(map(_first_reasons(flagged_for).get, range(len(flags))))
+        values[fields.REASON] = _first_reasons(flagged_for)
     for harm in options.scored_harms:
-        values[fields.HARM_SCORES[harm]] = _PRINTED_SCORES[points[harm]].tolist()
+        values[fields.HARM_SCORES[harm]] = _scores(points[harm])
     return Verdicts(points, flagged_for, flagged, unscored, foreign, values, hits, exempt)
 
 
-def _first_reasons(flagged_for: Mapping[str, Mask]) -> dict[int, str]:
-    return {
-        row: reason
-        for reason, flags in reversed(list(flagged_for.items()))
-        for row in np.flatnonzero(flags).tolist()
-    }
+def _scores(points: Points) -> pl.Series:
+    return pl.Series(np.where(points == UNSCORED, np.nan, points / SCALE), nan_to_null=True)
+
+
+def _first_reasons(flagged_for: Mapping[str, Mask]) -> pl.Series:
+    masks = list(flagged_for.values())
+    return pl.Series([*flagged_for, None])[np.argmax([*masks, np.ones_like(masks[0])], axis=0)]

@@ -3,23 +3,27 @@
 from collections.abc import Iterable, Mapping, Sequence
 from copy import copy
 from dataclasses import replace
+from itertools import compress
+from typing import Any
 
 import numpy as np
+import polars as pl
 
-from hatefilter.records.batch import Record
-from hatefilter.rules.rule import REASON_PREFIX
+from hatefilter.records.text import series_of
+from hatefilter.rules.rulebook import FieldsOf, Rulebook, Rulings
 from hatefilter.scoring.bundle import Bundle
 from hatefilter.scoring.engine import Engine
+from hatefilter.scoring.english import EnglishTest
 from hatefilter.scoring.explain import Span
-from hatefilter.scoring.outputs import HARMS, HATE
+from hatefilter.scoring.language import iso_codes
+from hatefilter.scoring.outputs import GROUPS, HARMS, HATE
+from hatefilter.text.sequences import Mask, Rows
+from hatefilter.text.tokenizer import Tokenized
 from hatefilter.verdicts import fields
-from hatefilter.verdicts.decide import Verdicts, decide
-from hatefilter.verdicts.evidence import Evidence
-from hatefilter.verdicts.languages import Languages
+from hatefilter.verdicts.decide import Verdicts, decide, reaches
 from hatefilter.verdicts.options import ScoringOptions
 from hatefilter.verdicts.points import Points, to_points
-from hatefilter.verdicts.rulebook import FieldsOf, Rulebook, Rulings
-from hatefilter.verdicts.texts import BatchTexts, bare_records
+from hatefilter.verdicts.texts import BatchTexts
 
 
 class Judge:
@@ -31,8 +35,8 @@ class Judge:
         self.engine = Engine(
             bundle, device, options.exact, options.recheck, options.needs_harms_model
         )
-        self._languages = Languages(self.engine)
-        self._rulebook = Rulebook(options.rules, self.engine)
+        self._english = EnglishTest(self.engine.tokenizer.vocabulary)
+        self._rulebook = Rulebook(options.rules, self.engine.tokenizer)
 
     def with_options(self, options: ScoringOptions) -> "Judge":
         """It shares the loaded models and rules, so these settled options must need no others."""
@@ -41,90 +45,125 @@ class Judge:
         return other
 
     def judge(
-        self, records: Sequence[Record], source: str = "", fields_of: FieldsOf | None = None
+        self,
+        texts: BatchTexts,
+        fields_of: FieldsOf | None = None,
+        sources: Sequence[str] | pl.Series | None = None,
     ) -> Verdicts:
-        """With a value for each of `result_fields(options)`. `source` names the records' input."""
-        options, rows = self.options, range(len(records))
-        rulings = self._rulebook.apply(records, fields_of)
-        # Before the scores: they reuse its tokens, which the recheck's would replace.
-        foreign, languages = self._languages.of(rulings.to_score, named=options.language)
-        evidence = self._evidence(rulings.to_score)
-        points = {
-            output: evidence.texts.highest(each) for output, each in evidence.text_points.items()
-        }
+        """With a column for each of `result_fields(options)`. `sources` is the source's."""
+        options, rulings = self.options, self._apply_rules(texts, fields_of)
+        read = rulings.to_score
+        are_foreign = texts.without_names(self._english.are_foreign(read))
+        # One unread text keeps a record from being clean.
+        foreign = np.bincount(texts.owners[are_foreign], minlength=texts.count) > 0
+        by_text = self._points(read, options.harm_thresholds)
+        points = {output: texts.highest(each) for output, each in by_text.items()}
         verdicts = decide(points, options, foreign, rulings.hits)
         values = dict(verdicts.values)
         if options.target:
-            hateful = np.flatnonzero(verdicts.flagged_for[HATE]).tolist()
-            targets = evidence.targets(hateful, options.settled_threshold)
-            values[fields.TARGET] = list(map(targets.get, rows))
+            is_hateful = reaches(by_text[HATE], options.settled_threshold)
+            places = np.flatnonzero(is_hateful & verdicts.flagged_for[HATE][texts.owners])
+            values[fields.TARGET] = _lists(self._targets(texts, read, places), texts.count)
         if options.language:
-            values[fields.LANGUAGE] = languages
+            values[fields.LANGUAGE] = _languages(texts, read, are_foreign, foreign)
         if options.source:
-            values[fields.SOURCE] = [f"{source}:{record.number}" for record in records]
+            values[fields.SOURCE] = series_of([None] * texts.count if sources is None else sources)
         if options.explain:
-            values[fields.SPANS] = list(map(self._spans(evidence, verdicts, rulings).get, rows))
-        return replace(
-            verdicts, values={each: values[each] for each in fields.result_fields(options)}
-        )
+            spans = self._explained(texts, rulings, by_text, verdicts)
+            values[fields.SPANS] = _lists(spans, texts.count)
+        columns = {each: values[each].alias(each.name) for each in fields.result_fields(options)}
+        return replace(verdicts, values=columns)
 
     def judge_texts(self, texts: Iterable[str | None]) -> Verdicts:
-        return self.judge(bare_records(texts))
+        return self.judge(BatchTexts.of_strings(texts))
 
-    def harm_spans(self, records: Sequence[Record]) -> dict[str, dict[int, list[Span]]]:
+    def harm_spans(self, texts: BatchTexts) -> dict[str, dict[int, list[Span]]]:
         """By harm and row: the words behind each score that flags, or would in this mode."""
         if not self.options.scored_harms:
             return {}
         given, config = self.options.harm_thresholds, self.engine.config
-        thresholds = {
-            harm: given[harm] if harm in given else config.threshold(self.options.mode, harm=harm)
-            for harm in self.options.scored_harms
-        }
-        evidence, rows = self._evidence(self._to_score(records)), range(len(records))
-        return {harm: evidence.spans(rows, harm, each) for harm, each in thresholds.items()}
+        read = self._apply_rules(texts).to_score
+        by_text, spans = self._points(read, given), {}
+        for harm in self.options.scored_harms:
+            cut = given[harm] if harm in given else config.threshold(self.options.mode, harm=harm)
+            spans[harm] = self._spans(texts, read, reaches(by_text[harm], cut), harm)
+        return spans
 
-    def exact_points(self, records: Sequence[Record]) -> Points:
+    def exact_points(self, texts: BatchTexts) -> Points:
         """The records' hate scores without the gate."""
-        texts = self._to_score(records)
-        return texts.highest(to_points(self.engine.score(texts.all, exact=True)))
+        read = self._apply_rules(texts).to_score
+        return texts.highest(to_points(self.engine.score(read, exact=True)))
 
-    def rechecked_harm_reach(self, records: Sequence[Record], harm: str, floor: float) -> Points:
+    def rechecked_harm_reach(self, texts: BatchTexts, harm: str, floor: float) -> Points:
         """The highest threshold, from `floor` up, at which each record would flag for `harm`.
 
         A harm is rechecked only from its threshold up, so both of its scores must reach that.
         """
-        texts = self._to_score(records)
-        if not texts.all:
-            return texts.highest(np.zeros(0, np.int64))
-        first = to_points(self.engine.first_score(harm, texts.all))
-        return texts.highest(np.minimum(first, self._points(texts, {harm: floor})[harm]))
+        read = self._apply_rules(texts).to_score
+        first = to_points(self.engine.first_score(harm, read))
+        return texts.highest(np.minimum(first, self._points(read, {harm: floor})[harm]))
 
-    def _to_score(self, records: Sequence[Record]) -> BatchTexts:
-        return self._rulebook.apply(records).to_score
+    def _apply_rules(self, texts: BatchTexts, fields_of: FieldsOf | None = None) -> Rulings:
+        written = self.engine.tokenizer.tokenize(texts.values)
+        return self._rulebook.apply(written, texts.owners, texts.count, fields_of)
 
-    def _evidence(self, texts: BatchTexts) -> Evidence:
-        return Evidence(self.engine, texts, self._points(texts, self.options.harm_thresholds))
-
-    def _points(self, texts: BatchTexts, recheck_from: Mapping[str, float]) -> dict[str, Points]:
+    def _points(self, read: Tokenized, recheck_from: Mapping[str, float]) -> dict[str, Points]:
+        """Of each text, for hate and for each scored harm."""
         harms = self.options.scored_harms
-        scores = self.engine.assess(texts.all, harms=bool(harms), recheck_harms_from=recheck_from)
+        scores = self.engine.assess(read, harms=bool(harms), recheck_harms_from=recheck_from)
         return {
             HATE: to_points(scores.hate),
             **{harm: to_points(scores.harms[:, HARMS.index(harm)]) for harm in harms},
         }
 
-    def _spans(
-        self, evidence: Evidence, verdicts: Verdicts, rulings: Rulings
+    def _targets(self, texts: BatchTexts, read: Tokenized, places: Rows) -> dict[int, list[str]]:
+        settings = self.engine.config.harms
+        assert settings
+        is_named = self.engine.groups(read.written[places]) >= settings.group_threshold
+        by_row: dict[int, set[str]] = {}
+        for row, named in zip(texts.owners[places].tolist(), is_named, strict=True):
+            by_row.setdefault(row, set()).update(compress(GROUPS, named))
+        return {row: sorted(groups, key=GROUPS.index) for row, groups in by_row.items()}
+
+    def _explained(
+        self, texts: BatchTexts, rulings: Rulings, by_text: dict[str, Points], verdicts: Verdicts
     ) -> dict[int, list[Span]]:
-        """Each flagged record is explained by its reason."""
-        reasons = verdicts.reasons
-        by_rule = {
-            row: reason.removeprefix(REASON_PREFIX)
+        """Each flagged record by its reason, from every text that would flag by itself."""
+        reasons, by_rule = verdicts.reasons, self._rulebook.spans(rulings)
+        by_row = {
+            row: [
+                span
+                for at in texts.places_of(row)
+                for span in texts.in_field(at, by_rule.get((reason, at), []))
+            ]
             for row, reason in reasons.items()
-            if reason.startswith(REASON_PREFIX)
         }
-        by_row = self._rulebook.spans(rulings, by_rule)
         for output, threshold in self.options.thresholds.items():
             rows = [row for row, reason in reasons.items() if reason == output]
-            by_row |= evidence.spans(rows, output, threshold)
+            chosen = reaches(by_text[output], threshold) & np.isin(texts.owners, rows)
+            by_row |= self._spans(texts, rulings.to_score, chosen, output)
         return by_row
+
+    def _spans(
+        self, texts: BatchTexts, read: Tokenized, chosen: Mask, output: str
+    ) -> dict[int, list[Span]]:
+        places = np.flatnonzero(chosen)
+        explained = self.engine.explain(read.written[places].to_list(), output)
+        by_row: dict[int, list[Span]] = {}
+        for at, spans in zip(places.tolist(), explained, strict=True):
+            by_row.setdefault(int(texts.owners[at]), []).extend(texts.in_field(at, spans))
+        return by_row
+
+
+def _languages(texts: BatchTexts, read: Tokenized, are_foreign: Mask, foreign: Mask) -> pl.Series:
+    """Each record's first code, where another language outranks English."""
+    codes: list[str | None] = [None] * texts.count
+    counts = (are_foreign == foreign[texts.owners]).tolist()
+    found = zip(texts.owners.tolist(), iso_codes(read, are_foreign), strict=True)
+    for row, code in compress(found, counts):
+        codes[row] = codes[row] or code
+    return series_of(codes)
+
+
+def _lists(by_row: Mapping[int, list[Any]], count: int) -> pl.Series:
+    return pl.Series(list(map(by_row.get, range(count))), dtype=pl.Object)

@@ -1,66 +1,76 @@
 """A batch's texts end to end, and the way from them back to their records."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from copy import copy
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
+import polars as pl
 from msgspec.structs import replace
-from numpy.typing import NDArray
 
+from hatefilter.records import names
 from hatefilter.records.batch import Record
-from hatefilter.records.names import Standing, standing
-from hatefilter.records.text import text_of
+from hatefilter.records.prose import is_name
+from hatefilter.records.shapes import is_label
+from hatefilter.records.text import series_of, text_of
 from hatefilter.scoring.explain import Span
+from hatefilter.text.sequences import Mask, Rows
 from hatefilter.verdicts.points import UNSCORED, Points
 
-
-def bare_records(texts: Iterable[str | None]) -> list[Record]:
-    """A record for each text; None, a blank text and `[deleted]` get one that stays unscored."""
-    return [
-        Record(number, number, None, [("text", text)] if text else [])
-        for number, text in enumerate(map(text_of, texts), 1)
-    ]
+_FOR_NAMES = ("time", "date", "city", "town", "place", "location", "country")
 
 
+@dataclass(frozen=True)
 class BatchTexts:
-    def __init__(self, records: Sequence[Record]) -> None:
-        self._records = records
-        try:  # where each record has one text, as in most exports, one pass will do
-            self.all = [text for record in records for ((_, text),) in (record.texts or [],)]
-            self._counts = np.ones(len(records), np.int64)
-        except ValueError:
-            self.all = [text for record in records for _, text in record.texts or ()]
-            self._counts = np.array([len(record.texts or ()) for record in records], np.int64)
-        self._ends = np.cumsum(self._counts)
-        self._firsts = self._ends - self._counts
+    values: pl.Series
+    fields: Sequence[str]  # of each text
+    owners: Rows  # each text's record, ascending; a record may have none, or several
+    count: int  # of records
 
-    def reworded(self, texts: list[str]) -> "BatchTexts":
-        """With these in the place of `all`."""
-        other = copy(self)
-        other.all = texts
-        return other
+    @classmethod
+    def of_records(cls, records: Sequence[Record]) -> Self:
+        pairs = [pair for record in records for pair in record.texts or ()]
+        owners = np.arange(len(records)).repeat([len(record.texts or ()) for record in records])
+        values = series_of([text for _, text in pairs])
+        return cls(values, [field for field, _ in pairs], owners, len(records))
 
-    @property
-    def have_company(self) -> NDArray[np.bool_]:
-        """For each text, whether its record has another."""
-        return np.repeat(self._counts > 1, self._counts)
+    @classmethod
+    def of_strings(cls, strings: Iterable[str | None]) -> Self:
+        """A record for each; None, a blank text and `[deleted]` get one that stays unscored."""
+        found = list(map(text_of, strings))
+        values, owners = list(filter(None, found)), np.flatnonzero(list(map(bool, found)))
+        return cls(series_of(values), ["text"] * len(values), owners, len(found))
 
     def highest(self, text_points: Points) -> Points:
         """For each record, the highest among its texts."""
-        points, has_text = np.full(len(self._counts), UNSCORED), self._counts > 0
-        points[has_text] = np.maximum.reduceat(text_points, self._firsts[has_text])
+        points = np.full(self.count, UNSCORED)
+        firsts = np.flatnonzero(np.diff(self.owners, prepend=-1))
+        points[self.owners[firsts]] = np.maximum.reduceat(text_points, firsts)
         return points
 
-    def of_record(self, row: int) -> Iterator[tuple[int, tuple[str, str]]]:
-        """Each text's place in `all`, with its field and itself."""
-        fields = enumerate(self._records[row].texts or (), self._firsts[row])
-        return ((at, (field, self.all[at])) for at, (field, _) in fields)
+    def places_of(self, row: int) -> range:
+        """Where a record's texts are."""
+        return range(*self.owners.searchsorted([row, row + 1]))
 
-    def rows_of(self, places: Sequence[int]) -> list[int]:
-        """The records of the texts at these places in `all`."""
-        return list(self._ends.searchsorted(places, side="right").tolist())
-
-    def in_field(self, row: int, field: str, spans: list[Span]) -> list[Span]:
+    def in_field(self, place: int, spans: list[Span]) -> list[Span]:
         """Spans name their field, unless it is the comment and the record has no other text."""
-        is_plain = self._counts[row] == 1 and standing(field) <= Standing.NAMED
-        return spans if is_plain else [replace(span, field=field) for span in spans]
+        field, is_alone = self.fields[place], len(self.places_of(self.owners[place])) == 1
+        if is_alone and names.standing(field) <= names.Standing.NAMED:
+            return spans
+        return [replace(span, field=field) for span in spans]
+
+    def without_names(self, are_foreign: Mask) -> Mask:
+        """A name or a time beside a comment is in no language."""
+        kept, have_company = are_foreign.copy(), np.bincount(self.owners)[self.owners] > 1
+        for row in set(self.owners[are_foreign & have_company].tolist()):
+            places = self.places_of(row)
+            labels = [at for at in places if _is_name(self.fields[at], self.values[at])]
+            if len(labels) < len(places):
+                kept[labels] = False
+        return kept
+
+
+def _is_name(field: str, text: str) -> bool:
+    key = field.rpartition(".")[2]
+    is_for_one = is_label(key) or names.may_name_writer(key) or names.simplify(key) in _FOR_NAMES
+    return names.standing(field) > names.Standing.NAMED and is_name(text, is_for_one)

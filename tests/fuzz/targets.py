@@ -9,6 +9,8 @@ from contextlib import suppress
 from functools import cache
 from http import HTTPStatus
 
+import numpy as np
+
 from fuzz import samples
 from fuzz.mutations import mutated
 from fuzz.packing import COMPRESSORS, ZIP_METHODS, parquet, tarred, zipped
@@ -18,13 +20,12 @@ from hatefilter.errors import UsageError
 from hatefilter.formats.options import ReadOptions
 from hatefilter.formats.registry import INPUT_NAMES, without_preset
 from hatefilter.rules.file import read_rules
+from hatefilter.rules.rulebook import Rulebook
 from hatefilter.scoring.bundle import Bundle
 from hatefilter.scoring.engine import Engine
 from hatefilter.serve.exchange import RefusalError
 from hatefilter.serve.perspective.batch import multipart_response, read_parts
 from hatefilter.serve.perspective.messages import AnalyzeRequest, parse
-from hatefilter.verdicts.rulebook import Rulebook
-from hatefilter.verdicts.texts import bare_records
 
 _WHOLE = 1 << 18
 _BOOK = "xl/workbook.xml"
@@ -116,8 +117,11 @@ def rules(chance, path):
         return
     headers = sum(line in (b"[[block]]", b"[[allow]]") for line in content.splitlines())
     assert len(found) >= headers or b"'''" in content, "a rule is lost"
-    records = bare_records(["Free  nitro at gift.example/x, BUY followers! kill all humans", "é"])
-    Rulebook(found, _engine()).apply(records, lambda record: {"user": {"name": "weasel"}})
+    tokenizer = _engine().tokenizer
+    texts = tokenizer.tokenize(
+        ["Free  nitro at gift.example/x, BUY followers! kill all humans", "é"]
+    )
+    Rulebook(found, tokenizer).apply(texts, np.arange(2), 2, lambda: [{"user": {"name": "weasel"}}])
 
 
 def multipart(chance, path):

@@ -83,10 +83,11 @@ BUNDLED = Bundle.open().vocabulary()
 
 
 def detector(vocabulary):
-    test = EnglishTest(Tokenizer(vocabulary))
+    test, tokenizer = EnglishTest(vocabulary), Tokenizer(vocabulary)
 
     def detect(texts):
-        foreign = test.are_foreign(texts).tolist()
+        texts = tokenizer.tokenize(texts)
+        foreign = test.are_foreign(texts)
         codes = zip(iso_codes(texts, foreign), foreign, strict=True)
         return [code or ("other" if is_foreign else None) for code, is_foreign in codes]
 

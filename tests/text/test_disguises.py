@@ -33,7 +33,7 @@ def ids(text, tokenizer=TOKENIZER):
 
 def assert_reads_as(text, plain):
     assert ids(text) == ids(plain)
-    assert TOKENIZER.undisguise([text]) == [plain]
+    assert TOKENIZER.undisguise(TOKENIZER.tokenize([text]).normal) == [plain]
 
 
 def each_word(change):
@@ -154,7 +154,7 @@ def test_reading(text, plain):
 )
 def test_ordinary_text_is_left_alone(text):
     assert ids(text) == ids(text, VERSION_1)
-    assert TOKENIZER.undisguise([text]) == [text]
+    assert TOKENIZER.undisguise(TOKENIZER.tokenize([text]).normal) == [text]
 
 
 @pytest.mark.parametrize(

@@ -50,7 +50,9 @@ def ids(text, tokenizer=TOKENIZER):
 
 
 def recheck_reads(text, tokenizer=TOKENIZER):
-    return " ".join(words_without_filler(tokenizer.undisguise([text])[0]))
+    return " ".join(
+        words_without_filler(tokenizer.undisguise(tokenizer.tokenize([text]).normal)[0])
+    )
 
 
 @pytest.mark.parametrize(

@@ -13,8 +13,7 @@ from helpers import FILLERS, jsonl, load, scan, train, write
 from export.bundle import export_bundle
 from hatefilter import HatefilterError
 from hatefilter.scoring.bundle import Bundle
-from hatefilter.text.normalise import normalise
-from hatefilter.text.paper import words_only
+from hatefilter.text.normalise import normalise, words_only
 from train.adapt.restore import restore
 from train.model.static_be import Bert
 from train.model.trained import TrainedModel

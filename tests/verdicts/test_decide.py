@@ -1,11 +1,14 @@
 """Scores to flags and fields, and the way of a new field or option out of `verdicts/`."""
 
+import pickle
+
 import numpy as np
 import pytest
 from helpers import FINE, HATE, hatefilter, jsonl, patched, scan
 
 from hatefilter.formats.options import ReadOptions
 from hatefilter.scan.settings import ScanSettings
+from hatefilter.verdicts.choice import ModelChoice
 from hatefilter.verdicts.decide import decide
 from hatefilter.verdicts.fields import FLAG, HARM_SCORES, REASON, SCORE
 from hatefilter.verdicts.options import ScoringOptions
@@ -13,6 +16,7 @@ from hatefilter.verdicts.points import UNSCORED
 
 WITH_NEW_FIELDS = patched(
     """
+import polars as pl
 from hatefilter.records.results import Kind, ResultField
 from hatefilter.verdicts import decide, fields
 
@@ -21,10 +25,12 @@ NEW = {
     ResultField("mood_name", Kind.TEXT): "grim",
     ResultField("mood_signs", Kind.LIST): ["a", "b"],
 }
+TYPES = {Kind.SCORE: pl.Float64, Kind.TEXT: pl.String, Kind.LIST: pl.Object}
 def with_values(*arguments, plain=decide.decide):
     verdicts = plain(*arguments)
     for field, value in NEW.items():
-        verdicts.values[field] = [value if flag else None for flag in verdicts.flagged]
+        column = [value if flag else None for flag in verdicts.flagged]
+        verdicts.values[field] = pl.Series(column, dtype=TYPES[field.kind])
     return verdicts
 decide.decide = with_values
 fields.result_fields = lambda options, plain=fields.result_fields: (*plain(options), *NEW)
@@ -38,7 +44,8 @@ def test_a_score_flags_from_the_threshold_up(threshold, flags):
     verdicts = decide(
         {"hate": np.array([UNSCORED, 0, 4999, 5000])}, ScoringOptions(threshold=threshold)
     )
-    assert verdicts.values == {SCORE: [None, 0, 0.4999, 0.5], FLAG: [None, *flags]}
+    columns = {field: column.to_list() for field, column in verdicts.values.items()}
+    assert columns == {SCORE: [None, 0, 0.4999, 0.5], FLAG: [None, *flags]}
     assert verdicts.flagged.tolist() == [False, *flags]
     assert verdicts.clean.tolist() == [False, *(not flag for flag in flags)]
 
@@ -51,17 +58,17 @@ def test_the_reason_is_hate_first_and_then_the_gravest_harm():
     }
     options = ScoringOptions(threshold=0.5, flag_on=(("toxic", 0.2), ("threat", 0.7)))
     verdicts = decide(points, options)
-    assert verdicts.values[REASON] == [None, "hate", "threat", "toxic", None]
-    assert verdicts.values[REASON] == list(map(verdicts.reasons.get, range(5)))
-    assert verdicts.values[FLAG] == [None, True, True, True, False]
+    assert verdicts.values[REASON].to_list() == [None, "hate", "threat", "toxic", None]
+    assert verdicts.values[REASON].to_list() == list(map(verdicts.reasons.get, range(5)))
+    assert verdicts.values[FLAG].to_list() == [None, True, True, True, False]
 
 
 def test_what_is_foreign_and_unflagged_is_unscored():
     points = {"hate": np.array([9000, 10, 10, 10]), "threat": np.array([10, 9000, 10, 10])}
     options = ScoringOptions(threshold=0.5, flag_on=(("threat", 0.5),))
     verdicts = decide(points, options, foreign=np.array([True, True, True, False]))
-    assert verdicts.values[FLAG] == [True, True, None, False]
-    assert verdicts.values[HARM_SCORES["threat"]] == [0.001, 0.9, None, 0.001]
+    assert verdicts.values[FLAG].to_list() == [True, True, None, False]
+    assert verdicts.values[HARM_SCORES["threat"]].to_list() == [0.001, 0.9, None, 0.001]
     assert verdicts.clean.tolist() == [False, False, False, True]
 
 
@@ -100,3 +107,15 @@ def test_a_new_option_changes_a_folders_settings_only_where_it_is_given():
 
     assert digest(ScoringOptions()) == digest(Wider()) != digest(Wider(moods=True))
     assert digest(Wider(moods=True)) != digest(Wider(moods=True, mode="strict"))
+
+
+def test_verdicts_can_be_cut_and_sent_to_another_process():
+    choice = ModelChoice(device="cpu")
+    judge = choice.load(*choice.resolve(ScoringOptions(explain=True, target=True)))
+    verdicts = judge.judge_texts([FINE, None, HATE])
+    fine, empty, hate = verdicts.as_dicts()
+    assert hate["hate_spans"] and "hate_spans" not in fine and empty["hate_flag"] is None
+    for rows in (slice(1, 3), np.array([1, 2]), np.array([False, True, True])):
+        assert pickle.loads(pickle.dumps(verdicts.take(rows))).as_dicts() == [empty, hate]
+    for texts in ([], [None]):
+        assert judge.judge_texts(texts).take(slice(0)).as_dicts() == []

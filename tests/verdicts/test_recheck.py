@@ -12,7 +12,6 @@ from hatefilter.records.batch import Batch, Record, Reject
 from hatefilter.scan.slices import MOST_RECORDS, Slicer, through_batches
 from hatefilter.scoring.bundle import Bundle
 from hatefilter.verdicts.choice import ModelChoice
-from hatefilter.verdicts.fields import SCORE
 from hatefilter.verdicts.options import ScoringOptions
 
 # Far more than the transformer could read within a test's wait.
@@ -44,20 +43,19 @@ def judge():
 
 def test_a_score_depends_on_neither_its_batch_nor_the_jobs(judge, command):
     texts = [HATE, FINE, THREAT, f"{GARDENING * 6}{HATE}", f"{HATE} Honestly."]
-    alone = [judge.judge(records(text)).values for text in texts]
-    together = judge.judge(records(*texts)).values
-    assert together == {field: [each[field][0] for each in alone] for field in together}
+    together = judge.judge_texts(texts).as_dicts()
+    assert together == [judge.judge_texts([text]).as_dicts()[0] for text in texts]
 
     source = write("in.jsonl", jsonl(*texts))
     options = "--recheck --flag-on threat=0.3 --device cpu --jobs 3 --summary summary.json"
     scanned = command("scan", source, *options.split()).records
-    assert {field: [each[field.name] for each in scanned] for field in together} == together
+    assert [{name: each[name] for name in together[0]} for each in scanned] == together
     threshold = Bundle.open().config.threshold("balanced", recheck=True)
     assert (load("summary.json")["threshold"], load("summary.json")["recheck"]) == (threshold, True)
 
     first = command("scan", source, "--harms", "--device", "cpu").records
-    assert first[0]["hate_score"] != together[SCORE][0]
-    assert first[1]["hate_score"] == together[SCORE][1]
+    assert first[0]["hate_score"] != together[0]["hate_score"]
+    assert first[1]["hate_score"] == together[1]["hate_score"]
     assert first[2]["harm_threat"] != scanned[2]["harm_threat"]
 
 
@@ -78,7 +76,7 @@ def test_a_score_depends_on_neither_its_batch_nor_the_jobs(judge, command):
     ids="late emoji spaced-emoji disguised signs marks flood laughter varied-emoji chat".split(),
 )
 def test_hidden_hate_stays_flagged(judge, text):
-    assert judge.judge(records(text)).reasons == {0: "hate"}
+    assert judge.judge_texts([text]).reasons == {0: "hate"}
 
 
 def test_a_plain_scan_loads_no_further_model():

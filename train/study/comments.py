@@ -8,8 +8,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from hatefilter.errors import UsageError
-from hatefilter.text.normalise import normalise
-from hatefilter.text.paper import words_only
+from hatefilter.text.normalise import normalise, words_only
 from hatefilter.text.parts import split_parts
 from hatefilter.text.tokenizer import Tokenizer
 from hatefilter.text.vocabulary import Vocabulary

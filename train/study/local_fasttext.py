@@ -4,8 +4,7 @@ from pathlib import Path
 
 from gensim.models import FastText
 
-from hatefilter.text.normalise import normalise
-from hatefilter.text.paper import words_only
+from hatefilter.text.normalise import normalise, words_only
 from train.cache import cache_path
 from train.data.corpora import load_corpora, split_of
 from train.progress import console

@@ -10,14 +10,13 @@ from numpy.typing import NDArray
 
 from hatefilter.text.pieces import LONGEST_SPLIT_WORD
 from hatefilter.text.repair.letters import Letters, plain_among
+from hatefilter.text.sequences import Mask
 
 _BITS = 18
 # A word's hash is the sum of its letters, each times the weight of its place.
 _WEIGHTS = np.array(
     [pow(3, 99 + at * at, 1 << 64) for at in range(LONGEST_SPLIT_WORD + 2)], np.uint64
 )
-
-Mask = NDArray[np.bool_]
 
 
 class TypoFilter:
