@@ -56,16 +56,21 @@ class Selection:
     def objects(self, results: Results) -> list[bytes]:
         """JSON records in their own shape, cut down to the fields asked for."""
         if self.keeps_all:
-            return [record.data for record in results.records]
-        objects = [self._cut(record.data, self._paths) or b"{}" for record in results.records]
+            return list(results.batch.data)
+        objects = [self._cut(raw, self._paths) or b"{}" for raw in results.batch.data]
         # A field is known even if only records that are not written have it.
-        for count, record in enumerate(results.read or results.records):
+        for count, raw in enumerate((results.read or results.batch).data if self._missing else ()):
             if not self._missing:
                 break
-            self._cut(record.data, self._paths)
+            self._cut(raw, self._paths)
             if count < _SAMPLED_RECORDS:
-                self._note_known(_names_in(parse(record.data)))
+                self._note_known(_names_in(parse(raw)))
         return objects
+
+    def learn_from(self, other: "Selection") -> None:
+        self._missing &= other._missing
+        if self._missing:
+            self._note_known(list(other._known))
 
     def place_of(self, column: str) -> int:
         """That of the first field asked for which covers this column, or lies within it."""

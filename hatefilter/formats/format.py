@@ -4,10 +4,13 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import lru_cache
 from importlib.util import find_spec
-from typing import NamedTuple, Protocol, runtime_checkable
+from typing import Any, NamedTuple
 
 from hatefilter.errors import HatefilterError, InputError, how_to_install
+from hatefilter.formats.fields import Selection
+from hatefilter.formats.lines import in_blocks, line_end_of
 from hatefilter.formats.options import ReadOptions, WriteOptions
 from hatefilter.formats.origin import Origin
 from hatefilter.records.batch import Collector, Part, Record, Reject, gathered
@@ -17,6 +20,7 @@ from hatefilter.streams.blocks import Blocks
 from hatefilter.streams.destination import Write
 
 SAMPLE_BYTES = 64 * 1024
+_CACHED_READERS = 8
 
 
 @dataclass(frozen=True)
@@ -31,6 +35,12 @@ class Head:
     origin: Origin = field(default_factory=Origin)
     # For an archive. Its members may be of any format, so whoever knows them all reads them.
     read_members: Callable[..., None] = lambda *arguments: None
+
+    @property
+    def sample(self) -> bytes:
+        """Of a fixed length, so that no choice depends on how the bytes arrived."""
+        first_line = self.content.partition(line_end_of(self.content))[0]
+        return self.content[: len(first_line) + SAMPLE_BYTES]
 
 
 class Reader(ABC):
@@ -48,33 +58,88 @@ class Reader(ABC):
         """`blocks` begin with the head."""
 
 
+class LineReader(Reader):
+    """For a format that can be cut at line ends. Pickled, it is the plan for reading any block."""
+
+    @property
+    def can_be_cut(self) -> bool:
+        return line_end_of(self.head.content) == b"\n"
+
+    def read(self, blocks: Blocks, collector: Collector) -> None:
+        self.read_from(1, blocks, collector)
+
+    @abstractmethod
+    def read_from(self, line: int, blocks: Blocks, collector: Collector) -> None:
+        """`blocks` begin with a record on that line."""
+
+    def read_block(self, line: int, content: bytes, collector: Collector) -> None:
+        self.read_from(line, in_blocks(content), collector)
+
+    def end_of_records(self, lines: bytes) -> int:
+        """Of those that are surely whole."""
+        return len(lines)
+
+    def count_lines(self, lines: bytes) -> int:
+        return lines.count(b"\n")
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        head = self.head
+        return _reopened, (type(self), head.sample, head.options, head.wants_bom)
+
+
+@lru_cache(_CACHED_READERS)
+def _reopened(kind: type[LineReader], sample: bytes, options: ReadOptions, bom: bool) -> Reader:
+    return kind(Head(sample, False, options, wants_bom=bom))
+
+
 class Written(NamedTuple):
     """What a format would not take as it was."""
 
     changed_cells: int = 0
     left_out: Mapping[int, Reject] = {}  # by their places among the results
+    selection: Selection | None = None  # a printer's, with the names of `--fields` that it met
 
 
-class Writer(Protocol):
+Printer = Callable[[Results], tuple[bytes, Written]]
+
+
+class Writer(ABC):
+    def __init__(self, write: Write, options: WriteOptions) -> None:
+        self._write, self._options = write, options
+        self._selection = Selection(options)
+
+    @abstractmethod
     def begin(self, name: str, table: Table | None) -> None:
         """Called before each input's results."""
 
-    def write(self, results: Results) -> Written | None: ...
+    def keep_types(self, typed_rows: object) -> None:  # noqa: B027
+        """Called after `begin`, for a format with types of its own, which JSON would lose."""
 
-    def finish(self) -> None: ...
+    def printer(self) -> Printer | None:
+        """What turns the present input's results into bytes for `append`, in any process.
 
+        None where they must go to `write`, since they have no bytes of their own.
+        """
+        return None
 
-@runtime_checkable
-class TypedWriter(Protocol):
-    """A writer whose format has types of its own, which JSON would lose."""
+    def append(self, content: bytes, written: Written) -> Written:
+        if written.selection:
+            self._selection.learn_from(written.selection)
+        self._write(content)
+        return written
 
-    def keep_types(self, typed_rows: object) -> None:
-        """Called after `begin`."""
+    def write(self, results: Results) -> Written:
+        printer = self.printer()
+        assert printer
+        return self.append(*printer(results))
+
+    def finish(self) -> None:
+        self._selection.check()
 
 
 def begin_part(writer: Writer, part: Part) -> None:
     writer.begin(part.name, part.table)
-    if part.typed_rows is not None and isinstance(writer, TypedWriter):
+    if part.typed_rows is not None:
         writer.keep_types(part.typed_rows)
 
 

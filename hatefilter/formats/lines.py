@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from hatefilter.records import limits
-from hatefilter.streams.blocks import Blocks
+from hatefilter.streams.blocks import BLOCK_BYTES, Blocks
 
 
 @dataclass(frozen=True)
@@ -23,6 +23,11 @@ def line_end_of(head: bytes) -> bytes:
 
 def has_a_line(head: bytes) -> bool:
     return b"\n" in head or b"\r" in head[:-1]
+
+
+def in_blocks(content: bytes) -> Blocks:
+    """What is made of a block this small stays in the processor's cache."""
+    return (content[at : at + BLOCK_BYTES] for at in range(0, len(content), BLOCK_BYTES))
 
 
 class WholeLines:

@@ -2,7 +2,7 @@
 
 from array import array
 from collections import deque
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from itertools import chain
 from operator import attrgetter
 from typing import Any
@@ -13,6 +13,7 @@ from hatefilter.records.context import (
     Pairs,
     Surroundings,
     comparable,
+    hashes_in,
     hashes_of,
     is_own,
     without_copies,
@@ -25,7 +26,6 @@ from hatefilter.records.table import Table
 STRETCH, MARGIN = 8192, 2048
 REMEMBERED_TEXTS = 1 << 19  # further back, as hashes
 _BYTES_IN_VIEW = 16 * 1024 * 1024  # before, and again after: long records shorten the view
-_SAMPLED_RECORDS = 16
 _SLOTS = 1 << 20
 
 
@@ -44,13 +44,40 @@ class Lookahead:
         if batch.part and (batch.part.name, batch.part.table) != (self._name, self._table):
             self.flush()
             self._begin(batch.part)
-        records = batch.records
-        self._records += records
-        self._texts += map(attrgetter("texts"), records)
-        self._sizes += [_usual_size(records)] * len(records)
+        if not (self._waiting or batch.has_several_texts):
+            self.remember([batch])
+            batch.is_settled = True
+            self._deliver(batch)
+            return
+        while self._passed:
+            self._hold(self._passed.popleft().take(slice(-MARGIN, None)))
+            self._delivered = self._settled = len(self._records)
+        self._passed_records = self._passed_bytes = 0
+        self._hold(batch)
         self._waiting.append(batch)
         self._rejected_bytes += _size_of_rejects(batch)
         self._settle(is_all=False)
+
+    def remember(self, batches: Iterable[Batch]) -> None:
+        """Those that have gone by. Their records are made only if some that follow need them."""
+        for batch in batches:
+            if not len(batch):
+                continue
+            self._note(hashes_of(batch.fields, batch.texts))
+            self._passed.append(batch := batch.take(slice(-MARGIN, None)))
+            self._passed_records += len(batch)
+            self._passed_bytes += batch.size
+            while (
+                self._passed_records - len(oldest := self._passed[0]) >= MARGIN
+                or self._passed_bytes - oldest.size > _BYTES_IN_VIEW
+            ):
+                self._passed_records -= len(oldest)
+                self._passed_bytes -= self._passed.popleft().size
+
+    def _hold(self, batch: Batch) -> None:
+        self._records += batch.records
+        self._texts += map(attrgetter("texts"), batch.records)
+        self._sizes += [batch.size // max(1, len(batch))] * len(batch)
 
     def flush(self) -> None:
         """At the end, and when a live input pauses."""
@@ -60,6 +87,8 @@ class Lookahead:
     def _begin(self, part: Part) -> None:
         self._name, self._table = part.name, part.table
         self._waiting: deque[Batch] = deque()
+        self._passed: deque[Batch] = deque()  # they follow `_records`
+        self._passed_records = self._passed_bytes = 0
         self._records: list[Record] = []
         self._texts: list[Texts] = []  # as they were read
         self._sizes: list[int] = []
@@ -78,12 +107,11 @@ class Lookahead:
             else:
                 break
         waiting = self._waiting
-        while waiting and self._delivered + len(waiting[0].records) <= self._settled:
+        while waiting and self._delivered + len(waiting[0]) <= self._settled:
             batch = waiting.popleft()
-            self._delivered += len(batch.records)
+            self._delivered += len(batch)
             self._rejected_bytes -= _size_of_rejects(batch)
-            batch.is_settled = True
-            self._deliver(batch)
+            self._deliver(_settled(batch))
         self._forget()
 
     def _holds_too_much(self) -> bool:
@@ -99,7 +127,7 @@ class Lookahead:
                 end = at
                 break
             self._records[at].texts = without_copies(pairs)
-        self._hashes.fromlist(hashes_of(chain.from_iterable(filter(None, texts[start:end]))))
+        self._note(hashes_in(list(chain.from_iterable(filter(None, texts[start:end])))))
         self._settled = end
         return end < len(texts)
 
@@ -111,7 +139,7 @@ class Lookahead:
         main: list[int] = []
         for at, texts in enumerate(self._texts[start:end], start):
             if at not in in_view or not texts:
-                main += hashes_of(texts or ())
+                main += hashes_in(texts or [])
                 continue
             record, (own, context) = self._records[at], around.sort(at)
             main += own
@@ -119,7 +147,7 @@ class Lookahead:
             if context:
                 record.with_context = record.texts
                 record.texts = [pair for pair in record.texts if comparable(*pair) not in context]
-        self._hashes.fromlist(main)
+        self._note(main)
 
     def _in_view(self, start: int, end: int) -> dict[int, Pairs]:
         """The records with several texts, and those whose only text is among theirs."""
@@ -156,6 +184,9 @@ class Lookahead:
         del self._records[:first], self._texts[:first], self._sizes[:first]
         self._delivered -= first
         self._settled -= first
+
+    def _note(self, hashes: list[int]) -> None:
+        self._hashes.fromlist(hashes)
         if len(self._hashes) > 2 * REMEMBERED_TEXTS:
             del self._hashes[:-REMEMBERED_TEXTS]
 
@@ -173,8 +204,7 @@ def _size_of_rejects(batch: Batch) -> int:
     return sum(len(reject.raw) + len(reject.reason) for reject in batch.rejects)
 
 
-def _usual_size(records: list[Record]) -> int:
-    """From the end, since a very long record ends its batch."""
-    sample = [record.data for record in records[:: -1 - len(records) // _SAMPLED_RECORDS]]
-    sizes = [len(data) if isinstance(data, bytes) else sum(map(len, data)) for data in sample]
-    return sum(sizes) // max(1, len(sizes))
+def _settled(batch: Batch) -> Batch:
+    """With the texts that its records are left with."""
+    rest = {"rejects": batch.rejects, "part": batch.part, "passed_over": batch.passed_over}
+    return Batch.of(batch.records, is_settled=True, **rest)

@@ -1,10 +1,9 @@
 """Read each member of an archive as an input, and pass over those that hold no comments."""
 
-import pickle
 import posixpath
 import re
 from collections.abc import Callable, Iterator
-from contextlib import suppress
+from contextlib import closing
 from dataclasses import replace
 from pathlib import PurePosixPath
 from tempfile import SpooledTemporaryFile
@@ -18,7 +17,7 @@ from hatefilter.formats.detect.other_files import (
     open_if_dump,
 )
 from hatefilter.formats.format import Head
-from hatefilter.formats.origin import ContainerError, spooling
+from hatefilter.formats.origin import ContainerError, Spool
 from hatefilter.formats.registry import DUMP_SUFFIXES, is_binary
 from hatefilter.records.batch import BATCH_BYTES, Batch, Collector, Part
 from hatefilter.streams.blocks import Blocks
@@ -98,7 +97,7 @@ class _Member:
             return False
         self._part = Part(self._name, source.table)
         self._is_proven = source.has_parts  # which are judged one by one
-        with SpooledTemporaryFile(BATCH_BYTES) as self._waiting:
+        with closing(Spool(SpooledTemporaryFile(BATCH_BYTES))) as self._waiting:
             source.read(self._take)
         return self._is_proven or (self._is_named_dump and not self._has_records)
 
@@ -116,18 +115,15 @@ class _Member:
             raise
 
     def _take(self, batch: Batch) -> None:
-        self._has_records |= bool(batch.records)
+        self._has_records |= bool(len(batch))
         if not self._is_proven and (batch.rejects or self._proves(batch)):
             self._is_proven = True
-            self._waiting.seek(0)
-            with suppress(EOFError):
-                while True:
-                    self._pass_on(pickle.load(self._waiting))
+            for earlier in self._waiting:
+                self._pass_on(earlier)
         if self._is_proven:
             self._pass_on(batch)
         else:
-            with spooling():
-                pickle.dump(batch, self._waiting)
+            self._waiting.add(batch)
 
     def _proves(self, batch: Batch) -> bool:
         if self._labels:
@@ -135,7 +131,7 @@ class _Member:
         return batch.has_text_field
 
     def _pass_on(self, batch: Batch) -> None:
-        if batch.part is None and (batch.records or batch.rejects):
+        if batch.part is None and (len(batch) or batch.rejects):
             batch.part = self._part
         self._collector.pass_on(batch)
 

@@ -1,12 +1,13 @@
 """Where an input's bytes come from, for the formats that seek in them or unpack them."""
 
 import os
+import pickle
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass, field
 from io import FileIO
-from typing import IO
+from typing import IO, Any
 
 from hatefilter.errors import InputError
 from hatefilter.streams.blocks import BLOCK_BYTES, Blocks
@@ -96,9 +97,7 @@ class Origin:
             with _ReportingFile(self.path, self.on_bytes, self.allowance.bytes_read) as file:
                 yield file
             return
-        with spooling():
-            spool = tempfile.TemporaryFile()  # noqa: SIM115
-        with spool:
+        with temporary_file() as spool:
             with spooling():
                 spool.writelines(self.allowance.charged(blocks))
                 spool.seek(0)
@@ -126,6 +125,32 @@ class _ReportingFile(FileIO):
         if count := min(count, self._unreported):
             self._unreported -= count
             self._on_bytes(count)
+
+
+class Spool:
+    """Values that wait in a temporary file, in order."""
+
+    def __init__(self, file: IO[bytes] | None = None) -> None:
+        self._file = file or temporary_file()
+
+    def add(self, value: object) -> None:
+        with spooling():
+            pickle.dump(value, self._file)
+
+    def __iter__(self) -> Iterator[Any]:
+        with spooling(), suppress(EOFError):
+            self._file.seek(0)
+            while True:
+                yield pickle.load(self._file)
+
+    def close(self) -> None:
+        with spooling():
+            self._file.close()
+
+
+def temporary_file() -> IO[bytes]:
+    with spooling():
+        return tempfile.TemporaryFile()
 
 
 def spooling() -> AbstractContextManager[None]:

@@ -8,13 +8,14 @@ from functools import partial
 from pathlib import PurePath
 
 from hatefilter.errors import InputError, NoTextFieldError
+from hatefilter.formats.blocks import Block, Cutter
 from hatefilter.formats.detect.foreign import (
     NoTableError,
     refuse_binary_like_utf16,
     refuse_known_binary,
     refuse_other_text,
 )
-from hatefilter.formats.format import SAMPLE_BYTES, Head, first_records
+from hatefilter.formats.format import SAMPLE_BYTES, Head, LineReader, first_records
 from hatefilter.formats.lines import has_a_line, line_end_of
 from hatefilter.formats.lookahead import Lookahead, may_carry_context
 from hatefilter.formats.members import read_members
@@ -114,10 +115,36 @@ class Source:
 
     def read(self, deliver: Callable[[Batch], None]) -> None:
         """Whatever was read before an error is still delivered."""
-        lookahead = Lookahead(self.table, deliver)
-        collector = Collector(
-            self.name, deliver if self._head.options.text_fields else lookahead.add
-        )
+        count = 0
+
+        def read_here(block: Block) -> None:
+            nonlocal count
+            for batch in block.read(count):
+                count += len(batch) + len(batch.rejects)
+                deliver(batch)
+
+        self._read(read_here, deliver, lambda: count)
+
+    def cut(self, deliver: Callable[[Block | Batch], None]) -> None:
+        """As `read`, but blocks go unread, and so the records are not numbered through."""
+        self._read(deliver, deliver, lambda: 0)
+
+    def _read(
+        self,
+        on_block: Callable[[Block], None],
+        on_batch: Callable[[Batch], None],
+        records_before: Callable[[], int],
+    ) -> None:
+        reader, blocks, read = self.reader, self._blocks, self.reader.read
+        lookahead = Lookahead(self.table, on_batch)
+        if isinstance(reader, LineReader) and reader.can_be_cut:
+            cutter = Cutter(self.name, reader, on_block)
+            if (rest := cutter.cut(blocks)) is None:
+                return
+            blocks, read = rest, partial(reader.read_from, cutter.line)
+            lookahead.remember(batch for block in cutter.latest for batch in block.unsettled()[0])
+        deliver = on_batch if self._head.options.text_fields else lookahead.add
+        collector = Collector(self.name, deliver, records_before())
 
         def after_block(block: bytes) -> None:
             collector.after_block(block)
@@ -125,7 +152,7 @@ class Source:
                 lookahead.flush()
 
         try:
-            self.reader.read(tap(self._blocks, after_block), collector)
+            read(tap(blocks, after_block), collector)
         finally:
             collector.flush()
             lookahead.flush()

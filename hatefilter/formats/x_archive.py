@@ -41,8 +41,7 @@ class _ArchiveScriptReader(Reader):
         owner = self._owner() if _OWN_POSTS.search(self._kind) else None
 
         def deliver(batch: Batch) -> None:
-            for record in batch.records:
-                record.data = _with_author_and_time(record.data, owner)
+            batch.data = [_with_author_and_time(raw, owner) for raw in batch.data]
             collector.pass_on(batch)
 
         inner = Collector(collector.source, deliver)

@@ -1,9 +1,9 @@
 """Tell someone else's words by the records around them, whatever their field is called."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import lru_cache
-from itertools import chain, islice
+from itertools import chain, compress, islice
 from operator import itemgetter
 from typing import Any
 
@@ -96,7 +96,7 @@ class Surroundings:
             )
             context = set(map(_text, pairs)) - own
         titles = (text for field, text in pairs if names.is_title(field) and text not in context)
-        return hashes_of(main) + [hash(_AS_TITLE + text) for text in titles], context
+        return hashes_in(main) + [hash(_AS_TITLE + text) for text in titles], context
 
     def _is_blank(self, at: int, field: str, text: str) -> bool:
         """Then what seems its main text is a neighbour's, or a title that earlier comments have."""
@@ -241,10 +241,15 @@ def comparable(field: str, text: str) -> str:
     return text[prefix.end() :] if prefix else text
 
 
-def hashes_of(main: Iterable[tuple[str, str]]) -> list[int]:
-    """Not of a title: one record's only text may be another's own."""
-    aside = Standing.ASIDE
-    return [hash(text.strip()) for field, text in main if standing(field) is not aside]
+def hashes_of(fields: Sequence[str], texts: Sequence[str]) -> list[int]:
+    """Of main texts, but not of a title: one record's only text may be another's own."""
+    main = {field for field in set(fields) if standing(field) is not Standing.ASIDE}
+    return list(map(hash, map(str.strip, compress(texts, map(main.__contains__, fields)))))
+
+
+def hashes_in(pairs: Pairs) -> list[int]:
+    """As `hashes_of`."""
+    return [hash(text.strip()) for field, text in pairs if standing(field) is not Standing.ASIDE]
 
 
 def without_copies(texts: Pairs) -> Pairs:

@@ -1,11 +1,11 @@
 """Records with what a scan adds to each, in terms that any writer knows."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Any
 
-from hatefilter.records.batch import Record
+from hatefilter.records.batch import Batch
 
 SCORE_DECIMALS = 4
 
@@ -29,6 +29,10 @@ class ResultField:
 @dataclass(frozen=True)
 class Results:
     source: str
-    records: list[Record]
-    values: Mapping[ResultField, list[Any]]  # one for each record
-    read: Sequence[Record] = ()  # the whole batch, where `records` may be only some of it
+    batch: Batch
+    values: Mapping[ResultField, Any]  # a list or a polars Series, with a value for each record
+    read: Batch | None = None  # all that was read, where `batch` is only some of it
+
+    def column(self, field: ResultField) -> list[Any]:
+        values = self.values[field]
+        return values if isinstance(values, list) else list(values.to_list())

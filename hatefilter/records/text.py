@@ -3,7 +3,6 @@
 import json
 import math
 import re
-import string
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -22,7 +21,8 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 _PLAIN_TAGS = r"""(?:(?:<|&lt;)/?(?:p|div)(?: class="md")?(?:>|&gt;)|\s)*+"""
 _is_stub_in_html = re.compile(rf"{_PLAIN_TAGS}\[(?:deleted|removed)\]{_PLAIN_TAGS}").fullmatch
 _opens_as_utf8 = re.compile(r"[\0-\x7f]*+[\xc2-\xf4][\x80-\xbf]").match
-_PLAIN_OPENINGS = frozenset(string.ascii_letters + string.digits + '@#>"')
+# What a value without text opens with, or one that holds JSON or HTML.
+_ODD_OPENINGS = frozenset(["", *"[({<&", *filter(str.isspace, map(chr, range(0x3001)))])
 _OF_A_COMMENT = frozenset({"id", "author", "user"})
 # All that Takeout puts beside a segment's text, as compact JSON. No sentence fits into it.
 _is_takeout_markup = re.compile(
@@ -57,7 +57,7 @@ def texts_of(values: Iterable[str]) -> list[str | None]:
     """As `text_of` for each, without a call for the usual comment."""
     return [
         value
-        if value[:1] in _PLAIN_OPENINGS and (value.isascii() or not _opens_as_utf8(value))
+        if value[:1] not in _ODD_OPENINGS and (value.isascii() or not _opens_as_utf8(value))
         else text_of(value)
         for value in values
     ]

@@ -11,7 +11,7 @@ from hatefilter.errors import OutputError
 from hatefilter.formats.format import begin_part
 from hatefilter.formats.options import ReadOptions
 from hatefilter.formats.registry import format_implied_by
-from hatefilter.records.batch import Part
+from hatefilter.records.batch import Batch, Part
 from hatefilter.records.results import Results
 from hatefilter.review.labels import Labelled
 from hatefilter.review.reading import Holder
@@ -37,9 +37,10 @@ def mistake_file(path: Path, options: ScoringOptions, harm: str | None = None) -
                 begin_part(writer, source)
             else:
                 writer.begin(source.name, source.table)
-            values = {key: each.to_list() for key, each in verdicts.take(is_wrong).values.items()}
-            written = writer.write(Results(source.name, records, values))
-            for reject in written.left_out.values() if written else ():
+            written = writer.write(
+                Results(source.name, Batch.of(records), verdicts.take(is_wrong).values)
+            )
+            for reject in written.left_out.values():
                 raise OutputError(f"{reject.source}, line {reject.line}: {reject.reason}.")
 
         yield keep

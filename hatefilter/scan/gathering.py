@@ -137,11 +137,11 @@ def portions(batch: Batch) -> list[Batch]:
     sampled = [len(text) for record in records[::stride] for _, text in record.texts or ()]
     characters = stride * sum(sampled)
     count = ceil(max(len(records) / PORTION_RECORDS, characters / PORTION_CHARACTERS))
-    if count <= 1:
+    if count <= 1 or type(batch) is not Batch:
         return [batch]
     step = ceil(len(records) / count)
-    first, *others = (records[at : at + step] for at in range(0, len(records), step))
-    return [replace(batch, records=first), *(Batch(each, part=batch.part) for each in others)]
+    first, *others = (batch.take(slice(at, at + step)) for at in range(0, len(records), step))
+    return [replace(first, rejects=batch.rejects, passed_over=batch.passed_over), *others]
 
 
 def is_small(path: str) -> bool:

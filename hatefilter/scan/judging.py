@@ -116,7 +116,12 @@ class BatchJudge:
             keep = (self._wanted(judged) & (are_new is None or are_new)).tolist()
             records = list(compress(records, keep))
             values = {field: list(compress(column, keep)) for field, column in values.items()}
-        kept = Results(name, records, values, batch.records + seen)
+        kept = Results(
+            name,
+            batch if records is batch.records else Batch.of(records),
+            values,
+            Batch.of(batch.records + seen) if seen else batch,
+        )
         return ScoredBatch(batch, kept, counts, batch.text_fields, judged)
 
     def _wanted(self, judged: _Judged) -> Mask:

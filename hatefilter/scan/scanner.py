@@ -98,14 +98,14 @@ class Scanner:
             if batch.part and batch.part is not part:
                 part = batch.part
                 begin_part(writer, part)
-            written = (writer.write(scored.kept) if scored.kept.read else None) or Written()
-            job.records_written += len(scored.kept.records) - len(written.left_out)
+            written = writer.write(scored.kept) if len(scored.kept.read or batch) else Written()
+            job.records_written += len(scored.kept.batch) - len(written.left_out)
             report.add(_corrections(scored.kept, written))
             if written.left_out:
                 observer.rejected(list(written.left_out.values()))
             if sieve:
                 sieve.note_written(
-                    batch.records, [scored.kept.records[at] for at in written.left_out]
+                    batch.records, [scored.kept.batch.records[at] for at in written.left_out]
                 )
         if sieve:
             sieve.conclude()

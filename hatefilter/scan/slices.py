@@ -7,6 +7,7 @@ closed pipe unnoticed.
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from itertools import pairwise
 from typing import Protocol, TypeVar
 
 from hatefilter.records.batch import Batch
@@ -36,14 +37,19 @@ class Slicer:
     def slices(self, batch: Batch) -> Iterator[Batch]:
         """Even a small batch gives each thread some. The first holds all the rejects."""
         most = min(MOST_RECORDS, max(1, len(batch.records) // (2 * self._threads)))
-        part, characters = replace(batch, records=[]), 0
-        for record in batch.records:
-            if len(part.records) >= most or characters >= self._characters:
-                yield part
-                part, characters = Batch(part=batch.part), 0
-            part.records.append(record)
+        ends, characters = [0], 0
+        for at, record in enumerate(batch.records):
+            if at - ends[-1] >= most or characters >= self._characters:
+                ends.append(at)
+                characters = 0
             characters += sum(len(text) for _, text in record.texts or ())
-        yield part
+        yield replace(
+            batch,
+            **vars(batch.take(slice(*ends[1:2] or [None])))
+            | {"rejects": batch.rejects, "passed_over": batch.passed_over},
+        )
+        for start, end in pairwise([*ends[1:], len(batch)]):
+            yield batch.take(slice(start, end))
 
     def note(self, part: Batch, seconds: float) -> None:
         characters = sum(len(text) for record in part.records for _, text in record.texts or ())

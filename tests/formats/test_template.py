@@ -8,8 +8,9 @@ from helpers import read
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from hatefilter.formats.json.template import MOST_KEYS, Template
+from hatefilter.formats.json.template import MOST_KEYS, Template, no_match
 from hatefilter.records import batch
+from hatefilter.records.batch import TextColumn
 
 VALUES = [
     *["words here", "", "[deleted]", '{"text":"cell"}', None, 7, 1e30, 10**30, True, [], {}],
@@ -39,7 +40,7 @@ EXTRAS = st.dictionaries(
 def assert_same_without_the_template(content, **options):
     options = {"format": "jsonl", "block": 40, **options}
     found = read(content, **options)
-    with patch.object(Template, "texts_in", lambda _, lines: [None] * len(lines)):
+    with patch.object(Template, "texts_in", lambda _, lines: no_match(lines)):
         assert found == read(content, **options)
 
 
@@ -91,8 +92,8 @@ def test_it_learns_keys_that_come_and_go():
         b'{"body":"a","gildings":{"gold":0},"author":{"text":"bio"},"awards":[]}',
         b'{"edited":true,"body":"b"}',
     ]
-    assert template.texts_in(lines[:1]) == [[("body", "a")]]
-    assert template.texts_in(lines) == [[("body", "a")], [("body", "b")]]
+    assert template.texts_in(lines[:1]) == TextColumn("body", ["a"])
+    assert template.texts_in(lines) == TextColumn("body", ["a", "b"])
 
 
 def test_it_stops_learning_where_the_keys_are_data():
@@ -100,6 +101,6 @@ def test_it_stops_learning_where_the_keys_are_data():
     lines = [b'{"body":"a","votes":{"voter_%d":1}}' % number for number in range(2 * MOST_KEYS)]
     for _ in range(MOST_KEYS // 4):
         found = template.texts_in(lines)
-    assert 0 < len(found) - found.count(None) <= MOST_KEYS
+    assert 0 < len(lines) - len(found.others) <= MOST_KEYS
     later = [b'{"body":"a","edited":true}']
-    assert any(template.texts_in(later) == [[("body", "a")]] for _ in range(20))
+    assert any(template.texts_in(later) == TextColumn("body", ["a"]) for _ in range(20))

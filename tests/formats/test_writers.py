@@ -9,7 +9,7 @@ from helpers import FINE, HATE, jsonl, load, parse_csv, parse_jsonl, write
 
 from hatefilter.formats.options import WriteOptions
 from hatefilter.formats.registry import BY_NAME
-from hatefilter.records.batch import Record
+from hatefilter.records.batch import Batch, Record
 from hatefilter.records.results import Kind, ResultField, Results
 from hatefilter.records.table import Table
 
@@ -27,7 +27,7 @@ def written(format_, *parts, **options):
         )
         writer.begin("part", table)
         records = [Record(1, 1, row, []) for row in rows]
-        writer.write(Results("part", records, {FLAG: [False] * len(records)}))
+        writer.write(Results("part", Batch.of(records), {FLAG: [False] * len(records)}))
     writer.finish()
     return out.getvalue()
 

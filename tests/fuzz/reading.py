@@ -67,7 +67,7 @@ def rows_written(outcome, to):
                 part, count = batch.part or outcome.whole, len(batch.records)
                 begin_part(writer, part)
                 values = {SCORE: [0.5] * count, FLAG: [False] * count}
-                writer.write(Results(part.name, batch.records, values))
+                writer.write(Results(part.name, batch, values))
         writer.finish()
     except HatefilterError:
         return None

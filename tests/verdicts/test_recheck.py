@@ -85,7 +85,10 @@ def test_a_plain_scan_loads_no_further_model():
 
 
 def test_slices_keep_everything_and_follow_the_pace():
-    batch, slicer = Batch(records(*[FINE] * 1000), [Reject("in", 1, "torn", "")]), Slicer(2)
+    batch, slicer = (
+        Batch.of(records(*[FINE] * 1000), rejects=[Reject("in", 1, "torn", "")]),
+        Slicer(2),
+    )
     slices = list(slicer.slices(batch))
     assert [record for part in slices for record in part.records] == batch.records
     assert [reject for part in slices for reject in part.rejects] == batch.rejects
@@ -95,7 +98,7 @@ def test_slices_keep_everything_and_follow_the_pace():
 
 
 def test_every_thread_works_on_a_small_input():
-    source = SimpleNamespace(read=lambda deliver: deliver(Batch(records(HATE, HATE))))
+    source = SimpleNamespace(read=lambda deliver: deliver(Batch.of(records(HATE, HATE))))
     meeting = threading.Barrier(2, timeout=30)
     assert set(through_batches(source, lambda _: meeting.wait(), 2, is_slow=True)) == {0, 1}
 

@@ -12,7 +12,7 @@ from hatefilter.formats.csv.dialect import spaces_after
 from hatefilter.formats.lines import LongLine, WholeLines
 from hatefilter.formats.options import ReadOptions
 from hatefilter.formats.tables.cells import are_numbers, is_blank, is_full_sentence, is_number
-from hatefilter.formats.tables.columns import RowTexts, Shortcut
+from hatefilter.formats.tables.columns import Shortcut, text_finder
 from hatefilter.records import limits, names
 from hatefilter.records.batch import Collector
 from hatefilter.records.table import CELLS_AT_ONCE, Table
@@ -23,24 +23,25 @@ _INNER_QUOTE = "a quote within a quoted cell is not doubled"
 _BACKSLASHED = re.compile(r'\\(["\\])')
 
 
+class Plan:
+    """What all of a table's rows are read by."""
+
+    def __init__(self, table: Table, options: ReadOptions) -> None:
+        self.table = table
+        self.shape = RowShape(table, not options.no_header)
+        self.texts_of = text_finder(table, options.text_fields)
+        self.shortcut = Shortcut(table, options.text_fields, self.texts_of)
+
+
 class RowReader:
-    def __init__(
-        self,
-        table: Table,
-        options: ReadOptions,
-        texts_of: RowTexts,
-        blocks: WholeLines,
-        collector: Collector,
-    ) -> None:
-        self._table, self._width = table, len(table.header)
-        self._shape = RowShape(table, not options.no_header)
+    def __init__(self, plan: Plan, lines: "HeldLines", collector: Collector) -> None:
+        self._table = table = plan.table
+        self._width, self._shape = len(table.header), plan.shape
+        self._texts_of, self._shortcut = plan.texts_of, plan.shortcut
         self._reader = partial(
             csv.reader, delimiter=table.delimiter, skipinitialspace=table.is_spaced, strict=True
         )
-        self._texts_of = texts_of
-        self._shortcut = Shortcut(table, options.text_fields, texts_of)
-        self._lines = HeldLines(blocks)
-        self._collector = collector
+        self._lines, self._collector = lines, collector
         # A quote opened above this line would run on as one that has failed already did, and
         # following each of them would take quadratic time. One for each way of escaping.
         self._followed_to = {False: 0, True: 0}
@@ -183,10 +184,10 @@ MOST_LINES_A_ROW = 200_000
 
 
 class HeldLines:
-    def __init__(self, blocks: WholeLines) -> None:
+    def __init__(self, blocks: WholeLines, first_number: int) -> None:
         self._blocks = iter(blocks)
         self.held: list[str] = []
-        self.first_number = 1  # that of `held[0]`
+        self.first_number = first_number  # that of `held[0]`
         self.long_line: LongLine | None = None  # it follows those that are held
 
     def renew(self) -> bool:
@@ -232,7 +233,7 @@ class RowShape:
         self._header = _comparable(table.header)
         fitting = [row for row in table.sample if len(row) == self._width]
         self._is_spaced = spaces_after([table.header, *fitting])
-        self._numbers = [
+        self.numbers = [
             at
             for at in range(min(self._width, _TELLING_COLUMNS))
             if are_numbers([row[at] for row in table.sample if at < len(row)])
@@ -255,15 +256,15 @@ class RowShape:
         cells = next(csv.reader([line], delimiter=self._delimiter), [])
         if self._width == 1 or self._opens_a_cell(line):
             return True
-        if self._numbers:
-            found = [cells[at] for at in self._numbers if at < len(cells) and cells[at].strip()]
+        if self.numbers:
+            found = [cells[at] for at in self.numbers if at < len(cells) and cells[at].strip()]
             return len(cells) > 1 and bool(found) and all(map(is_number, found))
         if line.count('"') % 2:  # it may as well close the cell above
             return False
         return len(cells) == self._width and (self._is_spaced or not spaces_after([cells]))
 
     def has_lines_for_a_number(self, cells: list[str]) -> bool:
-        return any(self._delimiter in cells[at] and "\n" in cells[at] for at in self._numbers)
+        return any(self._delimiter in cells[at] and "\n" in cells[at] for at in self.numbers)
 
     def is_the_header(self, cells: list[str]) -> bool:
         return not self.header_words.isdisjoint(cells) and _comparable(cells) == self._header
@@ -273,7 +274,7 @@ class RowShape:
         if self.header_words.isdisjoint(cells) or len(filled) <= 1 or not _are_names(filled):
             return False
         shared = len(set(filled).intersection(self._header))
-        has_words_for_numbers = any(at < len(cells) and cells[at] for at in self._numbers)
+        has_words_for_numbers = any(at < len(cells) and cells[at] for at in self.numbers)
         return has_words_for_numbers or shared > 1
 
 

@@ -1,55 +1,113 @@
 """Write CSV: straight through from a table, or by way of a spool where columns may come late."""
 
 import codecs
-import pickle
 import re
-import tempfile
 from collections.abc import Callable, Sequence
+from contextlib import closing
 from functools import cache, partial
+from io import BytesIO
 from operator import ne
 from pathlib import PurePath
-from typing import Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from hatefilter.errors import UsageError
-from hatefilter.formats.csv.dialect import NO_DELIMITER
-from hatefilter.formats.fields import Selection
-from hatefilter.formats.format import Written
+from hatefilter.formats.csv.dialect import DELIMITERS, NO_DELIMITER
+from hatefilter.formats.format import Printer, Writer, Written
 from hatefilter.formats.options import WriteOptions
-from hatefilter.formats.origin import spooling
+from hatefilter.formats.origin import Spool
 from hatefilter.formats.tables.flat import FlatColumns, cell_text
 from hatefilter.formats.values import as_text, remembering
-from hatefilter.records.results import Kind, Results
+from hatefilter.records.batch import ByColumn
+from hatefilter.records.results import SCORE_DECIMALS, Kind, ResultField, Results
 from hatefilter.records.table import CELLS_AT_ONCE, Table
+from hatefilter.records.text import series_of
 from hatefilter.streams.compression import format_suffix
 from hatefilter.streams.destination import Write
 
+if TYPE_CHECKING:
+    import polars as pl
+
 Columns = list[Sequence[str]]
+_FORMULA_STARTS = frozenset("=+-@＝＋－＠\t\r\n")
+# A plain number, or one word such as the id -wnr-, on which other tables are joined.
+_CALLS_NOTHING = re.compile(r"(?a:[+-](?:\d+(?:[.,]\d+)*|[.,]\d+)(?:[eE][+-]?\d+)?)|-[\w-]*")
+# A spreadsheet splits at its own country's separator, which may not be ours, even within quotes.
+# Smileys, mentions and plain numbers compute nothing.
+_FORMULA = r"[=＝]|[+\-＋－][\w.]{1,64}[-+*/^&(|!]|[@＠][\w.]{1,64}[(|]"
+_FORMULA_AFTER = {separator: re.compile(f"{separator}(?={_FORMULA})") for separator in ",;\t"}
+_RISKY = r"\A[=+\-@＝＋－＠\t\r\n]|[,;\t][=+\-@＝＋－＠]"  # true of all cells that those may change
 
 
-def csv_writer(write: Write, options: WriteOptions) -> "CsvWriter | SpoolingCsvWriter":
+def csv_writer(write: Write, options: WriteOptions) -> Writer:
     return (SpoolingCsvWriter if options.converts else CsvWriter)(write, options)
 
 
-class _Printer:
-    """Columns as lines, in the dialect of the first table, or else in that of the suffix."""
+class _Dialect(NamedTuple):
+    delimiter: str
+    line_end: str
+    raw_cells: bool
+
+    def lines(self, columns: Columns) -> tuple[bytes, Written]:
+        safe, changes = zip(*map(self.defused, columns), strict=True)
+        cells = [quoted(column, self.delimiter) for column in safe]
+        lines = map(self.delimiter.join, zip(*cells, strict=True))
+        return self.line_end.join([*lines, ""]).encode("utf-8", "replace"), Written(sum(changes))
+
+    def lines_of_frame(self, frame: "pl.DataFrame") -> tuple[bytes, Written]:
+        """As `lines`. Only the cells that may be formulas leave polars."""
+        import polars as pl
+
+        columns, changes = frame.get_columns(), 0
+        for at, column in enumerate(() if self.raw_cells else columns):
+            if column.dtype == pl.String and len(risky := column.str.contains(_RISKY).arg_true()):
+                safe, count = self.defused(column.gather(risky).to_list())
+                columns[at], changes = column.clone().scatter(risky, safe), changes + count
+        # polars would quote an empty string, but not a null.
+        cells = pl.col(pl.String)
+        pl.DataFrame(columns).with_columns(pl.when(cells != "").then(cells)).write_csv(
+            content := BytesIO(),
+            include_header=False,
+            separator=self.delimiter,
+            line_terminator=self.line_end,
+            float_precision=SCORE_DECIMALS,
+        )
+        return content.getvalue(), Written(changes)
+
+    def defused(self, column: Sequence[str]) -> tuple[Sequence[str], int]:
+        return (column, 0) if self.raw_cells else defused(column, self.delimiter)
+
+
+class CsvWriter(Writer):
+    """For tables that share one header. It writes in the first one's dialect, or the suffix's."""
 
     def __init__(self, write: Write, options: WriteOptions) -> None:
-        self._write, self._options = write, options
-        self._delimiter = "\t" if options.suffix == ".tsv" else ","
-        self._line_end, self._wants_bom = "\n", options.bom
+        super().__init__(write, options)
+        self._dialect = _Dialect("\t" if options.suffix == ".tsv" else ",", "\n", options.raw_cells)
+        self._wants_bom = options.bom
         self._first: tuple[str, list[str]] | None = None
+        self._kept: list[int] = []
 
-    def follow(self, name: str, table: Table, header: list[str]) -> bool:
+    def begin(self, name: str, table: Table | None) -> None:
+        if table:
+            self._kept = self._selection.columns(name, table)
+            header = [table.header[at] for at in self._kept]
+            if self._follow(name, table, header):
+                self._write_header(header)
+
+    def printer(self) -> Printer | None:
+        return partial(_print, self._dialect, self._options.fields, self._kept)
+
+    def _follow(self, name: str, table: Table, header: list[str]) -> bool:
         """Whether this is the first table."""
         comparable = [label.strip().casefold() for label in header]
         if self._first is None:
             self._first = name, comparable
-            self._line_end = table.line_end
+            self._dialect = self._dialect._replace(line_end=table.line_end)
             self._wants_bom |= table.wants_bom
             suffixes = format_suffix(PurePath(name)), self._options.suffix
             is_converted = suffixes[1] == ".tsv" or suffixes == (".tsv", ".csv")
             if table.delimiter != NO_DELIMITER and not is_converted:
-                self._delimiter = table.delimiter
+                self._dialect = self._dialect._replace(delimiter=table.delimiter)
             return True
         # The parts of an archive or a workbook are joined by their columns' names instead.
         if comparable != self._first[1] and self._options.input_format == "csv":
@@ -60,103 +118,75 @@ class _Printer:
             )
         return False
 
-    def header(self, labels: list[str]) -> None:
+    def _write_header(self, labels: list[str]) -> None:
         names = [*labels, *(field.name for field in self._options.fields)]
-        self.rows([[name] for name in names], codecs.BOM_UTF8 * self._wants_bom)
-
-    def rows(self, columns: Columns, opening: bytes = b"") -> Written:
-        safe, changes = zip(*map(self.defused, columns), strict=True)
-        cells = [quoted(column, self._delimiter) for column in safe]
-        lines = map(self._delimiter.join, zip(*cells, strict=True))
-        self._write(opening + self._line_end.join([*lines, ""]).encode("utf-8", "replace"))
-        return Written(sum(changes))
-
-    def defused(self, column: Sequence[str]) -> tuple[Sequence[str], int]:
-        return (column, 0) if self._options.raw_cells else defused(column, self._delimiter)
-
-    def result_columns(self, results: Results) -> Columns:
-        return [
-            list(map(_cell_printer(field.kind), results.values[field]))
-            for field in self._options.fields
-        ]
+        line, _ = self._dialect.lines([[name] for name in names])
+        self._write(codecs.BOM_UTF8 * self._wants_bom + line)
 
 
-class CsvWriter:
-    """For tables that share one header."""
-
-    def __init__(self, write: Write, options: WriteOptions) -> None:
-        self._printer = _Printer(write, options)
-        self._selection = Selection(options)
-        self._kept: list[int] = []
-
-    def begin(self, name: str, table: Table | None) -> None:
-        if table:
-            self._kept = self._selection.columns(name, table)
-            header = [table.header[at] for at in self._kept]
-            if self._printer.follow(name, table, header):
-                self._printer.header(header)
-
-    def write(self, results: Results) -> Written:
-        if not (columns := list(zip(*[record.data for record in results.records], strict=True))):
-            return Written()
-        own = [columns[at] for at in self._kept]
-        return self._printer.rows([*own, *self._printer.result_columns(results)])
-
-    def finish(self) -> None:
-        self._selection.check()
-
-
-class SpoolingCsvWriter:
+class SpoolingCsvWriter(CsvWriter):
     """Where any record or part may bring a new column: the header is known only at the end."""
 
     def __init__(self, write: Write, options: WriteOptions) -> None:
-        self._printer = _Printer(write, options)
-        self._columns = FlatColumns(options)
-        self._batches = 0
-        with spooling():
-            self._spool = tempfile.TemporaryFile()  # noqa: SIM115
+        super().__init__(write, options)
+        self._columns, self._spool = FlatColumns(options), Spool()
 
     def begin(self, name: str, table: Table | None) -> None:
         self._columns.begin(name, table)
         if table and self._columns.kept is not None:
-            header = [table.header[at] for at in self._columns.kept.values()]
-            self._printer.follow(name, table, header)
+            self._follow(name, table, [table.header[at] for at in self._columns.kept.values()])
+
+    def printer(self) -> None:
+        return None
 
     def write(self, results: Results) -> Written:
-        rows, added = self._columns.rows(results), self._printer.result_columns(results)
-        with spooling():
-            pickle.dump((rows, added), self._spool)
-        self._batches += 1
+        rows = self._columns.rows(results)
+        self._spool.add((rows, [_cells_of(results, field) for field in self._options.fields]))
         cells = [cell_text(cell) for row in rows for cell in row.values()]
-        return Written(self._printer.defused(cells)[1])
+        return Written(self._dialect.defused(cells)[1])
 
     def finish(self) -> None:
-        with spooling(), self._spool:
+        with closing(self._spool):
             self._columns.finish()
             labels = self._columns.labels
-            self._printer.header(list(labels.values()))
-            self._spool.seek(0)
+            self._write_header(list(labels.values()))
             step = CELLS_AT_ONCE // (len(labels) + 1)
-            for _ in range(self._batches):
-                rows, added = pickle.load(self._spool)
+            for rows, added in self._spool:
                 for start in range(0, len(rows), step):
-                    some = rows[start : start + step]
-                    own = [[cell_text(row.get(key)) for row in some] for key in labels]
-                    self._printer.rows([*own, *(each[start : start + step] for each in added)])
+                    some = slice(start, start + step)
+                    own = [[cell_text(row.get(key)) for row in rows[some]] for key in labels]
+                    self.append(*self._dialect.lines([*own, *(each[some] for each in added)]))
+
+
+def _print(
+    dialect: _Dialect, fields: Sequence[ResultField], kept: list[int], results: Results
+) -> tuple[bytes, Written]:
+    rows = results.batch.data
+    if isinstance(rows, ByColumn) and len(rows) and dialect.delimiter in DELIMITERS:
+        import polars as pl
+
+        frame = rows.columns if len(rows) == len(rows.columns) else rows.columns[rows.places]
+        added = (
+            pl.Series(results.values[field])
+            if field.kind in (Kind.SCORE, Kind.FLAG)
+            else series_of(_cells_of(results, field))
+            for field in fields
+        )
+        named = {str(at): each for at, each in enumerate([*map(frame.to_series, kept), *added])}
+        return dialect.lines_of_frame(pl.DataFrame(named))
+    if not (columns := list(zip(*rows, strict=True))):
+        return b"", Written()
+    own = [columns[at] for at in kept]
+    return dialect.lines([*own, *(_cells_of(results, field) for field in fields)])
+
+
+def _cells_of(results: Results, field: ResultField) -> list[str]:
+    return list(map(_cell_printer(field.kind), results.column(field)))
 
 
 @cache
 def _cell_printer(kind: Kind) -> Callable[[Any], str]:
     return remembering(kind, partial(as_text, kind))
-
-
-_FORMULA_STARTS = frozenset("=+-@＝＋－＠\t\r\n")
-# A plain number, or one word such as the id -wnr-, on which other tables are joined.
-_CALLS_NOTHING = re.compile(r"(?a:[+-](?:\d+(?:[.,]\d+)*|[.,]\d+)(?:[eE][+-]?\d+)?)|-[\w-]*")
-# A spreadsheet splits at its own country's separator, which may not be ours, even within quotes.
-# Smileys, mentions and plain numbers compute nothing.
-_FORMULA = r"[=＝]|[+\-＋－][\w.]{1,64}[-+*/^&(|!]|[@＠][\w.]{1,64}[(|]"
-_FORMULA_AFTER = {separator: re.compile(f"{separator}(?={_FORMULA})") for separator in ",;\t"}
 
 
 def defuse(cell: str) -> str:

@@ -5,15 +5,15 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import lru_cache
-from itertools import compress
-from operator import attrgetter
+from itertools import compress, count, islice
+from operator import attrgetter, not_
 from typing import Annotated, Any, NamedTuple
 
 import msgspec
 
 from hatefilter.formats.json.raw import may_repeat_keys, parse
 from hatefilter.records import limits, names
-from hatefilter.records.finder import Texts
+from hatefilter.records.batch import TextColumn
 from hatefilter.records.prose import NO_PROSE, is_prose, is_sentence, prose_among, sentences_in
 from hatefilter.records.shapes import OUTERMOST, Field, ScoreWhen
 from hatefilter.records.text import texts_of
@@ -57,6 +57,7 @@ class Schema(NamedTuple):
 
 
 class Decoding(NamedTuple):
+    text_key: str
     decoder: msgspec.json.Decoder[Any]  # it gives objects with a `text`
     # Their attributes that may yet hold prose: a whole column is tested faster than each value.
     unchecked: list[str]
@@ -109,7 +110,8 @@ def decoding_of(schema: Schema, is_asked_for: bool) -> Decoding | None:
             inner_keys = sorted(inner for each, inner in schema.inner if each == key)
             kind = _LABEL | list[_LABEL] | _object_without_text(surely, possibly, inner_keys)
         fields.append((attribute, kind, _field(key, is_required=key in schema.required)))
-    return Decoding(msgspec.json.Decoder(_object(fields)), unchecked, unparsed, labels, has_post)
+    decoder = msgspec.json.Decoder(_object(fields))
+    return Decoding(schema.text_key, decoder, unchecked, unparsed, labels, has_post)
 
 
 def _settled_by_name(surely: Field, possibly: Field) -> Any:
@@ -165,19 +167,17 @@ class Template:
         self._decoding: Decoding | None = None
         self._pause = self._next_pause = 0  # in blocks with lines that do not fit
 
-    def texts_in(self, lines: list[bytes]) -> list[Texts]:
-        """None for each line that does not fit. The first such lines may widen the template."""
-        found = self._match(lines)
-        if None not in found or not self._is_time_to_learn():
+    def texts_in(self, lines: list[bytes]) -> TextColumn:
+        """The lines that do not fit are its `others`. The first of them may widen the template."""
+        found = _match(self._decoding, lines)
+        if not (found.others and self._is_time_to_learn()):
             return found
-        misfits = [line for line, texts in zip(lines, found, strict=True) if texts is None]
-        if not self._learn(misfits[:_LINES_LEARNT_AT_ONCE]):
+        if not self._learn([lines[at] for at in islice(found.others, _LINES_LEARNT_AT_ONCE)]):
             return found
-        again = self._match(misfits)
-        if again.count(None) < len(again):
+        again = _match(self._decoding, lines)
+        if len(again.others) < len(found.others):
             self._pause = self._next_pause = 0
-        in_turn = iter(again)
-        return [next(in_turn) if texts is None else texts for texts in found]
+        return again
 
     def _is_time_to_learn(self) -> bool:
         """Some lines never fit, so each lesson that does not help puts off the next."""
@@ -187,42 +187,6 @@ class Template:
         self._pause = self._next_pause
         self._next_pause = min(2 * self._next_pause + 1, _LONGEST_PAUSE)
         return True
-
-    def _match(self, lines: list[bytes]) -> list[Texts]:
-        if not self._decoding:
-            return [None] * len(lines)
-        decoded = _decode_all(self._decoding.decoder.decode, lines)
-        fitting = list(filter(None, decoded))
-        for name in self._decoding.unchecked:
-            value_in, is_label = attrgetter(name), name in self._decoding.labels
-            prose = prose_among(list(filter(None, map(value_in, fitting))))
-            if prose := set(filter(is_sentence, prose)) if is_label else prose:
-                decoded = [
-                    each if each and value_in(each) not in prose else None for each in decoded
-                ]
-                fitting = list(filter(None, decoded))
-        for name in self._decoding.unparsed:
-            value_in, is_label = attrgetter(name), name in self._decoding.labels
-            values = list(filter(None, map(value_in, fitting)))
-            if max(map(len, values), default=0) >= _DEEP_BYTES or (
-                is_label and any(map(_opens_with_a_string, values))
-            ):
-                decoded = [
-                    None if each and _needs_parsing(value_in(each), is_label) else each
-                    for each in decoded
-                ]
-                fitting = list(filter(None, decoded))
-        if may_repeat_keys(b"".join(compress(lines, decoded)), fitting):
-            pairs = zip(lines, decoded, strict=True)
-            decoded = [None if may_repeat_keys(line, each) else each for line, each in pairs]
-            fitting = list(filter(None, decoded))
-        key, texts = self._schema.text_key, texts_of(map(attrgetter("text"), fitting))
-        has_post = self._decoding.has_post
-        found: list[Texts] = [[(key, text)] if text else None if has_post else [] for text in texts]
-        if len(found) == len(lines):
-            return found
-        in_turn = iter(found)
-        return [next(in_turn) if each else None for each in decoded]
 
     def _learn(self, lines: list[bytes]) -> bool:
         schema = self._schema
@@ -246,6 +210,41 @@ class Template:
         fields = zip(record, OUTERMOST.shape(tuple(record)).fields, strict=True)
         texts = (key for key, field in fields if field.reading is ScoreWhen.ALWAYS)
         return next((key for key in texts if type(record[key]) is str and record[key]), "")
+
+
+def no_match(lines: list[bytes]) -> TextColumn:
+    return TextColumn("", [], dict.fromkeys(range(len(lines))))
+
+
+def _match(decoding: Decoding | None, lines: list[bytes]) -> TextColumn:
+    if not decoding:
+        return no_match(lines)
+    decoded = _decode_all(decoding.decoder.decode, lines)
+    fitting = list(filter(None, decoded))
+    unfit: set[int] = set()  # places in `fitting`
+    for name in decoding.unchecked:
+        values = list(map(attrgetter(name), fitting))
+        prose = prose_among(list(filter(None, values)))
+        if prose := set(filter(is_sentence, prose)) if name in decoding.labels else prose:
+            unfit.update(at for at, value in enumerate(values) if value in prose)
+    for name in decoding.unparsed:
+        values, is_label = list(map(attrgetter(name), fitting)), name in decoding.labels
+        raws = list(filter(None, values))
+        if max(map(len, raws), default=0) >= _DEEP_BYTES or (
+            is_label and any(map(_opens_with_a_string, raws))
+        ):
+            unfit.update(at for at, value in enumerate(values) if _needs_parsing(value, is_label))
+    kept = lines if len(fitting) == len(lines) else list(compress(lines, decoded))
+    if may_repeat_keys(b"".join(kept), fitting):
+        unfit.update(compress(count(), map(may_repeat_keys, kept, fitting)))
+    texts = texts_of(map(attrgetter("text"), fitting))
+    if decoding.has_post:
+        unfit.update(compress(count(), map(not_, texts)))
+    if kept is not lines:
+        places, in_turn = list(compress(count(), decoded)), iter(texts)
+        texts = [each and next(in_turn) for each in decoded]
+        unfit = {places[at] for at in unfit}.union(compress(count(), map(not_, decoded)))
+    return TextColumn(decoding.text_key, texts, dict.fromkeys(sorted(unfit)))
 
 
 def _needs_parsing(value: Any, is_label: bool) -> bool:

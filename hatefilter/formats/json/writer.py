@@ -1,62 +1,60 @@
 """Write JSONL: each record's own bytes, with the results spliced in before the last brace."""
 
 from collections.abc import Callable
-from functools import cache
+from dataclasses import replace
+from functools import cache, partial
 from itertools import compress, count, repeat
 from operator import contains, itemgetter, not_
 from typing import Any
 
 from hatefilter.formats.fields import Selection
+from hatefilter.formats.format import Printer, Writer, Written
 from hatefilter.formats.json.raw import to_json, without_members
 from hatefilter.formats.options import WriteOptions
 from hatefilter.formats.values import as_json, remembering
 from hatefilter.records.results import ResultField, Results
 from hatefilter.records.table import Table
-from hatefilter.streams.destination import Write
 
 _COLON = ord(":")
 _before_last_brace = itemgetter(slice(-1))
 
 
-class JsonlWriter:
-    def __init__(self, write: Write, options: WriteOptions) -> None:
-        self._write = write
-        self._fields = options.fields
-        self._dropped_among = options.dropped_among
-        # Names share their first words, so a search or two finds any earlier result.
-        self._name_starts = {
-            f'"{"".join(field.name.partition("_")[:2])}'.encode() for field in options.fields
-        }
-        self._selection = Selection(options)
-        self._table: Table | None = None
-        self._kept: list[int] = []
-
+class JsonlWriter(Writer):
     def begin(self, name: str, table: Table | None) -> None:
-        self._table = table
-        self._kept = self._selection.columns(name, table) if table else []
+        kept = self._selection.columns(name, table) if table else []
+        table = table and replace(table, sample=[])
+        self._printer = partial(_print, self._options, self._selection, table, kept)
 
-    def write(self, results: Results) -> None:
-        table = self._table
-        objects = self._from_rows(table, results) if table else self._selection.objects(results)
-        if not table and any(map(b"".join(objects).__contains__, self._name_starts)):
-            objects = [without_members(raw, self._dropped_among) for raw in objects]
-        # Filled a column at a time, so that no Python code runs for each record.
-        width = len(self._fields) + 2
-        parts = [b"}\n"] * (width * len(objects))
-        parts[::width] = map(_before_last_brace, objects)
-        for at, field in enumerate(self._fields, 1):
-            parts[at::width] = map(_member_printer(field), results.values[field])
-        has_no_members = map(not_, map(contains, objects, repeat(_COLON)))
-        for first_member in compress(count(1, width), has_no_members):
-            parts[first_member] = parts[first_member].removeprefix(b",")
-        self._write(b"".join(parts))
+    def printer(self) -> Printer:
+        return self._printer
 
-    def finish(self) -> None:
-        self._selection.check()
 
-    def _from_rows(self, table: Table, results: Results) -> list[bytes]:
-        rows = [record.data for record in results.records]
-        return list(map(to_json, table.objects(rows, self._kept)))
+def _print(
+    options: WriteOptions,
+    selection: Selection,
+    table: Table | None,
+    kept: list[int],
+    results: Results,
+) -> tuple[bytes, Written]:
+    if table:
+        objects = list(map(to_json, table.objects(list(results.batch.data), kept)))
+    else:
+        objects = selection.objects(results)
+        # Names share their first words, so a search or two finds any earlier result.
+        starts = {"".join(field.name.partition("_")[:2]) for field in options.fields}
+        whole = b"".join(objects)
+        if any(f'"{start}'.encode() in whole for start in starts):
+            objects = [without_members(raw, options.dropped_among) for raw in objects]
+    # Filled a column at a time, so that no Python code runs for each record.
+    width = len(options.fields) + 2
+    parts = [b"}\n"] * (width * len(objects))
+    parts[::width] = map(_before_last_brace, objects)
+    for at, field in enumerate(options.fields, 1):
+        parts[at::width] = map(_member_printer(field), results.column(field))
+    has_no_members = map(not_, map(contains, objects, repeat(_COLON)))
+    for first_member in compress(count(1, width), has_no_members):
+        parts[first_member] = parts[first_member].removeprefix(b",")
+    return b"".join(parts), Written(selection=selection)
 
 
 @cache

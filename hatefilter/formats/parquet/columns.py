@@ -1,8 +1,7 @@
 """Arrow types for the results, and for columns that several inputs or JSON records fill."""
 
 import re
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Iterable, Sequence
 
 import polars as pl
 import pyarrow as pa
@@ -11,13 +10,13 @@ from hatefilter.formats.json.raw import to_json
 from hatefilter.formats.parquet.printing import as_text
 from hatefilter.formats.tables.flat import Cell, cell_text
 from hatefilter.formats.values import EXACT_IN_A_FLOAT, fits_a_float
-from hatefilter.records.results import Kind, ResultField
+from hatefilter.records.results import Kind, ResultField, Results
 from hatefilter.records.table import distinct
+from hatefilter.records.text import series_of
 
 _TYPES = {Kind.SCORE: pa.float64(), Kind.FLAG: pa.bool_(), Kind.TEXT: pa.string()}
 _INTEGER = re.compile(rb"-?\d+")
 _FRACTION = re.compile(rb"-?\d[\d.]*(?:[eE][+-]?\d+)?")
-_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 class ColumnTypes:
@@ -105,31 +104,25 @@ def result_type(field: ResultField) -> pa.DataType:
     return _TYPES.get(field.kind, pa.list_(pa.string()))
 
 
-def result_column(field: ResultField, values: list[Any]) -> pa.Array:
+def result_column(field: ResultField, results: Results) -> pa.Array:
     """A list's structs become JSON, so that the schema does not depend on what was found."""
     if field.kind is Kind.TEXT:
-        return _texts(values)
+        return _texts(results.column(field))
     if field.kind is Kind.LIST:
-        return pa.array(
-            [items and list(map(_item_text, items)) for items in values], result_type(field)
-        )
+        lists = [items and list(map(_item_text, items)) for items in results.column(field)]
+        return pa.array(lists, result_type(field))
     # `pa.array` would import pandas, which takes longer than a small scan.
-    return pl.Series(
-        values, dtype=pl.Float64 if field.kind is Kind.SCORE else pl.Boolean
-    ).to_arrow()
+    kind = pl.Float64 if field.kind is Kind.SCORE else pl.Boolean
+    return pl.Series(results.values[field], dtype=kind).rechunk().to_arrow()
 
 
 def _item_text(item: object) -> str:
     return item if isinstance(item, str) else to_json(item).decode()
 
 
-def _texts(values: list[str | None]) -> pa.Array:
-    try:
-        return pa.array(values, pa.string())
-    except UnicodeEncodeError:
-        return pa.array([value and _whole(value) for value in values], pa.string())
+def _texts(values: Sequence[str | None]) -> pa.Array:
+    return series_of(values).to_arrow().cast(pa.string())
 
 
-def _whole(text: str) -> str:
-    """UTF-8 cannot hold half an emoji."""
-    return _SURROGATE.sub("\ufffd", text)
+def _whole(name: str) -> str:
+    return name if name.isascii() else str(series_of([name]).item())

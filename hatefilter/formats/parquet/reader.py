@@ -1,11 +1,12 @@
-"""Read Parquet. Its rows go on as JSON, so that the same rules find their text."""
+"""Read Parquet. Plain rows give their text by column; the rest are read as their JSON would be."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
-from operator import attrgetter
 from typing import IO, Any, NamedTuple
 
+import polars as pl
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
@@ -13,15 +14,19 @@ import pyarrow.parquet as pq
 from hatefilter.errors import InputError
 from hatefilter.formats.format import Reader
 from hatefilter.formats.json.format import read_jsonl
+from hatefilter.formats.json.template import Template
 from hatefilter.formats.json.unpacker import Unpacker
-from hatefilter.formats.lines import WholeLines
+from hatefilter.formats.lines import WholeLines, in_blocks
 from hatefilter.formats.origin import Allowance
 from hatefilter.formats.parquet.printing import json_lines, legible, written
+from hatefilter.formats.parquet.texts import text_column
 from hatefilter.formats.tables.header import refuse_too_wide
+from hatefilter.records import limits
 from hatefilter.records.batch import (
     BATCH_BYTES,
     BATCH_RECORDS,
     Batch,
+    ByColumn,
     Collector,
     Part,
     Record,
@@ -31,6 +36,7 @@ from hatefilter.streams.blocks import BLOCK_BYTES, Blocks
 
 _SCHEMA_LEVELS = 100
 _BYTES_A_VALUE = 8
+_MOST_ODD_SHARE = 0.5
 _MOST_BYTES_AT_ONCE = 64 * 1024 * 1024  # were every value its column's longest
 
 
@@ -45,16 +51,16 @@ class ParquetReader(Reader):
 
     def read(self, blocks: Blocks, collector: Collector) -> None:
         line, count = 1, 0
+        self._source, self._template = collector.source, Template(self.head.options.text_fields)
         with self.head.origin.seekable(blocks) as file:
             for rows in self._row_batches(file):
-                batch, is_cut = self._batch(rows, collector.source, count)
-                for record in batch.records:
-                    record.line += line - 1
-                for reject in batch.rejects:
-                    reject.line += line - 1
+                if batch := self._by_column(rows, line, count):
+                    is_cut = False
+                else:
+                    batch, is_cut = self._by_row(rows, line, count)
                 typed = ArrowRows(line, rows, list(batch.records) if is_cut else [])
                 batch.part = Part(collector.source, typed_rows=typed)
-                line, count = line + len(rows), count + len(batch.records) + len(batch.rejects)
+                line, count = line + len(rows), count + len(batch) + len(batch.rejects)
                 collector.pass_on(batch)
 
     def _row_batches(self, file: IO[bytes]) -> Iterator[pa.RecordBatch]:
@@ -86,7 +92,26 @@ class ParquetReader(Reader):
                 if read != group.num_rows:
                     raise pa.ArrowInvalid
 
-    def _batch(self, rows: pa.RecordBatch, source: str, count: int) -> tuple[Batch, bool]:
+    def _by_column(self, rows: pa.RecordBatch, line: int, count: int) -> Batch | None:
+        """None unless each row is one record, and most have just one text."""
+        size, options = _decoded_bytes(rows), self.head.options
+        if options.records_path or 2 * size > limits.RECORD_BYTES or not len(rows):
+            return None
+        with _naming_damage():
+            found = text_column(rows, options.text_fields)
+        if not found or len(found.others) > _MOST_ODD_SHARE * len(rows):
+            return None
+        if places := sorted(found.others):
+            others, is_cut = self._by_row(rows_at(rows, places), line, count)
+            if is_cut:
+                return None
+            texts = (record.texts for record in others.records)
+            found.others = dict(zip(places, texts, strict=True))
+        batch, data = Batch(), ByColumn(rows, _printed, range(len(rows)), size // len(rows))
+        batch.extend(count + 1, range(line, line + len(rows)), data, found)
+        return batch
+
+    def _by_row(self, rows: pa.RecordBatch, line: int, count: int) -> tuple[Batch, bool]:
         """And whether some row was cut up, as a thread is. `count` records came before."""
         has_binary = False
 
@@ -97,19 +122,36 @@ class ParquetReader(Reader):
 
         with _naming_damage():
             lines = json_lines(rows, spell)
-        batch = self._as_jsonl(lines, source, count)
+        batch = self._as_jsonl(lines, line, count)
         if has_binary:
-            readable = self._as_jsonl(json_lines(rows, legible), source, count)
-            if len(readable.records) != len(batch.records):
+            readable = self._as_jsonl(json_lines(rows, legible), line, count)
+            if len(readable) != len(batch):
                 return readable, True
-            for record, other in zip(batch.records, readable.records, strict=True):
-                record.texts = other.texts
-        return batch, b"\n".join([*map(attrgetter("data"), batch.records), b""]) != lines
+            batch = replace(readable, data=batch.data, rejects=batch.rejects)
+        return batch, b"\n".join([*batch.data, b""]) != lines
 
-    def _as_jsonl(self, lines: bytes, source: str, count: int) -> Batch:
-        blocks = (lines[at : at + BLOCK_BYTES] for at in range(0, len(lines), BLOCK_BYTES))
-        whole, options = WholeLines(blocks, b"\n"), self.head.options
-        return gathered(lambda into: read_jsonl(whole, Unpacker(options, into)), source, count)
+    def _as_jsonl(self, content: bytes, line: int, count: int) -> Batch:
+        def read(collector: Collector) -> None:
+            lines, unpacker = WholeLines(in_blocks(content), b"\n"), Unpacker(options, collector)
+            read_jsonl(lines, unpacker, self._template, line)
+
+        options = self.head.options
+        return gathered(read, self._source, count)
+
+
+def rows_at(rows: pa.RecordBatch, places: list[int]) -> pa.RecordBatch:
+    """`places` ascend."""
+    if not places or places[-1] - places[0] + 1 == len(places):
+        return rows.slice(places[0] if places else 0, len(places))
+    try:
+        return rows.take(pl.Series(places).to_arrow())
+    except pa.ArrowNotImplementedError:  # `take` does not know every type
+        return pa.concat_batches([rows.slice(at, 1) for at in places])
+
+
+def _printed(rows: pa.RecordBatch) -> list[bytes]:
+    with _naming_damage():
+        return json_lines(rows).split(b"\n")
 
 
 def _open(file: IO[bytes], **options: Any) -> pq.ParquetFile:
@@ -178,11 +220,11 @@ def _naming_damage() -> Iterator[None]:
         ) from error
 
 
-_ROWS_AT_ONCE = 16_384
-
-
 def times_in(open_in: Callable[[str], pq.ParquetFile]) -> tuple[str, pa.Schema]:
-    """The unit to read in, and the schema to cast to. `open_in` opens the file in a unit."""
+    """The unit to read in, and the schema to cast to. `open_in` opens the file in a unit.
+
+    Arrow takes INT96, the times of Spark and Hive, for nanoseconds, which end in 2262.
+    """
     fine, wide = open_in("ns"), open_in("us")
     schema, notes = wide.schema_arrow, wide.metadata.metadata or {}
     paths = [column.path for column in wide.schema if column.physical_type == "INT96"]
@@ -197,7 +239,7 @@ def times_in(open_in: Callable[[str], pq.ParquetFile]) -> tuple[str, pa.Schema]:
 def _need_nanoseconds(fine: pq.ParquetFile, wide: pq.ParquetFile, paths: list[str]) -> bool:
     """False too if some time lies beyond their range."""
     differ = False
-    readings = (each.iter_batches(_ROWS_AT_ONCE, columns=paths) for each in (fine, wide))
+    readings = (each.iter_batches(BATCH_RECORDS, columns=paths) for each in (fine, wide))
     for exact, rounded in zip(*readings, strict=True):
         try:
             differ |= not rounded.cast(exact.schema).equals(exact)

@@ -1,31 +1,27 @@
 """Write Parquet: straight through from Parquet, or by way of a spool where columns may vary."""
 
-import pickle
 import re
-import tempfile
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import replace
 from itertools import groupby
-from typing import IO
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from hatefilter.errors import UsageError
-from hatefilter.formats.fields import Selection
+from hatefilter.formats.format import Writer, Written
 from hatefilter.formats.options import WriteOptions
-from hatefilter.formats.origin import spooling
+from hatefilter.formats.origin import Spool
 from hatefilter.formats.parquet.columns import (
     ColumnTypes,
     conformed,
     result_column,
     result_type,
 )
-from hatefilter.formats.parquet.reader import ArrowRows
+from hatefilter.formats.parquet.reader import ArrowRows, rows_at
 from hatefilter.formats.parquet.replies import may_hold_replies, typed_records
 from hatefilter.formats.tables.flat import FlatColumns
-from hatefilter.records.batch import Record
+from hatefilter.records.batch import Batch
 from hatefilter.records.results import Results
 from hatefilter.records.table import Table, distinct
 from hatefilter.streams.destination import Write
@@ -35,15 +31,15 @@ _GROUP_BYTES, _GROUP_ROWS = 8 * 1024 * 1024, 128 * 1024
 _IS_A_SCHEMA = re.compile(rb"row\.metadata$|\.schema$|thrift\.|\.proto\.").search
 
 
-class ParquetWriter:
+class ParquetWriter(Writer):
     def __init__(self, write: Write, options: WriteOptions) -> None:
-        self._write, self._options = write, options
-        self._flat, self._selection = FlatColumns(options), Selection(options)
+        super().__init__(write, options)
+        self._flat = FlatColumns(options)
         self._types = ColumnTypes()
         self._name = ""
         self._typed: ArrowRows | None = None
         self._file: _RowGroups | None = None
-        self._spool = _new_spool() if options.converts else None
+        self._spool = Spool() if options.converts else None
 
     def begin(self, name: str, table: Table | None) -> None:
         self._name, self._typed = name, None
@@ -56,7 +52,7 @@ class ParquetWriter:
         schema = self._chosen_columns(typed_rows.rows).schema
         # Replies become rows, and may bring columns.
         if not (self._spool or self._file) and may_hold_replies(pa.struct(typed_rows.rows.schema)):
-            self._spool = _new_spool()
+            self._spool = Spool()
         if self._spool:
             self._types.note_schema(schema)
         elif not self._file:
@@ -67,15 +63,15 @@ class ParquetWriter:
                 "Add --to parquet to join them all the same, or use --output-dir."
             )
 
-    def write(self, results: Results) -> None:
+    def write(self, results: Results) -> Written:
+        columns = [result_column(each, results) for each in self._options.fields]
         start = 0
-        for records, rows in self._runs(results.records):
-            some = slice(start, start := start + len(records))
-            added = [
-                result_column(each, results.values[each][some]) for each in self._options.fields
-            ]
+        for count, rows in self._runs(results.batch):
+            some = slice(start, start := start + count)
+            added = [column[some] for column in columns]
             if rows is None:
-                own = self._types.columns_of(self._flat.rows(replace(results, records=records)))
+                run = replace(results, batch=results.batch.take(some))
+                own = self._types.columns_of(self._flat.rows(run))
             else:
                 rows = self._chosen_columns(rows)
                 if self._file:
@@ -84,33 +80,31 @@ class ParquetWriter:
                 self._types.note_schema(rows.schema)
                 own = dict(zip(distinct(rows.schema.names), rows.columns, strict=True))
             assert self._spool
-            with spooling():
-                pickle.dump((own, added), self._spool)
+            self._spool.add((own, added))
+        return Written()
 
-    def _runs(self, records: list[Record]) -> Iterator[tuple[list[Record], pa.RecordBatch | None]]:
-        """Records that share their columns, with their typed rows if they have any."""
+    def _runs(self, batch: Batch) -> Iterator[tuple[int, pa.RecordBatch | None]]:
+        """How many records in a row share their columns, and their typed rows if they have any."""
         if not self._typed:
-            yield records, None
+            yield len(batch), None
             return
         first_line, rows, pieces = self._typed
         if self._file or not pieces:
-            places = [record.line - first_line for record in records]
-            yield records, rows if len(places) == len(rows) else _rows_at(rows, places)
+            yield len(batch), rows_at(rows, list(map((-first_line).__add__, batch.lines)))
             return
         numbers = (piece.number for piece in pieces)
         typed = dict(zip(numbers, typed_records(rows, first_line, pieces), strict=True))
-        for schema, run in groupby(
-            records, lambda each: getattr(typed[each.number], "schema", None)
-        ):
+        each_row = map(typed.__getitem__, batch.numbers)
+        for schema, run in groupby(each_row, lambda row: getattr(row, "schema", None)):
             some = list(run)
-            yield some, schema and pa.concat_batches([typed[each.number] for each in some])
+            yield len(some), schema and pa.concat_batches(some)
 
     def finish(self) -> None:
         self._flat.finish()
-        self._types.try_casts(own for own, _ in self._spooled())
+        self._types.try_casts(own for own, _ in self._spool or ())
         schema = self._types.schema(self._flat.labels)
         file = self._file or _RowGroups(self._write, self._with_results(schema))
-        for own, added in self._spooled():
+        for own, added in self._spool or ():
             file.add([*conformed(own, schema, len(added[0])), *added])
         file.close()
         if self._spool:
@@ -130,24 +124,6 @@ class ParquetWriter:
         added = [pa.field(field.name, result_type(field)) for field in self._options.fields]
         notes = {key: note for key, note in (own.metadata or {}).items() if not _IS_A_SCHEMA(key)}
         return pa.schema([*own, *added], notes)
-
-    def _spooled(self) -> Iterator[tuple[dict[str, pa.Array], list[pa.Array]]]:
-        if self._spool:
-            with spooling(), suppress(EOFError):
-                self._spool.seek(0)
-                while True:
-                    yield pickle.load(self._spool)
-
-
-def _new_spool() -> IO[bytes]:
-    with spooling():
-        return tempfile.TemporaryFile()
-
-
-def _rows_at(rows: pa.RecordBatch, places: list[int]) -> pa.RecordBatch:
-    """In slices, since `take` does not know every type."""
-    runs = (list(run) for _, run in groupby(enumerate(places), lambda pair: pair[1] - pair[0]))
-    return pa.concat_batches([rows.slice(run[0][1], len(run)) for run in runs] or [rows[:0]])
 
 
 def _flattened(rows: pa.RecordBatch, paths: list[str]) -> pa.RecordBatch:

@@ -4,7 +4,7 @@ import codecs
 import json
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
 from operator import itemgetter
@@ -13,6 +13,7 @@ from typing import NamedTuple
 from hatefilter.errors import NoTextFieldError
 from hatefilter.formats.tables.cells import is_full_sentence
 from hatefilter.records import names
+from hatefilter.records.batch import TextColumn
 from hatefilter.records.finder import Texts, find_texts
 from hatefilter.records.paths import listing, matching_key, object_of
 from hatefilter.records.platforms import Keys
@@ -34,6 +35,7 @@ from hatefilter.streams.encoding import decode
 
 RowTexts = Callable[[list[str]], Texts]
 Spellings = Callable[[str], Iterable[str]]
+Column = Callable[[int], list[str]]
 _DEEPEST_HEADER = 20
 
 
@@ -234,20 +236,19 @@ class Shortcut:
     def __init__(self, table: Table, fields: tuple[str, ...], full_rules: RowTexts) -> None:
         self._table, self._fields, self._full_rules = table, fields, full_rules
 
-    def texts_in(self, rows: list[list[str]]) -> list[Texts]:
+    def texts_in(self, rows: Sequence[list[str]], column: Column | None = None) -> TextColumn:
+        """`column` gives the cells at a place without going through `rows`."""
         if len(rows) < FEWEST_ROWS or not self._columns:
-            return list(map(self._full_rules, rows))
+            return TextColumn("", [], dict(enumerate(map(self._full_rules, rows))))
         text_column, *others = self._columns
-        key, texts = self._table.keys[text_column], texts_of(map(itemgetter(text_column), rows))
-        found: list[Texts] = [[(key, text)] if text else [] for text in texts]
+        column = column or (lambda at: list(map(itemgetter(at), rows)))
+        texts = texts_of(column(text_column))
         unusual = set(escaped_among(texts))
-        for column in others:
-            cells = list(map(itemgetter(column), rows))
+        for cells in map(column, others):
             if prose := prose_among(cells):
                 unusual.update(at for at, cell in enumerate(cells) if cell in prose)
-        for at in unusual:
-            found[at] = self._full_rules(rows[at])
-        return found
+        found = {at: self._full_rules(rows[at]) for at in unusual}
+        return TextColumn(self._table.keys[text_column], texts, found)
 
     @cached_property
     def _columns(self) -> list[int]:
@@ -277,7 +278,11 @@ def readings(text: str) -> list[str]:
 
 def escaped_among(texts: list[str | None]) -> list[int]:
     """The places of all whose readings may be more than the text itself."""
-    return [at for at, text in enumerate(texts) if text and ("\\" in text or text[0] == "b")]
+    return [
+        at
+        for at, text in enumerate(texts)
+        if text and ("\\" in text or (text[0] == "b" and text[1:2] in "'\""))
+    ]
 
 
 def _unescaped(text: str) -> bytes:

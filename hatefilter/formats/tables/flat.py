@@ -47,7 +47,7 @@ class FlatColumns:
         if self.kept is None:
             return list(map(self._flattened, self._selection.objects(results)))
         kept = self.kept.items()
-        return [{key: record.data[at] for key, at in kept} for record in results.records]
+        return [{key: cells[at] for key, at in kept} for cells in results.batch.data]
 
     @property
     def labels(self) -> dict[str, str]:

@@ -21,7 +21,6 @@ from hatefilter.records.batch import (
     Batch,
     Collector,
     Part,
-    Record,
     Reject,
 )
 from hatefilter.records.prose import prose_among
@@ -153,7 +152,7 @@ def _batches(
         size += sum(map(len, cells)) + _BYTES_A_CELL * max(width, len(cells))
         if is_blank(cells[width:]):
             cells = cells[:width] + [""] * (width - len(cells))
-            batch.records.append(Record(count, number, cells, texts_of(cells)))
+            batch.append(count, number, cells, texts_of(cells))
             typed[number] = values
         else:
             reason = f"a cell lies beyond the {width} columns; give its column a name"

@@ -7,7 +7,6 @@ with `=` becomes under pandas. So those are streamed here.
 
 import re
 import struct
-import tempfile
 import warnings
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -23,7 +22,7 @@ from openpyxl.xml.constants import ARC_STYLE, SHARED_STRINGS
 
 from hatefilter.errors import HatefilterError, InputError
 from hatefilter.formats.archive.zipped import member_blocks, open_zip
-from hatefilter.formats.origin import Allowance, ContainerError, spooling
+from hatefilter.formats.origin import Allowance, ContainerError, spooling, temporary_file
 from hatefilter.formats.xml.elements import elements, local_name
 from hatefilter.records import limits
 from hatefilter.records.table import MOST_COLUMNS, TOO_WIDE
@@ -155,9 +154,8 @@ class _SharedStrings:
     """Excel keeps all of a workbook's text in one list, which waits here in temporary files."""
 
     def __init__(self, stack: ExitStack) -> None:
-        with spooling():
-            self._texts = stack.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
-            self._spans = stack.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
+        self._texts = stack.enter_context(temporary_file())
+        self._spans = stack.enter_context(temporary_file())
 
     def fill(self, strings: Iterator[Element]) -> None:
         with spooling():

@@ -1,22 +1,22 @@
 """Write a workbook. Text is always stored as text, so no comment can run as a formula."""
 
 import math
-import pickle
 import re
-import tempfile
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import closing
 from dataclasses import dataclass
+from dataclasses import field as dataclass_field
+from itertools import chain
 from typing import Any
 
 from openpyxl import Workbook
 from openpyxl.cell import WriteOnlyCell
 
 from hatefilter.errors import OutputError
-from hatefilter.formats.format import Written
+from hatefilter.formats.format import Writer, Written
 from hatefilter.formats.json.raw import to_json
 from hatefilter.formats.options import WriteOptions
-from hatefilter.formats.origin import spooling
+from hatefilter.formats.origin import Spool, spooling, temporary_file
 from hatefilter.formats.tables.flat import Cell, FlatColumns, cell_text
 from hatefilter.formats.values import as_text, fits_a_float
 from hatefilter.formats.xlsx.reader import SheetRows
@@ -51,20 +51,19 @@ class _Sheet:
     title: str
     columns: FlatColumns
     rows: int = 1  # the header's
+    spool: Spool = dataclass_field(default_factory=Spool)
 
 
-class XlsxWriter:
+class XlsxWriter(Writer):
     """A sheet's rows wait in a spool, since any record may bring a column for its header."""
 
     def __init__(self, write: Write, options: WriteOptions) -> None:
-        self._write, self._options = write, options
+        super().__init__(write, options)
         self._book = Workbook(write_only=True)
         self._sheet: _Sheet | None = None
         self._input: tuple[str, Table | None] = "", None
         self._has_begun = False
         self._typed: SheetRows | None = None
-        with spooling():
-            self._spool = tempfile.TemporaryFile()  # noqa: SIM115
 
     def begin(self, name: str, table: Table | None) -> None:
         self._enter_part()
@@ -79,7 +78,7 @@ class XlsxWriter:
         sheet = self._sheet
         assert sheet
         added = (
-            [_result_value(field.kind, value) for value in results.values[field]]
+            [_result_value(field.kind, value) for value in results.column(field)]
             for field in self._options.fields
         )
         rows = zip(self._own_values(sheet, results), zip(*added, strict=True), strict=True)
@@ -89,24 +88,23 @@ class XlsxWriter:
                 own = {key: _storable(value) for key, value in own.items()}
                 spooled.append((own, list(map(_storable, result))))
             except _TooLongError:
-                left_out[at] = self._rejected(results.records[at])
+                left_out[at] = self._rejected(results.batch.records[at])
         sheet.rows += len(spooled)
         if sheet.rows > MOST_ROWS:
             raise OutputError(
                 f"{results.source}: the records pass Excel's limit of {MOST_ROWS:,} rows a sheet. "
                 f"{_OTHER_FORMATS}, or keep fewer with --only flagged."
             )
-        with spooling():
-            pickle.dump(spooled, self._spool)
+        sheet.spool.add(spooled)
         return Written(left_out=left_out)
 
     def finish(self) -> None:
         self._enter_part()
         self._end_sheet(self._sheet or _Sheet(None, _DEFAULT_TITLE, FlatColumns(self._options)))
-        with spooling(), self._spool:
-            self._book.save(self._spool)
-            self._spool.seek(0)
-            while block := self._spool.read(BLOCK_BYTES):
+        with spooling(), temporary_file() as file:
+            self._book.save(file)
+            file.seek(0)
+            while block := file.read(BLOCK_BYTES):
                 self._write(block)
 
     def _rejected(self, record: Record) -> Reject:
@@ -127,8 +125,7 @@ class XlsxWriter:
 
     def _own_values(self, sheet: _Sheet, results: Results) -> Iterator[dict[str, Any]]:
         if self._typed and (kept := sheet.columns.kept) is not None:
-            for record in results.records:
-                values = self._typed.values[record.line]
+            for values in map(self._typed.values.__getitem__, results.batch.lines):
                 yield {key: values[at] for key, at in kept.items() if at < len(values)}
         else:
             for row in sheet.columns.rows(results):
@@ -141,16 +138,11 @@ class XlsxWriter:
         header = list(map(_storable, header))
         target = self._book.create_sheet(self._free_title(sheet.title))
         target.freeze_panes = "A2"
-        with spooling():
+        with spooling(), closing(sheet.spool):
             _append(target, header)
-            self._spool.seek(0)
-            with suppress(EOFError):
-                while True:
-                    for own, added in pickle.load(self._spool):
-                        _append(target, [*map(own.get, labels), *added])
+            for own, added in chain.from_iterable(sheet.spool):
+                _append(target, [*map(own.get, labels), *added])
             target.close()
-            self._spool.seek(0)
-            self._spool.truncate()
 
     def _free_title(self, wanted: str) -> str:
         taken = {title.casefold() for title in self._book.sheetnames}

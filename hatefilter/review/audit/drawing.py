@@ -17,7 +17,7 @@ from hatefilter.formats.fields import fields_of
 from hatefilter.formats.options import WriteOptions
 from hatefilter.formats.origin import spooling
 from hatefilter.formats.registry import BY_NAME
-from hatefilter.records.batch import Part, Record
+from hatefilter.records.batch import Batch, Part, Record
 from hatefilter.records.results import Results
 from hatefilter.review.audit import survey
 from hatefilter.review.audit.draws import DRAW, WEIGHT, Draw, Fingerprint, short_hash
@@ -132,8 +132,8 @@ def write_sample(drawn: Sequence[Drawn], write: Write, format_name: str, path: P
             DRAW: [str(each.draw) for each in rows],
         }
         writer.begin(source.name, source.table)
-        written = writer.write(Results(source.name, [each.record for each in rows], values))
-        for reject in written.left_out.values() if written else ():
+        written = writer.write(Results(source.name, Batch.of(each.record for each in rows), values))
+        for reject in written.left_out.values():
             raise OutputError(f"{reject.source}, line {reject.line}: {reject.reason}.")
     writer.finish()
 

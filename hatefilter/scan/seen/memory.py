@@ -25,7 +25,7 @@ class SiftedBatch(Batch):
 
     @property
     def has_text_field(self) -> bool:
-        return super().has_text_field or Batch(self.seen).has_text_field
+        return super().has_text_field or Batch.of(self.seen).has_text_field
 
 
 class Memory:
@@ -81,7 +81,7 @@ class Sieve:
         keys = self._keys.of(batch.records, part)
         if not batch.part:  # of several parts, a later one may have it
             self._keys.check_id_field()
-        sifted = SiftedBatch([], batch.rejects, batch.part, batch.passed_over)
+        sifted = SiftedBatch(rejects=batch.rejects, part=batch.part, passed_over=batch.passed_over)
         with self._lock:
             notes = self._store.notes_of(keys.full)
             inherited, claimed = self._inherited(keys, notes), {}
@@ -97,7 +97,7 @@ class Sieve:
                     delivered, claimed[old_key] = None, CLAIMED
                 self._on_their_way.add(key + stamp)
                 self._unjudged.append((key, stamp, delivered))
-                sifted.records.append(record)
+                sifted.append(record.number, record.line, record.data, record.texts)
             self._store.add(claimed)
         return sifted
 
@@ -119,9 +119,9 @@ class Sieve:
 
     def note_written(self, records: Sequence[Record], rejected: Collection[Record]) -> None:
         """Those that are new and wanted were written, but for the `rejected`."""
-        lost = set(map(id, rejected))
+        lost = {record.number for record in rejected}
         rows = zip(records, self._unwritten, self._notes, strict=True)
-        notes = {key: note for record, (key, _, _), note in rows if id(record) not in lost}
+        notes = {key: note for record, (key, _, _), note in rows if record.number not in lost}
         with self._lock:
             self._store.add(notes)
             self._on_their_way.difference_update([key + stamp for key, stamp, _ in self._unwritten])
