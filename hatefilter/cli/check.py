@@ -11,8 +11,8 @@ from msgspec.structs import replace
 from hatefilter.cli import options
 from hatefilter.cli.printing import print_json, print_lines
 from hatefilter.errors import UsageError
+from hatefilter.formats.fields import as_text
 from hatefilter.formats.options import ReadOptions
-from hatefilter.formats.values import as_text
 from hatefilter.records.results import ResultField
 from hatefilter.streams.blocks import STDIN
 from hatefilter.terminal import printable, warn

@@ -17,6 +17,7 @@ from hatefilter.records.table import Table
 from hatefilter.streams.blocks import PAUSE, Blocks
 
 MOST_LINES, MOST_BYTES = 8192, 2 * 1024 * 1024
+_PROBED_BYTES = 16 * 1024  # of each block, for context that starts late
 
 
 @dataclass(frozen=True)
@@ -37,15 +38,13 @@ class Block:
     def read(self, records_before: int = 0) -> Iterator[Batch]:
         """Usually one batch. Those before an error still come."""
         batches, error = self.unsettled(records_before)
-        if self.reader.head.options.text_fields or not any(b.has_several_texts for b in batches):
-            yield from (replace(batch, is_settled=True) for batch in batches)
-        else:
-            settled: list[Batch] = []
-            lookahead = Lookahead(self.table, settled.append)
-            for batch in batches:
+        if not self.reader.head.options.text_fields and any(b.has_several_texts for b in batches):
+            unsettled, batches = batches, []
+            lookahead = Lookahead(self.table, batches.append)
+            for batch in unsettled:
                 lookahead.add(batch)
             lookahead.flush()
-            yield from settled
+        yield from (replace(batch, is_settled=True) for batch in batches)
         if error:
             raise error
 
@@ -61,10 +60,10 @@ class Block:
             collector.flush()
         return batches, None
 
-    def opens_with_context(self) -> bool:
+    def opens_with_context(self, within_bytes: int) -> bool:
         if self.reader.head.options.text_fields:
             return False
-        end = self.content.find(b"\n", SAMPLE_BYTES) + 1 or self.content.rfind(b"\n") + 1
+        end = self.content.find(b"\n", within_bytes) + 1 or self.content.rfind(b"\n") + 1
         batches, _ = replace(self, content=self.content[:end]).unsettled()
         return any(
             may_carry_context(self.table, record)
@@ -87,7 +86,7 @@ class Cutter:
     def cut(self, blocks: Blocks) -> Blocks | None:
         """Return what is left of the input, if any."""
         head = self._reader.head
-        if not head.is_whole and self._block(head.content).opens_with_context():
+        if not head.is_whole and self._block(head.content).opens_with_context(SAMPLE_BYTES):
             return blocks
         while True:
             try:
@@ -109,7 +108,7 @@ class Cutter:
             if not (lines := _first_lines(self._held, self._most_bytes)):
                 return len(self._held) < self._most_bytes
             block = self._block(lines[: self._reader.end_of_records(lines)])
-            if not block.size or (self.latest and block.opens_with_context()):
+            if not block.size or (self.latest and block.opens_with_context(_PROBED_BYTES)):
                 return False
             del self._held[: block.size]
             self.line += self._reader.count_lines(block.content)
@@ -132,6 +131,5 @@ def _failing(error: InputError) -> Blocks:
 def _first_lines(held: bytearray, most_bytes: int) -> bytes:
     import numpy as np
 
-    start = bytes(memoryview(held)[:most_bytes])
-    ends = np.flatnonzero(np.frombuffer(start, np.uint8) == ord("\n"))[:MOST_LINES]
-    return start[: ends[-1] + 1] if len(ends) else b""
+    ends = np.flatnonzero(np.frombuffer(held, np.uint8)[:most_bytes] == ord("\n"))[:MOST_LINES]
+    return bytes(memoryview(held)[: ends[-1] + 1]) if len(ends) else b""

@@ -1,24 +1,17 @@
-"""A record's own fields: by name, and which of them are written beside the results."""
+"""A record's fields by name, which of them are written, and the results' values as text."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable
 from difflib import get_close_matches
-from functools import lru_cache
-from typing import Any, TypeAlias
+from functools import cache, lru_cache
+from typing import Any, TypeAlias, TypeVar
 
 from hatefilter.errors import UsageError
 from hatefilter.formats.json.raw import members, pairs, parse, to_json
 from hatefilter.formats.options import WriteOptions
 from hatefilter.records.batch import Record
-from hatefilter.records.paths import without_brackets
-from hatefilter.records.results import Results
+from hatefilter.records.paths import field_names, without_brackets
+from hatefilter.records.results import SCORE_DECIMALS, Kind, Results
 from hatefilter.records.table import MOST_COLUMNS, Table
-
-
-def fields_of(table: Table | None, record: Record) -> dict[str, Any]:
-    """`table` is that of the record's input, or of its part."""
-    fields: dict[str, Any] = table.fields_of(record.data) if table else parse(record.data)
-    return fields
-
 
 # What is still to be followed of each path, with its place among those asked for.
 Paths: TypeAlias = tuple[tuple[int, str], ...]
@@ -26,6 +19,13 @@ _SUGGESTIONS = 3
 _SAMPLED_RECORDS = 100  # of each batch, for the names to suggest
 _LONGEST_SUGGESTION = 80
 _CACHED_KEYS = 4096
+Printed = TypeVar("Printed")
+
+
+def fields_of(table: Table | None, record: Record) -> dict[str, Any]:
+    """`table` is that of the record's input, or of its part."""
+    fields: dict[str, Any] = table.fields_of(record.data) if table else parse(record.data)
+    return fields
 
 
 class Selection:
@@ -64,7 +64,7 @@ class Selection:
                 break
             self._cut(raw, self._paths)
             if count < _SAMPLED_RECORDS:
-                self._note_known(_names_in(parse(raw)))
+                self._note_known(field_names([parse(raw)]))
         return objects
 
     def learn_from(self, other: "Selection") -> None:
@@ -129,10 +129,19 @@ def _step(paths: Paths, key: str) -> tuple[tuple[int, ...], Paths]:
     )
 
 
-def _names_in(value: object, prefix: str = "") -> Iterator[str]:
-    if isinstance(value, list) and value:
-        yield from _names_in(value[0], prefix)
-    elif isinstance(value, dict) and len(prefix) < _LONGEST_SUGGESTION:
-        for key, inner in value.items():
-            yield prefix + key
-            yield from _names_in(inner, f"{prefix}{key}.")
+def as_json(kind: Kind, value: Any) -> bytes:
+    """A score keeps its trailing zeros."""
+    if kind is Kind.SCORE and value is not None:
+        return b"%.*f" % (SCORE_DECIMALS, value)
+    return to_json(value)
+
+
+def as_text(kind: Kind, value: Any) -> str:
+    if value is None:
+        return ""
+    return str(value) if kind is Kind.TEXT else as_json(kind, value).decode()
+
+
+def remembering(kind: Kind, printer: Callable[[Any], Printed]) -> Callable[[Any], Printed]:
+    """Scores and flags have few values, so each is printed only once."""
+    return cache(printer) if kind in (Kind.SCORE, Kind.FLAG) else printer

@@ -6,11 +6,12 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
 from importlib.util import find_spec
+from pkgutil import resolve_name
 from typing import Any, NamedTuple
 
 from hatefilter.errors import HatefilterError, InputError, how_to_install
 from hatefilter.formats.fields import Selection
-from hatefilter.formats.lines import in_blocks, line_end_of
+from hatefilter.formats.lines import count_of, in_blocks, line_end_of
 from hatefilter.formats.options import ReadOptions, WriteOptions
 from hatefilter.formats.origin import Origin
 from hatefilter.records.batch import Collector, Part, Record, Reject, gathered
@@ -80,7 +81,7 @@ class LineReader(Reader):
         return len(lines)
 
     def count_lines(self, lines: bytes) -> int:
-        return lines.count(b"\n")
+        return count_of(b"\n", lines)
 
     def __reduce__(self) -> tuple[Any, ...]:
         head = self.head
@@ -170,10 +171,18 @@ def first_records(format_: Format, head: Head) -> list[Record]:
 
 @dataclass(frozen=True)
 class Extra:
+    """A library that a default install leaves out."""
+
     name: str
     library: str
     purpose: str
 
-    def require(self, error: type[HatefilterError]) -> None:
-        if find_spec(self.library) is None:
-            raise error(f"{self.purpose} needs {self.library}. {how_to_install(self.name)}")
+    def on_first_use(self, path: str, error: type[HatefilterError]) -> Callable[..., Any]:
+        """A stand-in for the class at `module:name`, which imports the library."""
+
+        def make(*arguments: Any) -> Any:
+            if find_spec(self.library) is None:
+                raise error(f"{self.purpose} needs {self.library}. {how_to_install(self.name)}")
+            return resolve_name(path)(*arguments)
+
+        return make

@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from hatefilter.records import limits
 from hatefilter.streams.blocks import BLOCK_BYTES, Blocks
 
+_WORTH_AN_ARRAY = 8192
+
 
 @dataclass(frozen=True)
 class LongLine:
@@ -23,6 +25,14 @@ def line_end_of(head: bytes) -> bytes:
 
 def has_a_line(head: bytes) -> bool:
     return b"\n" in head or b"\r" in head[:-1]
+
+
+def count_of(byte: bytes, content: bytes) -> int:
+    if len(content) < _WORTH_AN_ARRAY:
+        return content.count(byte)
+    import numpy as np
+
+    return int(np.count_nonzero(np.frombuffer(content, np.uint8) == ord(byte)))
 
 
 def in_blocks(content: bytes) -> Blocks:

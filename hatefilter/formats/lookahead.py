@@ -13,7 +13,6 @@ from hatefilter.records.context import (
     Pairs,
     Surroundings,
     comparable,
-    hashes_in,
     hashes_of,
     is_own,
     without_copies,
@@ -63,7 +62,7 @@ class Lookahead:
         for batch in batches:
             if not len(batch):
                 continue
-            self._note(hashes_of(batch.fields, batch.texts))
+            self._note(hashes_of(zip(batch.fields, batch.texts, strict=True)))
             self._passed.append(batch := batch.take(slice(-MARGIN, None)))
             self._passed_records += len(batch)
             self._passed_bytes += batch.size
@@ -127,7 +126,7 @@ class Lookahead:
                 end = at
                 break
             self._records[at].texts = without_copies(pairs)
-        self._note(hashes_in(list(chain.from_iterable(filter(None, texts[start:end])))))
+        self._note(hashes_of(chain.from_iterable(filter(None, texts[start:end]))))
         self._settled = end
         return end < len(texts)
 
@@ -139,7 +138,7 @@ class Lookahead:
         main: list[int] = []
         for at, texts in enumerate(self._texts[start:end], start):
             if at not in in_view or not texts:
-                main += hashes_in(texts or [])
+                main += hashes_of(texts or ())
                 continue
             record, (own, context) = self._records[at], around.sort(at)
             main += own

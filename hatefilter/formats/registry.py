@@ -6,9 +6,8 @@ from dataclasses import replace
 from pathlib import PurePath
 
 from hatefilter.errors import UsageError
-from hatefilter.formats.archive import TAR, ZIP
-from hatefilter.formats.chat.irc import IRC
-from hatefilter.formats.chat.whatsapp import WHATSAPP
+from hatefilter.formats.archives import TAR, ZIP
+from hatefilter.formats.chat import IRC, WHATSAPP
 from hatefilter.formats.csv.format import CSV
 from hatefilter.formats.format import Format, Head
 from hatefilter.formats.json.format import JSON, JSONL
@@ -17,7 +16,7 @@ from hatefilter.formats.parquet import PARQUET
 from hatefilter.formats.plain import LINES
 from hatefilter.formats.x_archive import X_ARCHIVE
 from hatefilter.formats.xlsx import XLSX
-from hatefilter.formats.xml.exports import DISQUS, WORDPRESS
+from hatefilter.formats.xml import DISQUS, WORDPRESS
 from hatefilter.streams.compression import format_suffix
 
 # Magic and sniffers are tried in this order. A workbook is a zip too, a chat's time stamp may open

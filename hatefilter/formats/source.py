@@ -22,7 +22,7 @@ from hatefilter.formats.members import read_members
 from hatefilter.formats.options import ReadOptions
 from hatefilter.formats.origin import Allowance, Origin
 from hatefilter.formats.registry import BINARY_SUFFIXES, CATCH_ALLS, binary_format, text_format
-from hatefilter.formats.xml.elements import declared_encoding
+from hatefilter.formats.xml import declared_encoding
 from hatefilter.records import limits
 from hatefilter.records.batch import Batch, Collector
 from hatefilter.streams.blocks import STDIN, Blocks, ByteRange, open_blocks, peek, tap

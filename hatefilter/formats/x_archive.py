@@ -9,10 +9,10 @@ from hatefilter.formats.detect.foreign import NotADumpError
 from hatefilter.formats.format import Format, Head, Reader, first_records
 from hatefilter.formats.json.format import JSON
 from hatefilter.formats.json.raw import parse, to_json
-from hatefilter.formats.tables.cells import is_full_sentence
 from hatefilter.records import names
 from hatefilter.records.batch import Batch, Collector
 from hatefilter.records.platforms import about
+from hatefilter.records.prose import is_full_sentence
 from hatefilter.streams.blocks import Blocks
 
 _ASSIGNMENT = re.compile(rb"\s*window\.YTD\.(\w+)\.part\d+\s*=")

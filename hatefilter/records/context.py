@@ -1,9 +1,9 @@
 """Tell someone else's words by the records around them, whatever their field is called."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping
 from functools import lru_cache
-from itertools import chain, compress, islice
+from itertools import chain, islice
 from operator import itemgetter
 from typing import Any
 
@@ -19,7 +19,8 @@ _MANY = 3  # authors who, with the same words beside different comments, make th
 # A field holds neighbours' words if this share of them, and so many, are seen to be.
 _NEIGHBOURS_SHARE, _FEWEST_NEIGHBOURS = 0.25, 5
 _COPIED_SHARE, _REPEATED_SHARE = 0.5, 0.9
-_RAID_SHARE = 0.25  # where fewer of a field's values repeat, those that do were pasted
+_RAID_SHARE = 0.25
+_HEADLINE_SHARE = 0.75  # with no sign of a thread or an article, a title is more often one's own
 _MOST_OWNERS = 8  # of one text, whose authors are looked up
 _OWN_WRITING = names.WORDED - {"post", "question", "answer", "reply"} | {"note", "notes"}
 _AS_TITLE = "\0"  # before a remembered title, which may be another record's own too
@@ -96,7 +97,7 @@ class Surroundings:
             )
             context = set(map(_text, pairs)) - own
         titles = (text for field, text in pairs if names.is_title(field) and text not in context)
-        return hashes_in(main) + [hash(_AS_TITLE + text) for text in titles], context
+        return hashes_of(main) + [hash(_AS_TITLE + text) for text in titles], context
 
     def _is_blank(self, at: int, field: str, text: str) -> bool:
         """Then what seems its main text is a neighbour's, or a title that earlier comments have."""
@@ -162,7 +163,7 @@ class Surroundings:
             return False
         if (field, text) not in self._shared:
             repeats, filled = self._ranking.repeats[field], self._ranking.filled[field]
-            if repeats < _RAID_SHARE * filled and not names.is_surroundings(field):
+            if repeats < self._pasted_share(carriers[0], field) * filled:
                 return False
             many = _MANY - (self._ranking.is_repeating(field) and repeats > len(carriers))
             comments = (self._ranking.first_of(self._texts[at])[1] for at in carriers)
@@ -170,6 +171,16 @@ class Surroundings:
                 map(self._author, carriers), many
             )
         return self._shared[field, text]
+
+    def _pasted_share(self, at: int, field: str) -> float:
+        """Where fewer of a field's values repeat, those that do were pasted."""
+        if names.is_surroundings(field):
+            return 0
+        if names.is_title(field):
+            marks = marks_among(tuple(self._fields_at(at)))
+            if not (marks.of_a_thread or marks.of_a_page or marks.parents):
+                return _HEADLINE_SHARE
+        return _RAID_SHARE
 
     def _author(self, at: int) -> str | int:
         """Records that name none are taken to differ."""
@@ -241,15 +252,10 @@ def comparable(field: str, text: str) -> str:
     return text[prefix.end() :] if prefix else text
 
 
-def hashes_of(fields: Sequence[str], texts: Sequence[str]) -> list[int]:
-    """Of main texts, but not of a title: one record's only text may be another's own."""
-    main = {field for field in set(fields) if standing(field) is not Standing.ASIDE}
-    return list(map(hash, map(str.strip, compress(texts, map(main.__contains__, fields)))))
-
-
-def hashes_in(pairs: Pairs) -> list[int]:
-    """As `hashes_of`."""
-    return [hash(text.strip()) for field, text in pairs if standing(field) is not Standing.ASIDE]
+def hashes_of(main: Iterable[tuple[str, str]]) -> list[int]:
+    """Not of a title: one record's only text may be another's own."""
+    aside = Standing.ASIDE
+    return [hash(text.strip()) for field, text in main if standing(field) is not aside]
 
 
 def without_copies(texts: Pairs) -> Pairs:

@@ -22,6 +22,14 @@ PART, THREAD, CONTEXT = 1, 2, 4
 _LONGEST_PATH = 300
 _WITHOUT_TEXT = frozenset({int, float, bool, type(None)})
 _KEYED_BY_ANY_NAME = names.REPLIES | {"messages", "posts"}
+# (field, text) pairs. Empty: the text field is there but blank. None: there is no such field.
+Texts = list[tuple[str, str]] | None
+_links_in = re.compile(r"https?://[^\s<>]+").findall
+_SPEAKERS = ("role", "from", "speaker", "sender", "author")
+_ROLES = frozenset(
+    """system developer user human prompter assistant gpt bot chatbot model ai tool function
+    function_call observation""".split()
+)
 
 
 class Held(NamedTuple):
@@ -173,10 +181,6 @@ def _is_keyed(value: dict[str, Any], field: Field) -> bool:
     return 2 * sum(map(names.is_id, value)) >= len(value) > 0
 
 
-# (field, text) pairs. Empty: the text field is there but blank. None: there is no such field.
-Texts = list[tuple[str, str]] | None
-
-
 class Unfolded(NamedTuple):
     texts: Texts
     has_body: bool  # some text is more than what a page calls itself
@@ -243,9 +247,6 @@ def _settled(
     return [] if is_named else None
 
 
-_links_in = re.compile(r"https?://[^\s<>]+").findall
-
-
 def without_fallback(message: dict[str, Any], fallback: Fallback) -> dict[str, Any]:
     """A reply without the copy of its parent that it opens with."""
     if type(message) is not dict or not any(follow(message, ".".join(fallback.proof))):
@@ -268,13 +269,6 @@ def own_elements(elements: list[Any], field: Field, owner: dict[str, Any]) -> li
         return type(link := element.get("url")) is str and link in links
 
     return [each for each in elements if not (type(each) is dict and is_borrowed(each))]
-
-
-_SPEAKERS = ("role", "from", "speaker", "sender", "author")
-_ROLES = frozenset(
-    """system developer user human prompter assistant gpt bot chatbot model ai tool function
-    function_call observation""".split()
-)
 
 
 def are_turns(elements: list[Any], name: str) -> bool:

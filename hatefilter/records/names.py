@@ -4,14 +4,18 @@ import re
 from enum import IntEnum, auto
 from functools import lru_cache
 
+# Ranks: the lowest is the surest. 0 to 5 are these names themselves.
+TEXT_NAMES = ("text", "body", "content", "message", "comment", "post")
+CONTAINING, CONTAINING_POST = len(TEXT_NAMES), len(TEXT_NAMES) + 1
+_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[^\W_A-Za-z]+")
+_ID = re.compile(r"-[\w-]+|(?=\D*+\d)\S+")
+_CACHED_NAMES = 8192
+LONGEST_NAME = 200
+
 
 def _names(words: str) -> frozenset[str]:
     return frozenset(words.split())
 
-
-# Ranks: the lowest is the surest. 0 to 5 are these names themselves.
-TEXT_NAMES = ("text", "body", "content", "message", "comment", "post")
-CONTAINING, CONTAINING_POST = len(TEXT_NAMES), len(TEXT_NAMES) + 1
 
 # Even one word under these is someone's writing, but they may also hold an id or a link.
 WORDED = _names(
@@ -50,10 +54,6 @@ _SURROUNDINGS = _names(
 )
 _ASIDES = _TITLES | _SURROUNDINGS | {"name"}
 _WRITERS = _PEOPLE | _names("name username poster by handle login uid email ip reviewer customer")
-_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[^\W_A-Za-z]+")
-_ID = re.compile(r"-[\w-]+|(?=\D*+\d)\S+")
-_CACHED_NAMES = 8192
-LONGEST_NAME = 200
 
 
 class Standing(IntEnum):

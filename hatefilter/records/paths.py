@@ -7,6 +7,12 @@ from itertools import chain, islice
 from typing import Any
 
 Path = tuple[str | int, ...]
+Pairs = list[tuple[str, Any]]
+# A longer name may be a comment, as in a table without a header, and messages never quote those.
+_QUOTABLE = re.compile(r"[\w.:#@$-]{1,80}(?: [\w.#-]{1,30})?")
+_MOST_LISTED = 12
+_SAMPLE_RECORDS = 20
+_MOST_VALUES = 2000
 
 
 def follow(value: Any, dotted: str, trail: Path = ()) -> Iterator[tuple[Path, Any]]:
@@ -48,9 +54,6 @@ def _under(fields: dict[str, Any], key: str) -> list[Any]:
     return [value for name, value in fields.items() if name == key]
 
 
-Pairs = list[tuple[str, Any]]
-
-
 class Repeating(dict[str, Any]):
     """A lookup gives the last value; going through it gives them all, in order."""
 
@@ -72,13 +75,6 @@ def object_of(pairs: Pairs) -> dict[str, Any]:
     """For a JSON parser's `object_pairs_hook`."""
     plain = dict(pairs)
     return plain if len(plain) == len(pairs) else Repeating(pairs)
-
-
-# A longer name may be a comment, as in a table without a header, and messages never quote those.
-_QUOTABLE = re.compile(r"[\w.:#@$-]{1,80}(?: [\w.#-]{1,30})?")
-_MOST_LISTED = 12
-_SAMPLE_RECORDS = 20
-_MOST_VALUES = 2000
 
 
 def field_names(records: Iterable[dict[str, Any]]) -> list[str]:

@@ -19,6 +19,10 @@ Keys = tuple[str, ...]
 _CACHED_SHAPES = 1024
 # Objects with more or longer keys than this use them as data, and would only fill the cache.
 _MOST_CACHED_LETTERS = 16_384
+_PLACEHOLDER = re.compile(r"\{(.+?)\}")
+_WEB_ADDRESS = re.compile(r"https?://", re.IGNORECASE)
+_REDDIT_KIND = re.compile(r"^t[1-6]_")
+_DEEPEST_WRAPPED = 4
 
 
 class Fallback(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -86,12 +90,6 @@ def _marks() -> list[tuple[frozenset[str], int, Platform]]:
     ]
 
 
-_PLACEHOLDER = re.compile(r"\{(.+?)\}")
-_WEB_ADDRESS = re.compile(r"https?://", re.IGNORECASE)
-_REDDIT_KIND = re.compile(r"^t[1-6]_")
-_DEEPEST_WRAPPED = 4
-
-
 @dataclass(frozen=True)
 class AboutFields:
     """Dotted paths that the user named. Each overrules detection."""
@@ -139,13 +137,6 @@ def about(record: dict[str, Any], chosen: AboutFields = _DETECTED) -> About:
         _named(record, chosen.time) if chosen.time else time,
         _named(record, chosen.link) if chosen.link else link,
     )
-
-
-def id_of(record: dict[str, Any], field: str | None = None) -> str | None:
-    """The id that `about` gives, for less work. `field` overrules detection."""
-    if field:
-        return _named(record, field)
-    return _first(record, _places(tuple(record)).id) or about(record).id
 
 
 def _layers(record: dict[str, Any]) -> Iterator[tuple[dict[str, Any], _Places]]:

@@ -32,16 +32,6 @@ class Table:
         columns = zip(self.keys, self.header, cells, strict=True)
         return {key: cell for key, name, cell in columns if cell or name.strip()}
 
-    def objects(self, rows: list[list[str]], columns: list[int]) -> list[dict[str, str]]:
-        """As `fields_of` for each row, but of these columns alone, and a column at a time."""
-        objects: list[dict[str, str]] = [{} for _ in rows]
-        for at in columns:
-            key, is_named = self.keys[at], bool(self.header[at].strip())
-            for fields, row in zip(objects, rows, strict=True):
-                if is_named or row[at]:
-                    fields[key] = row[at]
-        return objects
-
 
 def numbered_name(column: int) -> str:
     return f"column_{column + 1}"

@@ -6,6 +6,8 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
+from hatefilter.records.paths import object_of
+
 if TYPE_CHECKING:
     import polars as pl
 
@@ -92,16 +94,10 @@ def _segment_text(piece: object) -> str:
     return text if isinstance(text, str) else ""
 
 
-def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    if len(found := dict(pairs)) < len(pairs):
-        raise ValueError
-    return found
-
-
 def _from_json_cell(cell: str) -> str | None:
     """Google Takeout writes a comment as JSON segments, bare or under one key."""
     try:
-        segments = json.loads(f"[{cell}]", object_pairs_hook=_without_repeats)
+        segments = json.loads(f"[{cell}]", object_pairs_hook=object_of)
         if len(segments) == 1 and [*segments[0]] == ["takeoutSegments"]:
             (segments,) = segments[0].values()
         rest = [{**each, "text": ""} if _segment_text(each) else each for each in segments]

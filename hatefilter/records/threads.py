@@ -9,7 +9,7 @@ from itertools import chain
 from typing import Any, NamedTuple
 
 from hatefilter.records import names
-from hatefilter.records.platforms import Keys, about, cached_by_keys, id_of
+from hatefilter.records.platforms import Keys, about, cached_by_keys
 
 _THREAD = "(thread|topic|discussion)"
 _FIRST = ("1", "1.0", "true", "yes")
@@ -72,7 +72,7 @@ def _is_marked_first(record: dict[str, Any], marks: Marks) -> bool:
         any(_plain(record[key]) in _FIRST for key in marks.places)
         or any(_says_opener(_plain(record[key])) for key in marks.kinds)
         or any(str(record[key]) == about(record).author for key in marks.starters)
-        or any(each == id_of(record) for each in ids)
+        or any(each == about(record).id for each in ids)
     )
 
 

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 from hatefilter.errors import InputError, NoTextFieldError, UsageError
 from hatefilter.formats.options import ReadOptions
 from hatefilter.formats.source import Source
-from hatefilter.formats.tables.columns import readings
+from hatefilter.formats.tables.columns import spellings
 from hatefilter.records.batch import Batch, Part, Record
 from hatefilter.records.names import Standing, standing
 from hatefilter.records.paths import follow
@@ -133,7 +133,7 @@ def written_text(record: Record) -> str:
     if "\\" not in (joined := text_in(record)):
         return joined
     texts = [text for _, text in record.texts or ()]
-    unescaped = {each for text in texts for each in readings(text)[1:]}
+    unescaped = {each for text in texts for each in spellings(text)[1:]}
     return "\n".join(dict.fromkeys(text for text in texts if text not in unescaped))
 
 

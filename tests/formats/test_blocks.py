@@ -14,7 +14,7 @@ from helpers import FINE, HATE, jsonl, read
 
 from hatefilter.errors import InputError
 from hatefilter.formats import blocks
-from hatefilter.formats.csv import frames
+from hatefilter.formats.csv import format as csv_format
 from hatefilter.formats.options import ReadOptions, WriteOptions
 from hatefilter.formats.parquet import reader as parquet
 from hatefilter.formats.registry import BY_NAME
@@ -41,7 +41,7 @@ def table(count, odd="", **dialect):
 @pytest.fixture
 def small_blocks(monkeypatch):
     monkeypatch.setattr(blocks, "MOST_LINES", 150)
-    monkeypatch.setattr(frames, "FEWEST_BYTES", 0)
+    monkeypatch.setattr(csv_format, "FEWEST_BYTES", 0)
 
 
 def scanned(content, where=lambda each: each, **options):
@@ -88,13 +88,16 @@ ODD_ROWS += ['7,"a"b,c\n', '"7\n,8",a,b\n', '7,a,"b\rc"\n', "7,a,b\r8,a,b\n"]
         (table(400, delimiter="\t", lineterminator="\n")[:-1], {}),
         (jsonl(*CELLS * 20) + b'\n{"torn\n[{"text":"a"},{"id":1}]\n' + jsonl(*CELLS)[:-1], {}),
         (table(400), {"format": "lines"}),
+        (table(400), {"no_header": True, "text_fields": ("column_3",)}),
     ],
     ids=lambda each: "",
 )
 def test_blocks_are_read_and_printed_alike_anywhere(content, options, small_blocks, monkeypatch):
     in_blocks, kinds = scanned(content, lambda each: pickle.loads(pickle.dumps(each)), **options)
     assert kinds.count(blocks.Block) > 1
-    assert any(issubclass(kind, ByColumn) for kind in kinds) == (b"note" in content and not options)
+    assert any(issubclass(kind, ByColumn) for kind in kinds) == (
+        b"note" in content and "format" not in options
+    )
     monkeypatch.setattr(blocks.Cutter, "cut", lambda self, rest: rest)
     assert in_blocks == scanned(content, **options)[0]
 

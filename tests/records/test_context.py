@@ -211,6 +211,18 @@ def test_words_pasted_into_a_field_of_ones_own_count(field, count, pasted):
     assert blamed(rows)[:pasted] == [row["text"] for row in rows[:pasted]]
 
 
+@pytest.mark.parametrize("kind", FORMATS)
+@pytest.mark.parametrize(
+    ("beside", "sharing", "count"),
+    [({}, 3, 3), ({}, 7, 7), ({}, 10, 0), ({"article_id": 4}, 3, 0)],
+    ids=str,
+)
+def test_a_shared_title_counts_where_others_write_their_own(beside, sharing, count, kind):
+    titles = [HATE] * sharing + [f"my own {n} words" for n in range(10 - sharing)]
+    rows = [{"user": f"u{n}", "title": t, "text": said(n), **beside} for n, t in enumerate(titles)]
+    assert blamed(rows, kind) == list(map(said, range(count)))
+
+
 def test_an_opener_without_text_may_come_last():
     rows = [row | {"time": 9 - n} for n, row in enumerate(thread(4, {}, {"thread_id": 4}))]
     rows[-1]["text"] = ""

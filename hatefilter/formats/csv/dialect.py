@@ -9,9 +9,9 @@ from itertools import islice
 
 from hatefilter.formats.options import ReadOptions
 from hatefilter.formats.tables import header
-from hatefilter.formats.tables.cells import is_blank
 from hatefilter.formats.tables.header import Naming, NumberedRow
 from hatefilter.records import limits
+from hatefilter.records.prose import is_blank
 from hatefilter.records.table import MOST_COLUMNS, Table
 
 DELIMITERS = ",;\t|"

@@ -11,16 +11,19 @@ from hatefilter.errors import InputError
 from hatefilter.formats.csv.dialect import spaces_after
 from hatefilter.formats.lines import LongLine, WholeLines
 from hatefilter.formats.options import ReadOptions
-from hatefilter.formats.tables.cells import are_numbers, is_blank, is_full_sentence, is_number
 from hatefilter.formats.tables.columns import Shortcut, text_finder
 from hatefilter.records import limits, names
 from hatefilter.records.batch import Collector
+from hatefilter.records.prose import are_numbers, is_blank, is_full_sentence, is_number
 from hatefilter.records.table import CELLS_AT_ONCE, Table
 from hatefilter.streams.encoding import decode_each
 
 _OPEN_QUOTE = "a quote opens and never closes"
 _INNER_QUOTE = "a quote within a quoted cell is not doubled"
 _BACKSLASHED = re.compile(r'\\(["\\])')
+MOST_LINES_A_ROW = 200_000
+_MARK = "\ufeff"  # files joined with `cat` have one before each header
+_TELLING_COLUMNS = 32
 
 
 class Plan:
@@ -180,9 +183,6 @@ def _unescaped(lines: Iterable[str]) -> Iterator[str]:
         yield _BACKSLASHED.sub(lambda escape: '""' if escape[1] == '"' else "\\", line)
 
 
-MOST_LINES_A_ROW = 200_000
-
-
 class HeldLines:
     def __init__(self, blocks: WholeLines, first_number: int) -> None:
         self._blocks = iter(blocks)
@@ -221,10 +221,6 @@ class HeldLines:
             return True
         self.long_line = block
         return False
-
-
-_MARK = "\ufeff"  # files joined with `cat` have one before each header
-_TELLING_COLUMNS = 32
 
 
 class RowShape:

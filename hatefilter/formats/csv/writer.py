@@ -12,11 +12,11 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from hatefilter.errors import UsageError
 from hatefilter.formats.csv.dialect import DELIMITERS, NO_DELIMITER
+from hatefilter.formats.fields import as_text, remembering
 from hatefilter.formats.format import Printer, Writer, Written
 from hatefilter.formats.options import WriteOptions
 from hatefilter.formats.origin import Spool
 from hatefilter.formats.tables.flat import FlatColumns, cell_text
-from hatefilter.formats.values import as_text, remembering
 from hatefilter.records.batch import ByColumn
 from hatefilter.records.results import SCORE_DECIMALS, Kind, ResultField, Results
 from hatefilter.records.table import CELLS_AT_ONCE, Table

@@ -7,9 +7,8 @@ from typing import Protocol, TypeVar
 
 from hatefilter.formats.detect.foreign import ForeignError, NoTableError, NotADumpError
 from hatefilter.formats.registry import DUMP_SUFFIXES
-from hatefilter.formats.tables.cells import has_clause, is_full_sentence, names_notes
 from hatefilter.records.batch import Batch
-from hatefilter.records.prose import is_prose
+from hatefilter.records.prose import has_clause, is_full_sentence, is_prose, names_notes
 from hatefilter.records.table import Table
 from hatefilter.streams.compression import format_suffix
 

@@ -2,10 +2,9 @@
 
 from typing import Any
 
-from hatefilter.formats.json.columns import listed_rows
 from hatefilter.formats.json.cursor import Cursor, CutOffError
 from hatefilter.formats.json.raw import MalformedError, parse_fully, with_key
-from hatefilter.formats.json.unpacker import Unpacker
+from hatefilter.formats.json.unpacker import Unpacker, listed_rows
 from hatefilter.records import limits, names
 from hatefilter.records.finder import find_texts
 from hatefilter.records.prose import is_prose

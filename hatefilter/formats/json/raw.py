@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import msgspec
 
 from hatefilter.formats.json.cursor import Cursor
+from hatefilter.formats.lines import count_of
 from hatefilter.records import limits
 from hatefilter.records.paths import object_of
 from hatefilter.streams.encoding import decode
@@ -18,9 +19,8 @@ KEY_FIELD = "_key"
 _decode_quickly = msgspec.json.Decoder().decode
 _LAYOUT = re.compile(rb"[\r\n][ \t\r\n]*")
 _LINE_FEED = ord("\n")  # `in` finds a number among bytes several times as fast as a b"\n"
-_BACKSLASH, _COLON = b"\\:"
+_BACKSLASH = ord("\\")
 _has_escaped_colon = re.compile(rb"\\u003[aA]").search
-_WORTH_AN_ARRAY = 8192
 _LONGEST_INTEGER = 100
 # It takes what msgspec refuses: NaN, lone surrogates, raw control characters, huge numbers.
 _tolerant = partial(
@@ -34,6 +34,7 @@ _CAUSES = {
     r"'": "single quotes, as Python prints them; JSON needs double ones",
     r",\s*[\]}]": "a comma with nothing after it; remove it",
 }
+_split_quickly = msgspec.json.Decoder(dict[str, msgspec.Raw]).decode
 
 
 class MalformedError(ValueError):
@@ -89,7 +90,7 @@ def may_repeat_keys(raw: bytes, parsed: object) -> bool:
     if _BACKSLASH in raw and _has_escaped_colon(raw):
         return True
     try:
-        return _colons(msgspec.json.encode(parsed)) != _colons(raw)
+        return count_of(b":", msgspec.json.encode(parsed)) != count_of(b":", raw)
     except UnicodeEncodeError:
         return True
 
@@ -156,14 +157,6 @@ def _reason(error: json.JSONDecodeError) -> str:
     return reason
 
 
-def _colons(raw: bytes) -> int:
-    if len(raw) < _WORTH_AN_ARRAY:
-        return raw.count(_COLON)
-    import numpy as np
-
-    return int(np.count_nonzero(np.frombuffer(raw, np.uint8) == _COLON))
-
-
 def _check_depth(value: object) -> None:
     level = [value]
     for _ in range(limits.NESTING):
@@ -185,9 +178,6 @@ def with_key(raw: bytes, key: str, own_keys: Iterable[str]) -> bytes:
     while name in taken:
         name = f"_{name}"
     return b"{%s:%s%s%s" % (to_json(name), to_json(key), b"," if taken else b"", raw[1:])
-
-
-_split_quickly = msgspec.json.Decoder(dict[str, msgspec.Raw]).decode
 
 
 def pairs(raw: bytes) -> list[tuple[str, bytes]]:

@@ -26,6 +26,10 @@ _SCALAR: Any = str | _NO_STRING
 _NO_RECORDS: Any = _SCALAR | list[_SCALAR] | dict[str, _SCALAR | list[_SCALAR]]
 _LABEL: Any = Annotated[str, msgspec.Meta(pattern=NO_PROSE)] | _NO_STRING
 _BLANK: Any = Annotated[str, msgspec.Meta(max_length=0)] | bool | None | tuple[()]
+_LINES_LEARNT_AT_ONCE = 8
+_LONGEST_PAUSE = 16
+_DEEP_BYTES = 2 * limits.NESTING
+_opens_with_a_string = re.compile(rb'(?:\[\s*)?"').match
 
 
 class Schema(NamedTuple):
@@ -146,12 +150,6 @@ def _field(key: str, is_required: bool = False) -> Any:
 
 def _object(fields: list[Any]) -> Any:
     return msgspec.defstruct("Object", fields, forbid_unknown_fields=True, kw_only=True, gc=False)
-
-
-_LINES_LEARNT_AT_ONCE = 8
-_LONGEST_PAUSE = 16
-_DEEP_BYTES = 2 * limits.NESTING
-_opens_with_a_string = re.compile(rb'(?:\[\s*)?"').match
 
 
 class Template:

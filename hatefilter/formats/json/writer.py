@@ -7,11 +7,10 @@ from itertools import compress, count, repeat
 from operator import contains, itemgetter, not_
 from typing import Any
 
-from hatefilter.formats.fields import Selection
+from hatefilter.formats.fields import Selection, as_json, remembering
 from hatefilter.formats.format import Printer, Writer, Written
 from hatefilter.formats.json.raw import to_json, without_members
 from hatefilter.formats.options import WriteOptions
-from hatefilter.formats.values import as_json, remembering
 from hatefilter.records.results import ResultField, Results
 from hatefilter.records.table import Table
 
@@ -37,7 +36,11 @@ def _print(
     results: Results,
 ) -> tuple[bytes, Written]:
     if table:
-        objects = list(map(to_json, table.objects(list(results.batch.data), kept)))
+        columns = [(at, table.keys[at], table.header[at].strip()) for at in kept]
+        objects = [
+            to_json({key: cells[at] for at, key, name in columns if name or cells[at]})
+            for cells in results.batch.data
+        ]
     else:
         objects = selection.objects(results)
         # Names share their first words, so a search or two finds any earlier result.

@@ -19,6 +19,11 @@ from hatefilter.streams.encoding import decode
 
 _TEXT = pa.large_string()
 Spell = Callable[[bytes], str]  # for the values of a column that is no plain text
+_CONTROLS = "\0-\x08\x0e-\x1f"
+_has_controls = re.compile(f"[{_CONTROLS}]".encode()).search
+_strings_in = re.compile(f"[^{_CONTROLS}\ufffd]{{8,}}").findall
+# Stricter than prose, which an image's bytes would pass for here and there.
+_has_words = re.compile(r"[^\W\d_]{2}(?:\W{0,2}\s[^\W\d_]{2,}+){2}").search
 
 
 def written(value: bytes) -> str:
@@ -92,13 +97,6 @@ def _printable_lists(column: pa.Array, spell: Spell) -> pa.Array:
     keys, items = column.flatten().flatten()
     keys = as_text(keys).fill_null("")
     return pa.MapArray.from_arrays(offsets, keys, _printable(items, spell), mask=column.is_null())
-
-
-_CONTROLS = "\0-\x08\x0e-\x1f"
-_has_controls = re.compile(f"[{_CONTROLS}]".encode()).search
-_strings_in = re.compile(f"[^{_CONTROLS}\ufffd]{{8,}}").findall
-# Stricter than prose, which an image's bytes would pass for here and there.
-_has_words = re.compile(r"[^\W\d_]{2}(?:\W{0,2}\s[^\W\d_]{2,}+){2}").search
 
 
 def legible(value: bytes) -> str:

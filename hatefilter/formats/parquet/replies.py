@@ -7,11 +7,10 @@ from typing import Any
 
 import pyarrow as pa
 
-from hatefilter.formats.json.raw import parse
+from hatefilter.formats.json.raw import KEY_FIELD, parse
 from hatefilter.formats.parquet.printing import json_lines
 from hatefilter.records.batch import Record
 
-_KEY = "_key"  # a map's member gains it
 Typed = tuple[dict[str, Any], pa.Array]  # an object in JSON, and as an array of one struct
 
 
@@ -85,7 +84,7 @@ def _is_cut_from(piece: Any, value: Any) -> bool:
         return True
     if isinstance(piece, list):
         return len(piece) == len(value) and all(map(_is_cut_from, piece, value))
-    return value.keys() <= piece.keys() <= {_KEY, *value} and all(
+    return value.keys() <= piece.keys() <= {KEY_FIELD, *value} and all(
         _is_cut_from(piece[key], value[key]) for key in value
     )
 

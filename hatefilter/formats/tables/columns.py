@@ -4,14 +4,13 @@ import codecs
 import json
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
 from operator import itemgetter
 from typing import NamedTuple
 
 from hatefilter.errors import NoTextFieldError
-from hatefilter.formats.tables.cells import is_full_sentence
 from hatefilter.records import names
 from hatefilter.records.batch import TextColumn
 from hatefilter.records.finder import Texts, find_texts
@@ -21,6 +20,7 @@ from hatefilter.records.prose import (
     is_code,
     is_count,
     is_free_text,
+    is_full_sentence,
     is_json,
     is_prose,
     may_hold_prose,
@@ -34,9 +34,13 @@ from hatefilter.records.threads import marks_among, opens
 from hatefilter.streams.encoding import decode
 
 RowTexts = Callable[[list[str]], Texts]
-Spellings = Callable[[str], Iterable[str]]
 Column = Callable[[int], list[str]]
 _DEEPEST_HEADER = 20
+_BYTES = ("b'", 'b"')
+_BYTES_LITERAL = re.compile(r"b(['\"])(.*)\1", re.DOTALL)
+_ESCAPE = re.compile(rb"\\(?:x[0-9a-fA-F]{2}|[nrt\\'\"])")
+_LAYOUT = re.compile(r"\\[nrt]")
+FEWEST_ROWS = 100  # fewer do not repay a pass over each column
 
 
 class Columns(NamedTuple):
@@ -46,11 +50,8 @@ class Columns(NamedTuple):
     comments: list[int]
 
 
-def row_finder(table: Table, spellings: Spellings) -> RowTexts | None:
-    """A function from a row's cells to its texts. None if no column looks like one of text.
-
-    `spellings` gives what a cell may stand for, where its format has escapes.
-    """
+def row_finder(table: Table) -> RowTexts | None:
+    """A function from a row's cells to its texts. None if no column looks like one of text."""
     readings, labels, posts, comments = columns_of(table)
     read = {at: reading for at, reading in readings.items() if at not in posts}
     columns = [
@@ -68,19 +69,18 @@ def row_finder(table: Table, spellings: Spellings) -> RowTexts | None:
         texts = []
         for key, at, takes in columns:
             if (text := text_of(cells[at])) and (not takes or takes(text)):
-                for spelling in spellings(text):
-                    texts.append((key, spelling))
+                texts += [(key, spelling) for spelling in spellings(text)]
         if posts and (
             not any(cells[at].strip() for at in comments)
             or (may_open and opens(dict(zip(table.keys, cells, strict=False))))
         ):
             for at in posts:
                 if TESTS[readings[at]](cells[at]):
-                    texts += _texts_in(table.keys[at], cells[at], spellings)
+                    texts += _texts_in(table.keys[at], cells[at])
         if other_cells and may_hold_prose("\0".join(other_cells(cells))):
             for at in others:
                 if at not in labels and is_prose(cells[at]):
-                    texts += _texts_in(table.keys[at], cells[at], spellings)
+                    texts += _texts_in(table.keys[at], cells[at])
             for at in labels if texts else ():
                 said = filter(None, map(text_of, sentences_in(_value_in(cells[at]))))
                 texts += ((table.keys[at], text) for text in said)
@@ -162,7 +162,7 @@ def _value_in(cell: str) -> object:
     return cell
 
 
-def _texts_in(key: str, cell: str, spellings: Spellings) -> list[tuple[str, str]]:
+def _texts_in(key: str, cell: str) -> list[tuple[str, str]]:
     if (value := _value_in(cell)) is not cell:
         with suppress(RecursionError):
             return find_texts({key: value}) or []
@@ -173,7 +173,7 @@ def text_finder(table: Table, fields: tuple[str, ...]) -> RowTexts:
     """A function from a row's cells to its texts."""
     if fields:
         return _reading(table, [column_named(table, field) for field in fields])
-    if found := row_finder(table, readings):
+    if found := row_finder(table):
         _refuse_shifted(table, found)
         return found
     if not table.sample:
@@ -207,10 +207,10 @@ def _refuse_shifted(table: Table, texts_of: RowTexts) -> None:
 def _reading(table: Table, columns: list[int]) -> RowTexts:
     named = [(table.keys[at], at) for at in columns]
     return lambda cells: [
-        (key, reading)
+        (key, spelling)
         for key, at in named
         if (text := text_of(cells[at]))
-        for reading in readings(text)
+        for spelling in spellings(text)
     ]
 
 
@@ -227,9 +227,6 @@ def _columns(table: Table, *asked_for: str) -> str:
     return listing(table.keys, asked_for) or "the names in its header"
 
 
-FEWEST_ROWS = 100  # fewer do not repay a pass over each column
-
-
 class Shortcut:
     """A row with escapes, or with prose in another column, is left to the full rules."""
 
@@ -243,7 +240,9 @@ class Shortcut:
         text_column, *others = self._columns
         column = column or (lambda at: list(map(itemgetter(at), rows)))
         texts = texts_of(column(text_column))
-        unusual = set(escaped_among(texts))
+        unusual = {
+            at for at, text in enumerate(texts) if text and ("\\" in text or text[:2] in _BYTES)
+        }
         for cells in map(column, others):
             if prose := prose_among(cells):
                 unusual.update(at for at, cell in enumerate(cells) if cell in prose)
@@ -262,27 +261,13 @@ class Shortcut:
         return [*texts, *readings]
 
 
-_BYTES_LITERAL = re.compile(r"b(['\"])(.*)\1", re.DOTALL)
-_ESCAPE = re.compile(rb"\\(?:x[0-9a-fA-F]{2}|[nrt\\'\"])")
-_LAYOUT = re.compile(r"\\[nrt]")
-
-
-def readings(text: str) -> list[str]:
+def spellings(text: str) -> list[str]:
     """What to score for it. A backslash may well be meant, so it cannot hide a letter."""
     if "\\" not in text and text[:1] != "b":
         return [text]
     if literal := _BYTES_LITERAL.fullmatch(text):  # as Python prints bytes
         return [decode(_unescaped(literal[2]))]
     return [text, decode(_unescaped(text))] if _LAYOUT.search(text) else [text]
-
-
-def escaped_among(texts: list[str | None]) -> list[int]:
-    """The places of all whose readings may be more than the text itself."""
-    return [
-        at
-        for at, text in enumerate(texts)
-        if text and ("\\" in text or (text[0] == "b" and text[1:2] in "'\""))
-    ]
 
 
 def _unescaped(text: str) -> bytes:

@@ -1,6 +1,8 @@
 """Records of any input as rows under flat, named columns, for the writers of tables."""
 
+import math
 from collections.abc import Iterator
+from decimal import Decimal
 from typing import TypeAlias
 
 from hatefilter.errors import OutputError
@@ -14,6 +16,7 @@ from hatefilter.streams.encoding import decode
 
 # Text; null; or the JSON of a number, a truth value, an array or an empty object.
 Cell: TypeAlias = str | bytes | None
+EXACT_IN_A_FLOAT = 15  # digits
 
 
 class FlatColumns:
@@ -107,3 +110,15 @@ def _flatten(raw: bytes, prefix: str = "") -> Iterator[tuple[str, Cell]]:
             yield from _flatten(value, f"{prefix}{key}.")
         else:
             yield prefix + key, None if value == b"null" else value
+
+
+def fits_a_float(number: bytes) -> bool:
+    """Whether the nearest float, printed with as many digits or with the fewest, is the same."""
+    if len(number) <= EXACT_IN_A_FLOAT and b"e" not in number.lower():
+        return True
+    nearest = float(number)
+    if not nearest or math.isinf(nearest):
+        return not number.lower().partition(b"e")[0].strip(b"-0.")
+    exact = Decimal(number.decode())
+    digits = len(exact.as_tuple().digits)
+    return exact in (Decimal(repr(nearest)), Decimal(f"{nearest:.{digits}g}"))

@@ -11,18 +11,20 @@ from typing import NamedTuple
 
 from hatefilter.errors import InputError, NoTextFieldError
 from hatefilter.formats.options import ReadOptions
-from hatefilter.formats.tables.cells import (
+from hatefilter.records import names
+from hatefilter.records.platforms import about
+from hatefilter.records.prose import (
     are_numbers,
     filled_cells,
     has_clause,
     is_blank,
+    is_code,
+    is_free_text,
     is_full_sentence,
     is_number,
     is_prompt,
+    is_prose,
 )
-from hatefilter.records import names
-from hatefilter.records.platforms import about
-from hatefilter.records.prose import is_code, is_free_text, is_prose
 from hatefilter.records.table import MOST_COLUMNS, TOO_WIDE, Table, numbered_name
 
 SAMPLE_ROWS = 200
@@ -30,6 +32,8 @@ MOST_TITLE_ROWS = 20
 _MOST_NAME_WORDS = 4
 _IMPORT_ID = re.compile(r"""\s*\{["']ImportId["']:""")
 _OF_A_SURVEY = ("startdate", "responseid")
+_KNOWN_NAMES = {*names.TEXT_NAMES, *names.WORDED, "name", "email"}
+_TO_THE_READER = re.compile(r"\b(?:please|your?|us)\b", re.IGNORECASE)
 
 
 class Naming(IntEnum):
@@ -161,10 +165,6 @@ def refuse_ambiguous(rows: list[NumberedRow], at: int, options: ReadOptions) -> 
 
 def _filled(cells: list[str]) -> int:
     return sum(bool(cell.strip()) for cell in cells)
-
-
-_KNOWN_NAMES = {*names.TEXT_NAMES, *names.WORDED, "name", "email"}
-_TO_THE_READER = re.compile(r"\b(?:please|your?|us)\b", re.IGNORECASE)
 
 
 class _Column(NamedTuple):

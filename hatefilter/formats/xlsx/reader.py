@@ -10,7 +10,6 @@ from typing import Any, NamedTuple
 from hatefilter.errors import InputError, NoTextFieldError
 from hatefilter.formats.format import Reader
 from hatefilter.formats.options import ReadOptions
-from hatefilter.formats.tables.cells import is_blank, names_notes
 from hatefilter.formats.tables.columns import RowTexts, prose_finder, text_finder
 from hatefilter.formats.tables.header import MOST_TITLE_ROWS, SAMPLE_ROWS, naming, table_among
 from hatefilter.formats.xlsx.workbook import Sheet, Values, Workbook
@@ -23,7 +22,7 @@ from hatefilter.records.batch import (
     Part,
     Reject,
 )
-from hatefilter.records.prose import prose_among
+from hatefilter.records.prose import is_blank, names_notes, prose_among
 from hatefilter.records.table import Table
 from hatefilter.streams.blocks import Blocks
 

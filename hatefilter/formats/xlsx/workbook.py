@@ -21,9 +21,9 @@ from openpyxl.utils.datetime import from_excel
 from openpyxl.xml.constants import ARC_STYLE, SHARED_STRINGS
 
 from hatefilter.errors import HatefilterError, InputError
-from hatefilter.formats.archive.zipped import member_blocks, open_zip
 from hatefilter.formats.origin import Allowance, ContainerError, spooling, temporary_file
-from hatefilter.formats.xml.elements import elements, local_name
+from hatefilter.formats.xml import elements, local_name
+from hatefilter.formats.zipped import member_blocks, open_zip
 from hatefilter.records import limits
 from hatefilter.records.table import MOST_COLUMNS, TOO_WIDE
 
@@ -32,6 +32,8 @@ _SPAN = struct.Struct("QQ")
 _MOST_STYLES, _LONGEST_NAME = 65_536, 255  # Excel allows no more
 # The built-in formats of Chinese, Japanese, Korean and Thai, which openpyxl lacks.
 _LOCAL_TIMES = dict.fromkeys([*range(27, 37), *range(50, 59), *range(71, 82)], "d") | {79: "[h]"}
+_ESCAPE = re.compile(r"_x([0-9A-Fa-f]{4})_")
+_TO_ESCAPE = re.compile("[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4})")
 
 
 class Sheet(NamedTuple):
@@ -189,10 +191,6 @@ def _naming_damage() -> Iterator[None]:
             "the workbook (xlsx) is damaged, or of a kind that hatefilter does not read. "
             "Open it, and save it as an Excel workbook or as CSV UTF-8."
         ) from error
-
-
-_ESCAPE = re.compile(r"_x([0-9A-Fa-f]{4})_")
-_TO_ESCAPE = re.compile("[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4})")
 
 
 def escaped(text: str) -> str:

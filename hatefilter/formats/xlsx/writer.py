@@ -13,12 +13,12 @@ from openpyxl import Workbook
 from openpyxl.cell import WriteOnlyCell
 
 from hatefilter.errors import OutputError
+from hatefilter.formats.fields import as_text
 from hatefilter.formats.format import Writer, Written
 from hatefilter.formats.json.raw import to_json
 from hatefilter.formats.options import WriteOptions
 from hatefilter.formats.origin import Spool, spooling, temporary_file
-from hatefilter.formats.tables.flat import Cell, FlatColumns, cell_text
-from hatefilter.formats.values import as_text, fits_a_float
+from hatefilter.formats.tables.flat import Cell, FlatColumns, cell_text, fits_a_float
 from hatefilter.formats.xlsx.reader import SheetRows
 from hatefilter.formats.xlsx.workbook import escaped
 from hatefilter.records.batch import Record, Reject

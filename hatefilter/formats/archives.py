@@ -1,4 +1,4 @@
-"""A tar stream's members, in one pass and within an allowance."""
+"""zip and tar archives, whose members are read as inputs of their own."""
 
 import tarfile
 from collections import deque
@@ -7,11 +7,37 @@ from contextlib import contextmanager
 from typing import Any
 
 from hatefilter.errors import InputError
+from hatefilter.formats.format import Format, Reader
 from hatefilter.formats.origin import Allowance, ContainerError
+from hatefilter.formats.xlsx import XLSX
+from hatefilter.formats.zipped import neighbours_in, open_zip, zip_members
+from hatefilter.records.batch import Collector
 from hatefilter.streams.blocks import BLOCK_BYTES, Blocks
 
 _MOST_HEADER_BYTES = 1024 * 1024
 _END_MARK = bytes(tarfile.BLOCKSIZE)
+
+
+class _ZipReader(Reader):
+    has_parts = True
+
+    def read(self, blocks: Blocks, collector: Collector) -> None:
+        origin = self.head.origin
+        with origin.seekable(blocks) as file, open_zip(file, origin.allowance) as archive:
+            if "xl/workbook.xml" in archive.namelist():  # with its parts in an unusual order
+                file.seek(0)
+                XLSX.reader(self.head).read(iter(lambda: file.read(BLOCK_BYTES), b""), collector)
+            else:
+                members = zip_members(archive, origin.allowance)
+                self.head.read_members(members, self.head, collector, neighbours_in(archive))
+
+
+class _TarReader(Reader):
+    has_parts = True
+
+    def read(self, blocks: Blocks, collector: Collector) -> None:
+        members = tar_members(blocks, self.head.origin.allowance)
+        self.head.read_members(members, self.head, collector, lambda name: b"")
 
 
 class _ForwardFile:
@@ -94,3 +120,12 @@ def _naming_damage() -> Iterator[None]:
         raise ContainerError(
             "the tar data is damaged or cut off (truncated). Get the whole file and scan again."
         ) from error
+
+
+ZIP = Format(
+    "zip",
+    _ZipReader,
+    magic=rb"PK\x03\x04(?!.{26}mimetype)|PK\x05\x06",  # OpenDocument opens with its `mimetype`
+    suffixes=(".zip",),
+)
+TAR = Format("tar", _TarReader, magic=rb".{257}ustar(?:\x0000|  \x00)", suffixes=(".tar", ".tgz"))

@@ -1,1 +1,0 @@
-"""Chat logs: each message becomes a record with `time`, `author` and `text`."""

@@ -1,1 +1,0 @@
-"""XML, read as a stream with entities and external references off."""
