@@ -49,7 +49,7 @@ class Lookahead:
             self._deliver(batch)
             return
         while self._passed:
-            self._hold(self._passed.popleft().take(slice(-MARGIN, None)))
+            self._hold(self._passed.popleft())
             self._delivered = self._settled = len(self._records)
         self._passed_records = self._passed_bytes = 0
         self._hold(batch)
@@ -63,9 +63,9 @@ class Lookahead:
             if not len(batch):
                 continue
             self._note(hashes_of(zip(batch.fields, batch.texts, strict=True)))
-            self._passed.append(batch := batch.take(slice(-MARGIN, None)))
-            self._passed_records += len(batch)
-            self._passed_bytes += batch.size
+            self._passed.append(last := batch.take(slice(-MARGIN, None)))
+            self._passed_records += len(last)
+            self._passed_bytes += last.size
             while (
                 self._passed_records - len(oldest := self._passed[0]) >= MARGIN
                 or self._passed_bytes - oldest.size > _BYTES_IN_VIEW

@@ -159,7 +159,7 @@ class Surroundings:
         )
 
     def _is_shared(self, field: str, text: str) -> bool:
-        if len(carriers := self._carriers[field].get(text, ())) < _MANY - 1:
+        if len(carriers := self._carriers[field].get(text, [])) < _MANY - 1:
             return False
         if (field, text) not in self._shared:
             repeats, filled = self._ranking.repeats[field], self._ranking.filled[field]

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from hatefilter.errors import InputError, NoTextFieldError
 from hatefilter.formats.csv.dialect import NO_DELIMITER, detect_table
@@ -75,11 +75,13 @@ def end_of_rows(lines: bytes, delimiter: str) -> int:
     edge = re.escape(delimiter.encode() if delimiter.isascii() else b"") + rb"\r\n"
     # A quoted cell, or a quote within a cell that is not.
     quoted = rb'(?<![^%b])"[^"]*+(?:""[^"]*+)*+"(?=[%b])|(?<=[^%b])"' % (edge, edge, edge)
-    regular = re.match(rb'(?:[^"]*+(?:%b))*+[^"]*+' % quoted, lines)
-    if regular and regular.end() == len(lines):
-        return len(lines)
-    rows = re.match(rb'(?:(?:[^"\n]*+(?:%b))*+[^"\n]*+\n)*+' % quoted, lines)  # far slower
-    return rows.end() if rows else 0
+    regular, end = re.compile(rb'(?:[^"]*+(?:%b))*+[^"]*+' % quoted), len(lines)
+    for _ in range(_MOST_CUT_COLUMNS):  # each step back passes a cell of several lines
+        found = regular.match(lines, 0, end)
+        if not found or found.end() == end:
+            return end
+        end = lines.rfind(b"\n", 0, found.end()) + 1
+    return 0
 
 
 def read_by_column(plan: Plan, line: int, content: bytes, collector: Collector) -> bool:
@@ -127,7 +129,8 @@ def _frame_of(content: bytes, delimiter: str, width: int) -> "pl.DataFrame | Non
 
 
 class _FrameRows(ByColumn):
-    def __getitem__(self, at: int) -> list[str]:
+    def __getitem__(self, at: Any) -> Any:
+        """A few single rows must not cost the making of all."""
         return list(self.columns.row(self.places[at]))
 
 

@@ -35,7 +35,7 @@ _CALLS_NOTHING = re.compile(r"(?a:[+-](?:\d+(?:[.,]\d+)*|[.,]\d+)(?:[eE][+-]?\d+
 # Smileys, mentions and plain numbers compute nothing.
 _FORMULA = r"[=＝]|[+\-＋－][\w.]{1,64}[-+*/^&(|!]|[@＠][\w.]{1,64}[(|]"
 _FORMULA_AFTER = {separator: re.compile(f"{separator}(?={_FORMULA})") for separator in ",;\t"}
-_RISKY = r"\A[=+\-@＝＋－＠\t\r\n]|[,;\t][=+\-@＝＋－＠]"  # true of all cells that those may change
+_SIGN = r"[=+\-@＝＋－＠]"  # one of these is in all that those match
 
 
 def csv_writer(write: Write, options: WriteOptions) -> Writer:
@@ -58,8 +58,14 @@ class _Dialect(NamedTuple):
         import polars as pl
 
         columns, changes = frame.get_columns(), 0
-        for at, column in enumerate(() if self.raw_cells else columns):
-            if column.dtype == pl.String and len(risky := column.str.contains(_RISKY).arg_true()):
+        separators = "".join(_FORMULA_AFTER).replace(self.delimiter, "")
+        # Apart, since each of the two is far quicker than one pattern for both.
+        opening, within = rf"\A(?:{_SIGN}|[\t\r\n])", f"[{separators}]{_SIGN}"
+        for at, column in enumerate(columns):
+            if self.raw_cells or column.dtype != pl.String:
+                continue
+            may_compute = column.str.contains(opening) | column.str.contains(within)
+            if len(risky := may_compute.arg_true()):
                 safe, count = self.defused(column.gather(risky).to_list())
                 columns[at], changes = column.clone().scatter(risky, safe), changes + count
         # polars would quote an empty string, but not a null.

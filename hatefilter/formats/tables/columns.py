@@ -36,7 +36,6 @@ from hatefilter.streams.encoding import decode
 RowTexts = Callable[[list[str]], Texts]
 Column = Callable[[int], list[str]]
 _DEEPEST_HEADER = 20
-_BYTES = ("b'", 'b"')
 _BYTES_LITERAL = re.compile(r"b(['\"])(.*)\1", re.DOTALL)
 _ESCAPE = re.compile(rb"\\(?:x[0-9a-fA-F]{2}|[nrt\\'\"])")
 _LAYOUT = re.compile(r"\\[nrt]")
@@ -240,9 +239,7 @@ class Shortcut:
         text_column, *others = self._columns
         column = column or (lambda at: list(map(itemgetter(at), rows)))
         texts = texts_of(column(text_column))
-        unusual = {
-            at for at, text in enumerate(texts) if text and ("\\" in text or text[:2] in _BYTES)
-        }
+        unusual = {at for at, text in enumerate(texts) if text and ("\\" in text or text[0] == "b")}
         for cells in map(column, others):
             if prose := prose_among(cells):
                 unusual.update(at for at, cell in enumerate(cells) if cell in prose)
