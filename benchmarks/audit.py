@@ -10,6 +10,7 @@ from hatefilter import Scorer
 from hatefilter.errors import UsageError
 from hatefilter.metrics import wilson_interval
 from hatefilter.review.audit.survey import Mask, Survey, draw, strata
+from hatefilter.terminal import warn
 from train.data.labels import read_labels, with_verdicts
 from train.data.tables import read_table
 from train.evaluation.markdown import markdown_table
@@ -44,7 +45,7 @@ def print_audit_coverage(data: Path, model: Path | None, draws: int, size: int) 
 
 
 def _read_rows(folder: Path) -> pl.DataFrame:
-    """Those that were picked at random and all read."""
+    """The `dev` and `test` rows, which are all read, whatever their score."""
     paths = [path for path in sorted(folder.glob("*.csv")) if path.stem != "sources"]
     if not paths:
         raise UsageError(
@@ -55,7 +56,10 @@ def _read_rows(folder: Path) -> pl.DataFrame:
         read_table(path).select("text", "split", corpus=pl.lit(path.stem)) for path in paths
     )
     labels = read_labels().filter(pl.col("corpus").is_in([path.stem for path in paths]))
-    return with_verdicts(rows, labels).filter("random", pl.col("split") != "train")
+    rows = with_verdicts(rows, labels).filter(pl.col("split") != "train")
+    if unread := rows["verdict"].null_count():
+        warn(f"{unread:,} of {len(rows):,} rows have no verdict, and are left out.")
+    return rows.drop_nulls("verdict")
 
 
 def _audits(

@@ -2,12 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 from hatefilter.errors import UsageError
 from hatefilter.formats.fields import fields_of
 from hatefilter.records.batch import Record
 from hatefilter.records.platforms import About, AboutFields
-from hatefilter.review.labels import is_from_the_page, label_field_for, label_of
+from hatefilter.review.labels import PLACE, is_from_the_page, label_field_for, label_of
 from hatefilter.review.reading import (
     MISSING,
     Holder,
@@ -15,16 +17,59 @@ from hatefilter.review.reading import (
     Taker,
     about_record,
     plain_text,
+    short_hash,
     text_in,
+    unguarded,
     value_at,
 )
 from hatefilter.review.scanned import Scanned, is_rule, points_of
+from hatefilter.review.times import Moment, readings
+from hatefilter.scan.seen.circumstances import places_in, steady_time
 from hatefilter.scoring.outputs import HARMS, HATE
 from hatefilter.verdicts import fields
 
-# By label field, or by the rule that was marked. None: the mark was taken back.
-Marks = dict[str, bool | None]
+LONGEST_NAME = 200
 _DOWNLOADED = AboutFields("id", "author", "time", "link")
+
+
+class Circumstances(NamedTuple):
+    """Who, when and where: what tells two comments with one id and text apart."""
+
+    author: str | None
+    minute: tuple[int, ...] | None
+    places: frozenset[str]  # hashes of the channel, thread and the like
+
+    @classmethod
+    def of(cls, known: About, moments: list[Moment], places: set[str]) -> "Circumstances":
+        """A spreadsheet may drop the seconds, and the order of day and month is not yet known."""
+        at = moments[0].at if moments and steady_time(known) else None
+        return cls(
+            known.author and known.author[:LONGEST_NAME].encode("utf-8", "replace").decode(),
+            at and (at.year, *sorted((at.month, at.day)), at.hour, at.minute),
+            frozenset(f"p{short_hash(unguarded(each), 4)}" for each in places),
+        )
+
+    @property
+    def place(self) -> str:
+        """As the page's download has it."""
+        return "/".join(sorted(self.places))
+
+    def agree(self, other: "Circumstances") -> bool:
+        """In all that both tell."""
+        return all(
+            ours == theirs or not (ours and theirs)
+            for ours, theirs in ((self.author, other.author), (self.minute, other.minute))
+        ) and (self.places <= other.places or other.places <= self.places)
+
+
+@dataclass
+class _Label:
+    number: int
+    text: str
+    circumstances: Circumstances | None  # None without an id
+    is_downloaded: bool
+    # By label field, or by the rule that was marked. None: the mark was taken back.
+    marks: dict[str, bool | None]
 
 
 class Decided:
@@ -38,10 +83,12 @@ class Decided:
         self._chosen, self._positive = chosen, positive
         self._columns = {field: field for field in map(label_field_for, (*HARMS, "rule:"))}
         self._columns[label_field_for(HATE)] = label_field
-        self._by_text: dict[tuple[str | None, ...], Marks] = defaultdict(dict)
+        self._by_text: dict[tuple[str | None, ...], list[_Label]] = defaultdict(list)
         # A label of a long comment holds an excerpt, and is found by its score and its place.
-        self._by_place: dict[tuple[str, int | None], tuple[str, Marks]] = {}
+        self._by_place: dict[tuple[str, int | None], list[_Label]] = defaultdict(list)
+        self._count = 0
         self._has_records = self._has_field = False
+        self.placed: set[int] = set()  # the labels that some record's circumstances agree with
 
     def read(self, reader: InputReader, *others: Taker) -> None:
         """`others` get the labels too, since a pipe can be read only once."""
@@ -53,28 +100,42 @@ class Decided:
                 "downloaded, or name their field with --label-field."
             )
 
-    def verdict(self, text: str, known: About, source: str, scanned: Scanned) -> bool | None:
-        """Whether the flag was right; None if nobody has said."""
+    def verdict(
+        self, text: str, known: About, circumstances: Circumstances, source: str, scanned: Scanned
+    ) -> tuple[bool | None, int | None]:
+        """Whether the flag was right, or None if nobody has said; and the label, if it is unsure.
+
+        In someone's own table, the author and the date may be the moderator's. So such a label
+        holds for a record that it disagrees with, unless it is `placed` on another in the end.
+        """
         if not self._by_text:
-            return None
+            return None, None
         text = plain_text(text)
-        placed = (
-            self._by_place.get((place, scanned.points)) for place in (known.id, source) if place
-        )
         found = [
             self._by_text.get(_key(text, known)),
-            *(each[1] for each in placed if each and each[0] in text),
+            *(self._by_place.get((place, scanned.points)) for place in (known.id, source) if place),
             self._by_text.get((text, known.author, known.time)),
             self._by_text.get((text, known.author, None)),
             self._by_text.get((text, None, None)),
         ]
         own = (scanned.reason or HATE, label_field_for(scanned.reason))
-        return next((marks[key] for marks in found for key in own if marks and key in marks), None)
+        sure: list[bool | None] = []
+        unsure: list[tuple[bool | None, int]] = []
+        for label in (each for labels in found for each in reversed(labels or ())):
+            if label.text not in text:
+                continue
+            marks = [label.marks[key] for key in own if key in label.marks]
+            if not label.circumstances or label.circumstances.agree(circumstances):
+                self.placed.add(label.number)
+                sure += marks
+            elif not label.is_downloaded:
+                unsure += [(mark, label.number) for mark in marks]
+        return (sure[0], None) if sure else next(iter(unsure), (None, None))
 
     def _add(self, source: Holder, records: list[Record]) -> None:
         for record in records:
             values = fields_of(source.table, record)
-            marks: Marks = {}
+            marks: dict[str, bool | None] = {}
             self._has_records = True
             is_downloaded = is_from_the_page(values)
             reason = str(values.get(fields.REASON.name))
@@ -91,11 +152,22 @@ class Decided:
             known = about_record(values, _DOWNLOADED if is_downloaded else self._chosen)
             # Read again, a downloaded text could be unwrapped twice or joined by other fields.
             text = plain_text(str(values.get("text", "")) if is_downloaded else text_in(record))
-            held = self._by_text[_key(text, known)]
-            held |= marks
+            circumstances = _circumstances(values, known, is_downloaded) if known.id else None
+            self._count += 1
+            held = _Label(self._count, text, circumstances, is_downloaded, marks)
+            labels = self._by_text[_key(text, known)]
+            if labels and not known.id:  # the same words may be labelled thousands of times
+                held.marks = labels.pop().marks | marks
+            labels.append(held)
             if is_downloaded and text:
                 place = known.id or str(values[fields.SOURCE.name])
-                self._by_place[place, points_of(values.get(fields.SCORE.name))] = text, held
+                self._by_place[place, points_of(values.get(fields.SCORE.name))].append(held)
+
+
+def _circumstances(values: dict[str, Any], known: About, is_downloaded: bool) -> Circumstances:
+    found = Circumstances.of(known, readings(known.time or ""), places_in(values))
+    written = frozenset(str(values.get(PLACE) or "").split("/")) - {""}
+    return found._replace(places=written) if is_downloaded else found
 
 
 def _key(text: str, known: About) -> tuple[str | None, ...]:

@@ -1,4 +1,4 @@
-"""Boil scanned records down to what the figures and the page need of each."""
+"""Put into the tally what the figures and the page need of each scanned record."""
 
 import hashlib
 from collections.abc import Sequence
@@ -12,7 +12,7 @@ from hatefilter.formats.fields import fields_of
 from hatefilter.formats.json.raw import to_json
 from hatefilter.records.batch import Record
 from hatefilter.records.platforms import About, AboutFields
-from hatefilter.review.decided import Decided
+from hatefilter.review.decided import LONGEST_NAME, Circumstances, Decided
 from hatefilter.review.parents import (
     Parent,
     Quotable,
@@ -37,14 +37,13 @@ from hatefilter.review.scanned import Scanned
 from hatefilter.review.scans import Scans
 from hatefilter.review.tally import Tally
 from hatefilter.review.times import Calendar, DateOrder, Moment, readings
-from hatefilter.scan.seen.circumstances import places_in, steady_time
+from hatefilter.scan.seen.circumstances import places_in
 from hatefilter.terminal import warn
 from hatefilter.verdicts import fields
 from hatefilter.verdicts.points import SCALE
 
 # Of a longer comment, the rest is not searched for the words behind its score.
 HELD_CHARACTERS = 100_000
-LONGEST_NAME = 200
 LONGEST_LINK = 2000
 KEY_BYTES = 12
 _UNIQUE_ID_LENGTH = 16
@@ -69,6 +68,7 @@ class Details(msgspec.Struct, array_like=True):
     groups: list[str]
     fields: list[tuple[str, int]] = []  # with their texts' lengths, unless it is just a comment
     thread: Thread | None = None
+    place: str = ""
 
 
 class Indexer:
@@ -119,24 +119,34 @@ class Indexer:
                 identity = _own_values(values)
                 export = _storable(str(origin).rpartition(":")[0]) if origin else source_name
             places = places_in(values) if known.id or self._has_page else set()
-            circumstances = _circumstances(places, known, moments) if known.id else None
+            circumstances = Circumstances.of(known, moments, places if known.id else set())
             # An id alone may be a row number, which another export gives to another comment.
             is_known = known.id and (known.author or moments or len(known.id) >= _UNIQUE_ID_LENGTH)
             comment = hash((known.id, circumstances)) if is_known else None
             thread = None
             if self._has_page:
                 thread = self._thread(values, known, text, places, source_name, quotable)
-            urgency = is_right = None
+            urgency = is_right = unsure_label = None
             if scanned.reason or scanned.points >= self._near_points:
                 urgency = scanned.urgency
                 origin = str(origin or f"{source.name}:{record.number}")[-LONGEST_LINK:]
                 known = _bounded(known)
-                is_right = self._decided.verdict(text, known, origin, scanned)
-                if is_right is None and record.with_context:  # as release 0.2.0 showed it
-                    is_right = self._decided.verdict(text_in(whole), known, origin, scanned)
+                # Release 0.2.0 showed a text with its context, and so its labels hold that.
+                for shown in dict.fromkeys((text, text_in(whole))):
+                    if is_right is None:
+                        is_right, unsure_label = self._decided.verdict(
+                            shown, known, circumstances, origin, scanned
+                        )
                 named = [(_storable(name), length) for name, length in fields_in(record)]
                 held = Details(
-                    text[:HELD_CHARACTERS], scanned, known, origin, groups, named, thread
+                    text[:HELD_CHARACTERS],
+                    scanned,
+                    known,
+                    origin,
+                    groups,
+                    named,
+                    thread,
+                    circumstances.place,
                 )
                 details.append((self._place, to_json(held)))
             copies.append(
@@ -148,11 +158,12 @@ class Indexer:
                     scanned.reason and _storable(scanned.reason),
                     urgency,
                     is_right,
+                    unsure_label,
                     " ".join(scanned.targets) or None,
                     scanned.language and _storable(scanned.language),
                     self._calendar.note(moments, source_name),
                     known.author and _storable(known.author[:LONGEST_NAME]),
-                    circumstances,
+                    hash(circumstances) if known.id else None,
                     comment,
                     *groups,
                 )
@@ -193,7 +204,7 @@ class Indexer:
         if self._place and self._unfound:
             name, option = next(iter(self._unfound.items()))
             raise UsageError(f"no record has the field {name!r}. Check the name given to {option}.")
-        if unsettled := self._tally.merge(self._calendar.settle):
+        if unsettled := self._tally.merge(self._calendar.settle, self._decided.placed):
             warn(
                 f"{unsettled:,} record(s) are left out of the days, since a date such as 03/04 may "
                 "put the day or the month first. Say which with --date-order dmy or mdy."
@@ -209,13 +220,6 @@ def _identity(known: About, moments: list[Moment]) -> str | None:
     if known.author and moments and moments[0].has_clock:
         return f"{known.author}\0{moments[0].at}\0{known.link}"
     return None
-
-
-def _circumstances(places: set[str], known: About, moments: list[Moment]) -> int:
-    """A spreadsheet may drop the seconds, and which of day and month is first is not yet known."""
-    at = moments[0].at if moments and steady_time(known) else None
-    when = at and (at.year, *sorted((at.month, at.day)), at.hour, at.minute)
-    return hash((known.author, when, frozenset(map(unguarded, places))))
 
 
 def _key(identity: str, text: str) -> bytes:

@@ -17,6 +17,8 @@ from hatefilter.review.scanned import is_rule
 from hatefilter.scoring.outputs import HARMS, HATE
 from hatefilter.verdicts.fields import FLAG, REASON, SOURCE
 
+# In a download: hashes of the channel and the like, within which alone an id may be unique.
+PLACE = "hate_place"
 _WORDS = {
     **dict.fromkeys(("true", "yes", "t", "y"), True),
     **dict.fromkeys(("false", "no", "f", "n"), False),
@@ -137,7 +139,7 @@ def _key(fields: dict[str, Any], draw: Draw | None) -> object:
     if not is_from_the_page(fields):
         return None
     id_, author, time, _ = about_record(fields, AboutFields("id", "author", "time"))
-    place = None if id_ or (author and time) else str(fields[SOURCE.name])
+    place = str(fields.get(PLACE) or "") if id_ or (author and time) else str(fields[SOURCE.name])
     return plain_text(str(fields.get("text", ""))), id_, author, time, place
 
 

@@ -1,5 +1,6 @@
 """Go through inputs for their fields, as `scan` would read them."""
 
+import hashlib
 import os
 import re
 from collections import deque
@@ -111,6 +112,10 @@ def unguarded(text: str) -> str:
 def plain_text(text: str) -> str:
     """A spreadsheet may change line ends and trim cells."""
     return " ".join(unguarded(text).split())
+
+
+def short_hash(text: str, size: int) -> str:
+    return hashlib.blake2b(text.encode("utf-8", "replace"), digest_size=size).hexdigest()
 
 
 def about_record(fields: dict[str, Any], chosen: AboutFields) -> About:

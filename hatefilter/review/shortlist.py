@@ -142,6 +142,7 @@ def _shown(row: Card, spans: list[Span], harm_points: dict[str, int]) -> dict[st
         "when": next((str(each) for each in moments if each.day == waiting.day), None),
         "groups": details.groups,
         "source": details.source,
+        "place": details.place,
         "copies": other_sources,
         "parent": shown_parent(parent),
         "edits": [{"text": each.text, "source": each.source} for each in other_wordings],

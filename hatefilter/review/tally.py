@@ -1,8 +1,8 @@
 """Count each record once, on disk, so that any number of them fit in bounded memory."""
 
+import json
 import sqlite3
-from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from typing import Any, NamedTuple
 
@@ -18,6 +18,7 @@ COLUMNS = (
     "reason",
     "urgency",  # null, unless the page may list it
     "is_right",
+    "unsure_label",  # the label behind is_right, if that may be another comment's
     "targets",
     "language",
     "day",
@@ -65,9 +66,13 @@ _EDITS = """
     WHERE place NOT IN (SELECT place FROM edits WHERE rank > 1);
 """
 # Reasons take turns, so that a common one cannot crowd out a rare one. Near misses come last.
+# Browsers hold marks by names that leave the circumstances out, so namesakes are numbered.
 _QUEUE = """
-    SELECT name, place, places, day FROM wordings
-    WHERE urgency NOT NULL AND is_right IS NULL
+    SELECT iif(namesake = 1, name, name || '.' || namesake), place, places, day FROM (
+        SELECT *, row_number() OVER (PARTITION BY name ORDER BY place) AS namesake
+        FROM wordings WHERE urgency NOT NULL
+    )
+    WHERE is_right IS NULL
     ORDER BY
         reason IS NULL,
         row_number() OVER (PARTITION BY reason ORDER BY urgency DESC, place),
@@ -100,8 +105,13 @@ class Tally:
         self._database.executemany(self._insert, copies)
         self._database.executemany("INSERT INTO details VALUES (?, ?)", details)
 
-    def merge(self, settle_day: Callable[[str], str | None]) -> int:
+    def merge(self, settle_day: Callable[[str], str | None], placed_labels: Iterable[int]) -> int:
         """Returns the number of records whose day could not be settled."""
+        self._database.execute(
+            "UPDATE copies SET is_right = NULL "
+            "WHERE unsure_label IN (SELECT value FROM json_each(?))",
+            (json.dumps(list(placed_labels)),),
+        )
         self._database.execute(_SHARE_LABELS)
         self._database.execute(_MERGE.format(groups="".join(f", {name}" for name in self.groups)))
         self._database.executescript(_EDITS)
@@ -119,11 +129,8 @@ class Tally:
 
     def queue(self, most: int) -> Iterator[Waiting]:
         """The undecided records, those first that a page should least leave out."""
-        taken: Counter[str] = Counter()
         for name, place, places, day in self._database.execute(_QUEUE, (most,)):
-            taken[name] += 1  # browsers hold marks by names that leave the circumstances out
-            own = name if taken[name] == 1 else f"{name}.{taken[name]}"
-            yield Waiting(own, place, sorted(set(map(int, places.split(","))) - {place}), day)
+            yield Waiting(name, place, sorted(set(map(int, places.split(","))) - {place}), day)
 
     def other_wordings(self, place: int, most: int) -> list[int]:
         rows = self.select(

@@ -149,6 +149,57 @@ def test_the_variance_is_the_textbooks():
     )
 
 
+def audit(command, name, *options, is_hate=lambda row: row["hate_score"] >= 0.8):
+    """Draws from the folder `in`, and marks the whole sample."""
+    drawn = command("sample", "in", "--seed", 0, *options).records
+    write(f"labels/{name}.jsonl", jsonl(*(row | {"label": int(is_hate(row))} for row in drawn)))
+
+
+def prevalence(command, *options):
+    return command("report", "in", "--labels", "labels", "--json", *options).json["prevalence"]
+
+
+def holds(figures, truth):
+    return figures["low"] <= truth <= figures["high"] and figures["high"] - figures["low"] < 0.15
+
+
+def test_the_share_of_hate_overall_by_value_and_by_week(command):
+    rows = [
+        *records(600, room="loud"),
+        *records(600, 600, scale=0.5, day="2026-03-11", room="calm"),
+        {"id": "x", "text": "", "hate_score": None, "hate_flag": None, "room": "calm"},
+    ]
+    scanned(rows, "in/a.jsonl")
+    flags = (row | {"label": 1} for row in rows if row["hate_flag"])
+    write("labels/flags.jsonl", jsonl(*flags))
+    assert prevalence(command) is None
+    audit(command, "audit", "--size", 300, "--by", "room")
+    found = prevalence(command, "--by", "room", "--by", "id")
+    assert holds(found, 0.1) and (found["marks"], found["unscored"]) == (300, 1)
+    assert found["records"] == found["covered"] == 1200
+    rooms, weeks = found["by"]["room"], found["weeks"]
+    assert holds(rooms["loud"], 0.2) and holds(rooms["calm"], 0)
+    assert weeks == {"2026-03-02": rooms["loud"], "2026-03-09": rooms["calm"]}
+    unmarked = [each for each in found["by"]["id"].values() if not each["marks"]]
+    assert unmarked and all(each["too_few_marks"] and each["low"] is None for each in unmarked)
+    Path("labels/flags.jsonl").unlink()
+    assert prevalence(command)["estimate"] == found["estimate"]
+
+
+def test_weekly_audits_add_up_and_records_that_two_cover_count_once(command):
+    scanned(records(500), "in/a.jsonl")
+    audit(command, "first", "--size", 150)
+    scanned(records(1000, 500, scale=0.5, day="2026-03-09"), "in/b.jsonl")
+    found = prevalence(command)
+    assert holds(found, 0.2) and (found["covered"], found["records"]) == (500, 1500)
+    assert found["weeks"]["2026-03-09"]["too_few_marks"]
+    for name, options in {"second": ["--since", "2026-03-09"], "both": []}.items():
+        audit(command, name, "--size", 150, *options)
+        found = prevalence(command)
+        assert holds(found, 1 / 15) and found["covered"] == pytest.approx(1500, rel=0.05)
+    assert found["samples"] == 3
+
+
 def weighted(text, label, weight, count):
     return [{"text": text, "label": label, "sample_weight": weight}] * count
 
@@ -228,10 +279,11 @@ def test_a_withdrawn_mark_does_not_count_and_only_a_downloads_text_is_scored(com
     assert (result["count"], result["precision"]) == (2, 1)
 
 
-def test_eval_names_a_rules_field_that_no_label_has(command):
+@pytest.mark.parametrize("arguments", [["eval"], ["calibrate", "--min-precision", 0.1]])
+def test_a_rules_field_that_no_label_has_is_named(command, arguments):
     rules = write("rules.toml", '[[allow]]\nname = "staff"\nfield = "autor"\nwords = ["fern"]\n')
-    labels = write("a.jsonl", jsonl({"text": HATE, "author": "fern", "label": 1}))
-    assert "'autor'" in command("eval", labels, "--rules", rules).err
+    rows = [{"text": HATE, "author": "fern", "label": 1}, {"text": FINE, "label": 0}]
+    assert "'autor'" in command(*arguments, write("a.jsonl", jsonl(*rows)), "--rules", rules).err
 
 
 @pytest.mark.parametrize(

@@ -58,6 +58,28 @@ def test_two_comments_with_one_id_and_text_are_two(report, other):
     assert len(set(re.findall(r"[0-9a-f]{24}[.\d]+", Path("page.html").read_text()))) == 2
 
 
+@pytest.mark.parametrize(
+    "other", [{"channel": "sport"}, {"author": "bo"}, {"time": "2026-04-09T18:00:00Z"}], ids=str
+)
+def test_a_label_decides_only_its_own_of_two_comments_with_one_id(report, other):
+    first = comment(id=7, channel="news", author="ann", time="2026-03-01T10:00:00Z")
+
+    def decided(*labels):
+        write("labels.jsonl", jsonl(*labels))
+        found = report([first | other, first], options="--labels labels.jsonl").json["decided"]
+        return found["flagged"], found["right"]
+
+    assert decided(first | {"label": 1}) == (1, 1)
+    assert decided(first | {"label": 1}, first | other | {"label": 0}) == (2, 1)
+    assert decided({"id": 7, "text": HATE, "label": 1}) == (2, 2)
+
+
+def test_a_moderators_own_name_and_date_do_not_part_a_label_from_its_comment(report):
+    write("own.csv", f"id,text,label,user,date\n7,{HATE},1,moderator,2026-05-05\n")
+    posts = [comment(id=7, author="ann", time="2026-03-01T10:00:00Z")]
+    assert report(posts, options="--labels own.csv").json["decided"]["flagged"] == 1
+
+
 def test_the_guard_on_a_csv_cell_makes_no_other_record(command):
     rows = [{"id": "-a1", "author": "+moss+", "text": f"- {HATE}"}, {"text": f"={HATE}"}]
     for name in ("out/a.jsonl", "out/b.csv"):

@@ -4,14 +4,17 @@ import gzip
 import os
 import re
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
 from helpers import (
     FINE,
     HATE,
+    ROOT,
     SAMPLES,
     THREAT,
+    hatefilter,
     jsonl,
     numbered,
     parse_jsonl,
@@ -297,6 +300,80 @@ def test_downloaded_labels_hide_what_they_decide(open_queue):
     page = open_queue(records[::-1], "--labels", "labels.jsonl")
     assert page.locator(".author").all_inner_texts() == ["flint"] and page.is_hidden("#left-out")
     assert "5 flags. Right: 4 (80.0%)" in page.inner_text("#decided")
+
+
+def test_a_mark_stays_with_its_own_of_two_comments_with_one_id(open_queue, command):
+    records = [*queue(1, channel="news"), *queue(1, channel="sport")]
+    page = open_queue(records)
+    press(page, "y")
+    write("labels/1.jsonl", jsonl(*download(page)))
+    page = open_queue(records, "--labels", "labels")
+    assert marks(page) == "-" and "queue.jsonl:2" in page.inner_text("li")
+    press(page, "n")
+    write("labels/2.jsonl", jsonl(*download(page)))
+    assert command("eval", "labels", "--json").json["count"] == 2
+
+
+def test_an_audit_hides_the_scores_and_its_marks_are_plotted(open_queue, command):
+    records = [
+        scanned(f"Post number {at}", 0.9137 - at / 100, "hate" if at < 5 else None)
+        | {"id": at, "time": "2026-03-04", "room": "big" if at else "<b>small", "parent_id": 1}
+        for at in range(80)
+    ]
+    page = open_queue(records)
+    press(page, "y")
+    command("sample", "queue.jsonl", "--size", 40, "--seed", 0, "--by", "room", "-o", "audit.html")
+    page.goto(Path("audit.html").absolute().as_uri())
+    rows = page.evaluate("content.rows")
+    assert not {"points", "reason"} & {name for row in rows for name in row}
+    assert marks(page) == "-" * 40 and "flag" not in page.inner_text("body").lower()
+    assert "Answers" in page.inner_text("ol") and page.locator("mark").count() == 0
+    press(page, " ".join("y" if int(row["id"]) < 20 else "n" for row in rows))
+    labels = download(page)
+    assert sum(row["sample_weight"] for row in labels) == pytest.approx(80, abs=0.01)
+    options = ("--labels", "labels.jsonl", "--by", "room")
+    found = command("report", "queue.jsonl", *options, "--json").json["prevalence"]
+    assert found["low"] < 0.25 < found["high"] < 0.5
+    page = open_queue(records, *options)
+    assert page.inner_text("#estimate b") == f"{found['estimate']:.1%}"
+    assert page.locator("#weekly circle").count() == 1 and "<b>small" in page.inner_text("#shares")
+
+
+def test_the_guide_from_the_first_scan_to_a_threshold(open_queue):
+    guide = (ROOT / "docs" / "guide.md").read_text().partition("## 4.")[0]
+    start, nightly, *later = re.findall(r"```sh\n(.*?)```", guide, re.DOTALL)
+    home, page = Path.cwd(), open_queue([])
+    folder = home / "moderation"
+
+    def shell(script, cwd=folder, expect=0):
+        path = f"{Path(sys.executable).parent}:{os.environ['PATH']}"
+        env = os.environ | {"HOME": str(home), "PATH": path, "clone": str(ROOT)}
+        return hatefilter(script, command=["sh", "-ec"], cwd=cwd, env=env, expect=expect)
+
+    def mark(name):
+        page.goto((folder / name).as_uri())
+        for text in page.locator(".text").all_text_contents():
+            press(page, "y" if re.search("Refugees|Muslims|Immigrants", text) else "n")
+        write("Downloads/labels.jsonl", jsonl(*download(page)))
+
+    shell(start, cwd=ROOT)
+    write(folder / "nightly.sh", nightly)
+    shell("sh nightly.sh")
+    for script in later:
+        if "Downloads" in script:
+            mark("audit.html" if "audit-" in script else "report.html")
+        shown = shell(script).out.decode()
+        assert "calibrate" not in script or ("Weighted" in shown and "\nrecall" in shown)
+    page.goto((folder / "report.html").as_uri())
+    assert "in 1 audit" in page.inner_text("#prevalence")
+
+    shutil.rmtree(folder)
+    write(folder / "exports/cut.jsonl", jsonl(HATE, FINE)[:-9])  # with no channel either
+    (folder / "labels").mkdir()
+    write(folder / "nightly.sh", nightly)
+    assert "cut.jsonl" in shell("sh nightly.sh", expect=3).err
+    page.goto((folder / "report.html").as_uri())
+    assert "exports/cut.jsonl is cut off" in page.inner_text("#gaps")
 
 
 def test_the_slider_hides_no_rule_and_what_a_rule_allowed_is_listed_only_by_it(open_queue):

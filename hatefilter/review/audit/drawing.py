@@ -20,9 +20,9 @@ from hatefilter.formats.registry import BY_NAME
 from hatefilter.records.batch import Batch, Part, Record
 from hatefilter.records.results import Results
 from hatefilter.review.audit import survey
-from hatefilter.review.audit.draws import DRAW, WEIGHT, Draw, Fingerprint, short_hash
+from hatefilter.review.audit.draws import DRAW, WEIGHT, Draw, Fingerprint
 from hatefilter.review.labels import label_field_for
-from hatefilter.review.reading import Holder
+from hatefilter.review.reading import Holder, short_hash
 from hatefilter.review.report import render_page
 from hatefilter.review.shortlist import details_at, parent_at, shown_parent
 from hatefilter.review.tally import Tally
@@ -189,6 +189,7 @@ def _row(number: int, drawn: Drawn, tally: Tally, has_groups: bool) -> dict[str,
         "when": str(moments[0]) if len(moments) == 1 else None,
         "groups": has_groups and details.groups,
         "source": details.source,
+        "place": details.place,
         "parent": shown_parent(parent_at(tally, drawn.place, details, may_guess=True)),
     }
     return {name: value for name, value in row.items() if value}

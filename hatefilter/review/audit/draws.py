@@ -1,6 +1,5 @@
 """What a drawn record carries, and the weights of those that were marked."""
 
-import hashlib
 import math
 import re
 from collections import Counter
@@ -15,7 +14,7 @@ from hatefilter.records.batch import Record
 from hatefilter.records.platforms import AboutFields
 from hatefilter.records.results import Kind, ResultField
 from hatefilter.review.audit.survey import Survey
-from hatefilter.review.reading import about_record, plain_text, text_in
+from hatefilter.review.reading import about_record, plain_text, short_hash, text_in
 from hatefilter.terminal import warn
 
 WEIGHT = ResultField("sample_weight", Kind.SCORE)  # a number, printed as scores are
@@ -72,10 +71,6 @@ class Draw(NamedTuple):
             )
         fingerprint = Fingerprint(match[5], match[6], int(match[7]))
         return cls(weight, match[1], int(match[2]), int(match[3]), int(match[4]), fingerprint)
-
-
-def short_hash(text: str, size: int) -> str:
-    return hashlib.blake2b(text.encode("utf-8", "replace"), digest_size=size).hexdigest()
 
 
 def text_key(record: Record) -> str:

@@ -70,6 +70,7 @@ function labelOf(row) {
     [row.field]: row.label,
     ...basisOf(row),
     hate_source: row.source,
+    hate_place: row.place,
   };
 }
 
