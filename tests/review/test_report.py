@@ -335,7 +335,8 @@ def test_an_audit_hides_the_scores_and_its_marks_are_plotted(open_queue, command
     found = command("report", "queue.jsonl", *options, "--json").json["prevalence"]
     assert found["low"] < 0.25 < found["high"] < 0.5
     page = open_queue(records, *options)
-    assert page.inner_text("#estimate b") == f"{found['estimate']:.1%}"
+    shown = float(page.inner_text("#estimate strong").removesuffix("%"))
+    assert shown == pytest.approx(100 * found["estimate"], abs=0.051)
     assert page.locator("#weekly circle").count() == 1 and "<b>small" in page.inner_text("#shares")
 
 

@@ -60,7 +60,7 @@ function shareRow(name, each, most) {
   const line = copyOf("#share");
   $("bdi", line).textContent = name;
   line.title = inWords(each);
-  $("b", line).textContent = each.too_few_marks ? "" : share(each.estimate);
+  $("strong", line).textContent = each.too_few_marks ? "" : share(each.estimate);
   $(".quiet", line).textContent = each.too_few_marks ? tooFew(each) : range(each);
   $(".track", line).hidden = each.too_few_marks;
   for (const key of ["low", "estimate", "high"]) line.style.setProperty(`--${key}`, `${(100 * each[key]) / most}%`);
@@ -80,7 +80,7 @@ function listShares(heading, groups) {
 function showPrevalence(found) {
   $("#prevalence").hidden = false;
   say("#figures summary", `Hate: about ${share(found.estimate)}. Plot, threshold, days and authors`);
-  say("#estimate b", share(found.estimate));
+  say("#estimate strong", share(found.estimate));
   say("#estimate span", `95% interval ${range(found)}`);
   const weeks = Object.entries(found.weeks);
   plotWeeks(weeks);
