@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from benchmarks.files import COMMENTS, SMALL_FILES, Files
-from benchmarks.ratios import Part
+from benchmarks.ratios import USUAL_TOPICS, Topic
 from train.command import new_app, run_app
 
 app = new_app()
@@ -20,23 +20,26 @@ def speed(
     peer_python: Annotated[
         Path, typer.Option(help="A Python with benchmarks/requirements.txt installed.")
     ] = Path("runs/peers/bin/python"),
+    release: Annotated[
+        Path, typer.Option(metavar="DIR", help="A checkout of release 0.2.0.")
+    ] = Path("runs/release"),
     data: Data = DATA,
     work: Work = WORK,
     only: Annotated[
-        list[Part] | None,
-        typer.Option(help="Just these rows; repeatable. Default: all but extras."),
+        list[Topic] | None,
+        typer.Option(help="Just these rows; repeatable. Default: the first five."),
     ] = None,
     comments: Annotated[int, typer.Option(min=SMALL_FILES)] = COMMENTS,
-    rounds: Annotated[int, typer.Option(min=1)] = 1,
+    rounds: Annotated[int, typer.Option(min=1)] = 2,
     plot: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Draw quality against speed here.")
     ] = None,
 ) -> None:
     """Rate, memory and quality, beside other filters."""
-    from benchmarks.speed import compare
+    from benchmarks.speed import Runs, compare
 
-    parts = only or [part for part in Part if part is not Part.EXTRAS]
-    compare(Files(data, work, comments), peer_python, parts, rounds, plot)
+    runs = Runs(Files(data, work, comments), peer_python, release)
+    compare(runs, only or USUAL_TOPICS, rounds, plot)
 
 
 @app.command()

@@ -7,7 +7,6 @@ import numpy as np
 import polars as pl
 
 from benchmarks.files import Files
-from hatefilter import Scorer
 from hatefilter.scoring.bundle import Bundle
 from hatefilter.scoring.engine import Engine
 from train.data.corpora import split_of
@@ -20,16 +19,15 @@ REMOVED_WORDS = 3
 def print_gate_losses(
     files: Files, names: Iterable[str] = ("comments", "ethos", "hatecheck")
 ) -> None:
-    gated, exact, rows = Scorer(), Scorer(exact=True), []
+    engine, rows = Engine(Bundle.open()), []
+    thresholds = {mode: point.threshold for mode, point in engine.config.modes.items()}
     for name in names:
         texts = pl.read_ndjson(files.path(f"{name}.jsonl"), infer_schema_length=None)["text"]
-        with_gate, without = gated.score(texts), exact.score(texts)
-        flags = [
-            (with_gate.round(4) >= at, without.round(4) >= at) for at in gated.thresholds.values()
-        ]
+        with_gate, without = (engine.score(texts.to_list(), exact=each) for each in (False, True))
+        flags = [(with_gate.round(4) >= at, without.round(4) >= at) for at in thresholds.values()]
         kept = [f"{kept[wanted].mean():.2%} of {wanted.sum():,}" for kept, wanted in flags]
         rows.append([name, f"{(np.abs(with_gate - without) > 0).mean():.0%}", *kept])
-    print(markdown_table(["File", "Scored by the gate", *gated.thresholds], rows), end="\n\n")
+    print(markdown_table(["File", "Scored by the gate", *thresholds], rows), end="\n\n")
 
 
 def print_explanation_effect(files: Files) -> None:

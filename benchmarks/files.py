@@ -11,7 +11,7 @@ import polars as pl
 from benchmarks.reddit import as_reddit_dump
 from hatefilter.streams.destination import open_destination
 from train.data import benchmark_sets
-from train.data.corpora import EVERYDAY, load_corpora, read_comments, split_of
+from train.data.corpora import EVERYDAY, HEATED, load_corpora, read_comments, split_of
 
 COMMENTS = 320_000
 SMALL_FILES, SMALL_FILE_COMMENTS = 2000, 50
@@ -21,6 +21,7 @@ _AUTHOR = pl.format("user_{}", pl.col("id") * 7919 % 50_021)
 class Files:
     def __init__(self, data: Path, folder: Path, size: int = COMMENTS) -> None:
         self.data, self.size = data, size
+        self.million = 1_000_000 * size // COMMENTS
         self.folder = folder if size == COMMENTS else folder / f"of-{size}"
         self.folder.mkdir(parents=True, exist_ok=True)
 
@@ -30,7 +31,7 @@ class Files:
 
     @cached_property
     def comments(self) -> pl.DataFrame:
-        """Everyday talk, which is large enough that no comment repeats."""
+        """No comment repeats."""
         return repeated(self._talk, self.size)
 
     def path(self, name: str) -> Path:
@@ -40,6 +41,7 @@ class Files:
                 lambda: _with_authors(self.comments),
             ),
             "one.jsonl": lambda: _with_authors(self.comments.head(1)),
+            "million.jsonl": lambda: _with_authors(repeated(self._talk, self.million)),
             "tenfold.jsonl": lambda: _with_authors(repeated(self._talk, 10 * self.size)),
             "wide.jsonl": lambda: as_reddit_dump(_with_authors(self.comments)),
             "half-hate.jsonl": self._half_hate,
@@ -60,6 +62,14 @@ class Files:
             _write(makers[name](), path)
         return path
 
+    def halves(self, name: str) -> list[Path]:
+        paths = [self.folder / f"half-{number}-of-{name}" for number in (1, 2)]
+        if not paths[1].exists():
+            rows = pl.read_ndjson(self.path(name))
+            for half, path in zip(rows.iter_slices(-(-len(rows) // 2)), paths, strict=True):
+                _write(half, path)
+        return paths
+
     def first(self, count: int) -> Path:
         path = self.folder / f"first-{count}.jsonl"
         if not path.exists():
@@ -77,7 +87,10 @@ class Files:
 
     @cached_property
     def _talk(self) -> pl.Series:
-        return read_comments(self.data / EVERYDAY)["text"]
+        """Heated threads fill in for what everyday talk lacks of `COMMENTS`."""
+        everyday, heated = (read_comments(self.data / each)["text"] for each in (EVERYDAY, HEATED))
+        talk = pl.concat([everyday, heated.shuffle(seed=0)]).unique(maintain_order=True)
+        return talk.head(max(COMMENTS, everyday.n_unique()))
 
     def _half_hate(self) -> pl.DataFrame:
         hateful = repeated(self.rows.filter(label=1)["text"], self.size // 2)

@@ -6,28 +6,35 @@ from typing import NamedTuple
 
 from benchmarks.timing import Timing
 
-OURS, FASTTEXT, PROFANITY = "hatefilter", "fastText", "alt-profanity-check"
+OURS, FASTTEXT, PROFANITY, RELEASE = "hatefilter", "fastText", "alt-profanity-check", "0.2.0"
 RECHECK, TRANSFORMER = "hatefilter --recheck", "RoBERTa-base"
-ONE_CORE, ONE_LINE = "{}, one core", "{}, one line"
+MILLION, TENFOLD = "a million", "tenfold"
+# Other ways to make a run.
+ONE_CORE, IN_HALVES, ONE_LINE = ", one core", ", two processes", ", one line"
 
 
-class Part(StrEnum):
-    TWO_CORES = "two-cores"
-    ONE_CORE = "one-core"
+class Topic(StrEnum):
+    PEERS = "peers"
+    RELEASE = "release"
+    CORES = "cores"
     FORMATS = "formats"
-    HARMS = "harms"
-    FILES = "files"
     MEMORY = "memory"
+    OPTIONS = "options"
     RECHECK = "recheck"
-    GATE = "gate"
     QUALITY = "quality"
-    EXTRAS = "extras"
+
+
+USUAL_TOPICS = (Topic.PEERS, Topic.RELEASE, Topic.CORES, Topic.FORMATS, Topic.MEMORY)
+
+
+def _rate(ours: Timing, *others: Timing) -> float:
+    return ours.rate / max(other.rate for other in others)
 
 
 class Ratio(NamedTuple):
     name: str
     runs: tuple[str, ...]
-    of: Callable[..., float]  # of those runs' timings
+    of: Callable[..., float] = _rate  # of those runs' timings
     least: float | None = None
     most: float | None = None
 
@@ -42,81 +49,74 @@ class Ratio(NamedTuple):
         return [self.name, f"{value:.2f}", goal]
 
 
-def _rate(ours: Timing, *others: Timing) -> float:
-    return ours.rate / max(other.rate for other in others)
-
-
-def _time(ours: Timing, other: Timing) -> float:
-    return ours.seconds / other.seconds
-
-
-def _memory(ours: Timing, other: Timing) -> float:
-    return ours.megabytes / other.megabytes
-
-
-def _once_started(measure: Callable[[float, float], float]) -> Callable[..., float]:
+def _rate_once_started(ours: Timing, start: Timing, other: Timing, other_start: Timing) -> float:
     """For runs on samples of different sizes, each followed by its run on one line."""
-
-    def rate(run: Timing, start: Timing) -> float:
-        return run.rate * run.seconds / (run.seconds - start.seconds)
-
-    return lambda *runs: measure(rate(*runs[:2]), rate(*runs[2:]))
+    return _rate(ours, other) * (
+        (1 - other_start.seconds / other.seconds) / (1 - start.seconds / ours.seconds)
+    )
 
 
 def _with_starts(*runs: str) -> tuple[str, ...]:
-    return tuple(each for run in runs for each in (run, ONE_LINE.format(run)))
-
-
-def _on_one_core(*runs: str) -> tuple[str, ...]:
-    return tuple(map(ONE_CORE.format, runs))
+    return tuple(each for run in runs for each in (run, run + ONE_LINE))
 
 
 RATIOS = {
-    Part.TWO_CORES: [
-        Ratio("Over the fastest peer, two cores", (OURS, FASTTEXT, PROFANITY), _rate, 1.5),
-        Ratio(f"Over {PROFANITY}, two cores", (OURS, PROFANITY), _rate, 2.0),
-    ],
-    Part.ONE_CORE: [
+    Topic.PEERS: [
+        Ratio("Over the fastest peer, two cores", (OURS, FASTTEXT, PROFANITY), least=1.6),
         Ratio(
-            "Over the fastest peer, one core", _on_one_core(OURS, FASTTEXT, PROFANITY), _rate, 1.0
+            "Over the fastest peer as two processes",
+            (OURS, FASTTEXT + IN_HALVES, PROFANITY + IN_HALVES),
         ),
-        Ratio(f"Over {PROFANITY}, one core", _on_one_core(OURS, PROFANITY), _rate, 1.3),
+        Ratio(
+            "Over the fastest peer, one core",
+            tuple(run + ONE_CORE for run in (OURS, FASTTEXT, PROFANITY)),
+            least=1.0,
+        ),
     ],
-    Part.FORMATS: [
-        Ratio("CSV over JSONL", ("CSV", OURS), _rate, 0.85),
-        Ratio("Parquet over JSONL", ("Parquet", OURS), _rate, 0.85),
-        Ratio("50 fields over three", ("50 fields", OURS), _rate, 0.6),
+    Topic.RELEASE: [Ratio(f"Over release {RELEASE}, two cores", (OURS, RELEASE), least=2.2)],
+    Topic.CORES: [
+        Ratio("Two cores over one, on a million", (MILLION, MILLION + ONE_CORE), least=1.7),
+        Ratio("Or else: over two separate scans", (MILLION, MILLION + IN_HALVES), least=0.9),
     ],
-    Part.HARMS: [Ratio("`--harms` over plain", ("--harms", OURS), _rate, 0.5)],
-    Part.FILES: [
-        Ratio("Time for 2,000 files over one", ("2,000 files", "one file"), _time, most=3),
+    Topic.FORMATS: [
+        Ratio("CSV over JSONL", ("CSV", OURS), least=0.85),
+        Ratio("Parquet over JSONL", ("Parquet", OURS), least=0.85),
+        Ratio("50 fields over three", ("50 fields", OURS), least=0.65),
+        Ratio("A pipe over a file", ("pipe", OURS)),
     ],
-    Part.MEMORY: [
-        Ratio("Peak MB", (OURS,), lambda ours: ours.megabytes, most=400),
-        Ratio("Peak memory at ten times the input", ("tenfold", OURS), _memory, most=1.25),
+    Topic.MEMORY: [
+        Ratio("Peak MB of all processes", (OURS,), lambda run: run.megabytes, most=600),
+        Ratio(
+            "MB for a further core",
+            ("--jobs=3", OURS),
+            lambda three, two: three.megabytes - two.megabytes,
+            most=250,
+        ),
+        Ratio(
+            "Peak memory at ten times the input",
+            (TENFOLD, OURS),
+            lambda large, usual: large.megabytes / usual.megabytes,
+            most=1.25,
+        ),
     ],
-    Part.RECHECK: [
+    Topic.OPTIONS: [
+        *(
+            Ratio(f"{run} over plain JSONL", (run, OURS))
+            for run in ("--harms", "--exact", "--language", "zstd", "half hate")
+        ),
+        Ratio("One file over 2,000 small ones", ("one file", "2,000 files"), most=3),
+    ],
+    Topic.RECHECK: [
         Ratio(
             f"`--recheck` over {TRANSFORMER}, once started",
             _with_starts(RECHECK, TRANSFORMER),
-            _once_started(lambda recheck, transformer: recheck / transformer),
+            _rate_once_started,
         ),
         Ratio(
-            "Time of `--recheck` over the default's, once started",
-            _with_starts(RECHECK, OURS),
-            _once_started(lambda recheck, plain: plain / recheck),
+            "The default over `--recheck`, once started",
+            _with_starts(OURS, RECHECK),
+            _rate_once_started,
             most=8,
-        ),
-    ],
-    Part.EXTRAS: [
-        *(
-            Ratio(f"{run} over plain JSONL", (run, OURS), _rate)
-            for run in ("--exact", "--language", "zstd", "half hate")
-        ),
-        Ratio("Two cores over one", (OURS, *_on_one_core(OURS)), _rate, 1.6),
-        Ratio("Two one-core scans over one", ("two one-core scans", *_on_one_core(OURS)), _rate),
-        Ratio(
-            "One line over the bare imports", (ONE_LINE.format(OURS), "imports"), _time, most=1.6
         ),
     ],
 }

@@ -1,26 +1,25 @@
 """Time whole processes, in turn and round after round, so that drift hits all alike."""
 
 import os
+import re
+import resource
 import statistics
 import subprocess
 import sys
+import threading
+import time
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+
+import psutil
 
 from train.evaluation.markdown import markdown_table
 from train.progress import console
 
 HATEFILTER = [sys.executable, "-m", "hatefilter"]
-# A child's peak memory starts from that of its parent, so a small process stands in between.
-_STOPWATCH = """
-import resource, subprocess, sys, time
-with open(sys.argv[1], "rb") as source, open(sys.argv[2], "wb") as target:
-    started = time.perf_counter()
-    subprocess.run(sys.argv[3:], stdin=source, stdout=target, check=True)
-seconds, used = time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN)
-print(seconds, used.ru_utime + used.ru_stime, used.ru_maxrss)
-"""
+_SAMPLING_SECONDS = 0.2
 
 
 @dataclass(frozen=True)
@@ -40,13 +39,35 @@ class Timing:
 
 
 def run_once(case: Case, output: Path) -> tuple[float, float, float]:
-    """Seconds, CPU seconds, and peak megabytes."""
-    command = [sys.executable, "-S", "-c", _STOPWATCH, case.stdin, output, *case.command]
+    """Seconds, CPU seconds, and the sum of all its processes' peak megabytes."""
+    command, peaks, has_ended = list(map(str, case.command)), dict[int, int](), threading.Event()
     # Without cached bytecode, each run would be timed compiling its libraries.
     environment = os.environ | {"PYTHONDONTWRITEBYTECODE": ""}
-    printed = subprocess.check_output(list(map(str, command)), env=environment)
-    seconds, cpu_seconds, peak = map(float, printed.split())
-    return seconds, cpu_seconds, peak / (1e6 if sys.platform == "darwin" else 1e6 / 1024)
+    with case.stdin.open("rb") as source, output.open("wb") as target:
+        started, cpu_before = time.perf_counter(), _cpu_seconds()
+        with subprocess.Popen(command, stdin=source, stdout=target, env=environment) as process:
+            watcher = threading.Thread(target=_watch_peaks, args=(process.pid, peaks, has_ended))
+            watcher.start()
+        seconds = time.perf_counter() - started
+    has_ended.set()
+    watcher.join()
+    if process.returncode:
+        raise subprocess.CalledProcessError(process.returncode, command)
+    return seconds, _cpu_seconds() - cpu_before, sum(peaks.values()) * 1024 / 1e6
+
+
+def _cpu_seconds() -> float:
+    used = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return used.ru_utime + used.ru_stime
+
+
+def _watch_peaks(pid: int, peaks: dict[int, int], has_ended: threading.Event) -> None:
+    """In KiB, by process. Libraries that they share count in each."""
+    while not has_ended.wait(_SAMPLING_SECONDS):
+        with suppress(psutil.NoSuchProcess, OSError):
+            for each in (pid, *(child.pid for child in psutil.Process(pid).children(True))):
+                if peak := re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{each}/status").read_text()):
+                    peaks[each] = int(peak[1])
 
 
 def time_cases(cases: Mapping[str, Case], rounds: int, output: Path) -> dict[str, Timing]:

@@ -4,7 +4,7 @@ import os
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
@@ -15,19 +15,20 @@ from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from hatefilter.errors import InputError, MalformedRecordWarning, UsageError
+from hatefilter.formats.fields import Selection
 from hatefilter.formats.json.raw import parse
+from hatefilter.formats.options import WriteOptions
 from hatefilter.formats.registry import read_options
-from hatefilter.records.batch import Reject
-from hatefilter.records.results import Kind, ResultField
+from hatefilter.formats.source import Source
+from hatefilter.records.batch import Part, Reject
+from hatefilter.records.results import Kind, ResultField, Results
+from hatefilter.scan.batching import batch_size, size_of, slices
 from hatefilter.scan.inputs import Input, list_inputs
-from hatefilter.scan.joined import JoinedTarget
-from hatefilter.scan.loop import scan_inputs
 from hatefilter.scan.observer import NAMED_REJECTS, Observer
-from hatefilter.scan.pipeline import in_order
-from hatefilter.scan.scanner import Scanner
+from hatefilter.scan.scanner import Job, Scanner
 from hatefilter.scan.settings import ScanSettings
-from hatefilter.scan.slices import MOST_RECORDS
-from hatefilter.scan.summary import InputReport, Summary
+from hatefilter.scan.tasks import TaskRunner
+from hatefilter.scan.workers import Threads
 from hatefilter.verdicts.choice import DEVICES, ModelChoice
 from hatefilter.verdicts.decide import Verdicts
 from hatefilter.verdicts.fields import SCORE, SPANS, result_fields
@@ -35,7 +36,6 @@ from hatefilter.verdicts.judge import Judge
 from hatefilter.verdicts.options import MODES, ScoringOptions, harm_to_flag, is_share
 
 PathName = str | os.PathLike[str]
-TEXTS_PER_TASK = 4096
 KINDS = ("flagged", "clean", "unscored")
 _SPAN = pl.Struct({"start": pl.Int64, "end": pl.Int64, "text": pl.String, "weight": pl.Float64})
 _TYPES: dict[Kind, pl.DataType] = {
@@ -115,12 +115,11 @@ class Filter:
         The columns are the fields that `scan` would add. They are null for a missing value, a
         blank text and `[deleted]`. A bare text has no fields, so no rule with a `field` matches it.
         """
-        listed, options = listed_texts(texts), self._judge.options
-        size = MOST_RECORDS if options.recheck else TEXTS_PER_TASK
-        tasks = [listed[at : at + size] for at in range(0, len(listed), size)]
+        listed, options = _listed_texts(texts), self._judge.options
+        tasks = [listed[rows] for rows in slices(map(size_of, listed), batch_size(options.recheck))]
         with ThreadPoolExecutor(self._threads) as pool:
             each = pool.map if len(tasks) > 1 else map
-            return frame_of(each(self._judge.judge_texts, tasks), result_fields(options))
+            return _frame_of(each(self._judge.judge_texts, tasks), result_fields(options))
 
     def scan(
         self,
@@ -158,8 +157,9 @@ class Filter:
         settings = ScanSettings(
             reading, judge.options, tuple(kinds), to="jsonl", own_fields=own_fields
         )
-        scanner = Scanner(judge, settings, self._threads)
-        return scanned_records(os.fspath(path), scanner, on_malformed)
+        pool = Threads(TaskRunner(judge, settings.only), self._threads)
+        scanner = Scanner(pool, settings, self.model_id, _Warner())
+        return _records(list_inputs([os.fspath(path)]), scanner, on_malformed)
 
 
 class Scorer:
@@ -187,7 +187,7 @@ def _check_choice(option: str, given: str, choices: tuple[str, ...]) -> None:
         raise UsageError(f"{option}: {given!r} is unknown. Choose from {', '.join(choices)}.")
 
 
-def listed_texts(texts: Iterable[Any]) -> list[Any]:
+def _listed_texts(texts: Iterable[Any]) -> list[Any]:
     """Refuses what would iterate to something else than its texts, and so pass as clean."""
     if isinstance(texts, str | bytes):
         raise TypeError("Give a list of texts; for a single one, pass [text].")
@@ -200,7 +200,7 @@ def listed_texts(texts: Iterable[Any]) -> list[Any]:
     return listed
 
 
-def frame_of(batches: Iterable[Verdicts], fields: Sequence[ResultField]) -> pl.DataFrame:
+def _frame_of(batches: Iterable[Verdicts], fields: Sequence[ResultField]) -> pl.DataFrame:
     """The types follow from the fields alone, so that any two frames can be joined."""
     schema = {
         field.name: pl.List(_SPAN) if field == SPANS else _TYPES[field.kind] for field in fields
@@ -212,63 +212,62 @@ def frame_of(batches: Iterable[Verdicts], fields: Sequence[ResultField]) -> pl.D
     return pl.concat([pl.DataFrame(schema=schema), *frames], rechunk=True)
 
 
-def _column(verdicts: Verdicts, field: ResultField) -> list[Any]:
-    values = verdicts.values[field].to_list()
-    if field != SPANS:
-        return values
-    return [spans and [_storable(msgspec.to_builtins(span)) for span in spans] for spans in values]
+def _column(verdicts: Verdicts, field: ResultField) -> Any:
+    column = verdicts.values[field]
+    return msgspec.to_builtins(column.to_list()) if field.kind is Kind.LIST else column
 
 
-def _storable(span: dict[str, Any]) -> dict[str, Any]:
-    """polars takes no half of an emoji."""
-    return span | {"text": span["text"].encode(errors="replace").decode()}
-
-
-class _Relay(Observer):
-    def __init__(self, deliver: Deliver) -> None:
-        super().__init__()
-        self._deliver = deliver
-
-    def rejected(self, rejects: Sequence[Reject]) -> None:
-        self._deliver(rejects)
-
+class _Warner(Observer):
     def idle_rule(self, problem: str) -> None:
-        warnings.warn(problem, stacklevel=2)
-
-    def failed(self, report: InputReport) -> None:
-        raise InputError(f"{report.path}: {report.error}")
-
-
-def scanned_records(
-    path: str, scanner: Scanner, on_malformed: Callable[[Reject], object] | None
-) -> Iterator[dict[str, Any]]:
-    """A missing path is refused here, and not with the first record."""
-    return _records(partial(_scan, list_inputs([path]), scanner), on_malformed)
-
-
-def _scan(inputs: Sequence[Input], scanner: Scanner, deliver: Deliver) -> None:
-    relay = _Relay(deliver)
-    target = JoinedTarget(deliver, None, len(inputs) > 1, scanner, relay)
-    scan_inputs(inputs, target, Summary(), relay)
+        warnings.warn(problem, stacklevel=4)
 
 
 def _records(
-    scan: Callable[[Deliver], None], on_malformed: Callable[[Reject], object] | None
+    inputs: Sequence[Input], scanner: Scanner, on_malformed: Callable[[Reject], object] | None
 ) -> Iterator[dict[str, Any]]:
-    """Callbacks and warnings come on the caller's thread, where the caller can catch them."""
-    warned = 0
-    for found in in_order(scan, lambda found: found, threads=1):
-        if isinstance(found, bytes):
-            yield from map(parse, filter(None, found.split(b"\n")))
-        elif on_malformed:
-            for reject in found:
-                on_malformed(reject)
-        else:
-            for reject in found[: max(0, NAMED_REJECTS - warned)]:
-                _warn(f"{reject.source}: line {reject.line} is left out: {reject.reason}.")
-            warned += len(found)
-    if warned > NAMED_REJECTS:
-        _warn(f"{warned:,} malformed records are left out in all.")
+    options, malformed = scanner.settings.write_options("jsonl"), 0
+    selection = Selection(options)
+
+    def open_(job: Job) -> None:
+        job.source = job.item.open(scanner.settings.reading, job.report)
+
+    with closing(scanner.jobs(inputs, open_)) as jobs:
+        for job in jobs:
+            try:
+                source = job.opened()
+                for output in scanner.outputs(job) if source else ():
+                    for reject in output.rejects:
+                        malformed += 1
+                        if on_malformed:
+                            on_malformed(reject)
+                        elif malformed <= NAMED_REJECTS:
+                            _warn(
+                                f"{reject.source}: line {reject.line} is left out: {reject.reason}."
+                            )
+                    assert source and isinstance(output.results, Results)
+                    yield from _as_dicts(output.results, output.part or source, selection, options)
+            except InputError as error:
+                raise InputError(f"{job.item.path}: {error}") from error
+    selection.check()
+    if malformed > NAMED_REJECTS and not on_malformed:
+        _warn(f"{malformed:,} malformed records are left out in all.")
+
+
+def _as_dicts(
+    results: Results, origin: Part | Source, selection: Selection, options: WriteOptions
+) -> Iterator[dict[str, Any]]:
+    if table := origin.table:
+        records = table.objects(list(results.batch.data), selection.columns(origin.name, table))
+    else:
+        records = list(map(parse, selection.objects(results)))
+    columns = [msgspec.to_builtins(results.column(field)) for field in options.fields]
+    for record, *values in zip(records, *columns, strict=True):
+        for name in options.dropped_among(record):
+            record.pop(name, None)
+        for field, value in zip(options.fields, values, strict=True):
+            if value is not None or not field.omits_null:
+                record[field.name] = value
+        yield record
 
 
 def _warn(message: str) -> None:

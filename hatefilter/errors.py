@@ -49,6 +49,10 @@ class OutputError(HatefilterError):
     """A result cannot be written."""
 
 
+class FatalError(HatefilterError):
+    """It stops the whole scan, even where a failure would cost only one input."""
+
+
 class MalformedRecordWarning(UserWarning):
     """`Filter.scan` has left out a record that cannot be read."""
 

@@ -104,7 +104,7 @@ def test_a_wrong_option_is_named(options):
 
 
 def test_threads_share_one_filter(plain, monkeypatch):
-    monkeypatch.setattr("hatefilter.api.TEXTS_PER_TASK", 16)
+    monkeypatch.setattr("hatefilter.scan.batching.BATCH_SIZE", 2000)
     lists = [[f"{text} w{n}x{each}" for n in range(20) for text in (HATE, FINE)] for each in "abcd"]
     with ThreadPoolExecutor(4) as pool:
         together = list(pool.map(plain.judge, lists))

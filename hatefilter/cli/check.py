@@ -67,7 +67,7 @@ def _comments(arguments: list[str], rejects: "RejectNamer") -> Iterator[list[str
     """In the order given. Those from stdin come as soon as they are read."""
     from hatefilter.formats.fields import fields_of
     from hatefilter.formats.source import Source
-    from hatefilter.scan.pipeline import in_order
+    from hatefilter.scan.batching import in_order
 
     if arguments.count(STDIN) > 1:
         raise UsageError("stdin (-) can be read only once. Name it once.")

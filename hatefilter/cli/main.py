@@ -10,8 +10,8 @@ import typer
 
 from hatefilter import __version__
 from hatefilter.cli import calibrate, check, evaluate, info, report, sample, scan, serve
-from hatefilter.cli.tuning import tune_process
 from hatefilter.errors import ExitCode, Terminated, describe
+from hatefilter.scan.tuning import tune_process
 from hatefilter.terminal import warn
 
 app = typer.Typer(

@@ -157,7 +157,7 @@ Jobs = Annotated[
         metavar="N",
         min=1,
         max=1024,
-        help="Scoring threads. Default: one for each usable core.",
+        help="Cores to use. Default: all that are usable.",
     ),
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]

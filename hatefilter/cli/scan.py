@@ -111,16 +111,16 @@ def scan(
     jobs: options.Jobs = None,
     scheduler: Annotated[
         str | None,
-        typer.Option(metavar="ADDRESS", help="With --output-dir, scan on this Dask cluster."),
+        typer.Option(metavar="ADDRESS", help="Score on this Dask cluster."),
     ] = None,
     split_mb: Annotated[
         float,
         typer.Option(
             metavar="MB",
             min=0.001,
-            help="On a cluster, split plain JSONL into pieces of this size.",
+            help="On a cluster, send workers about so much at a time.",
         ),
-    ] = 16,
+    ] = 2,
 ) -> None:
     """Add hate_score and hate_flag to every record of comment dumps.
 
@@ -162,7 +162,7 @@ def scan(
         fail_on_flag=fail_on_flag,
         force=force,
         scheduler=scheduler,
-        piece_bytes=int(split_mb * 2**20),
+        task_bytes=int(split_mb * 2**20),
     )
     display = Display(request, quiet)
     with display.progress():

@@ -25,7 +25,7 @@ from hatefilter.formats.registry import BINARY_SUFFIXES, CATCH_ALLS, binary_form
 from hatefilter.formats.xml import declared_encoding
 from hatefilter.records import limits
 from hatefilter.records.batch import Batch, Collector
-from hatefilter.streams.blocks import STDIN, Blocks, ByteRange, open_blocks, peek, tap
+from hatefilter.streams.blocks import STDIN, Blocks, open_blocks, peek, tap
 from hatefilter.streams.compression import decompress, format_suffix
 from hatefilter.streams.encoding import decode, encoding_of, is_utf8, to_utf8
 
@@ -90,11 +90,10 @@ class Source:
         path: str,
         options: ReadOptions,
         on_bytes: Callable[[int], None],
-        byte_range: ByteRange | None = None,
     ) -> "Source":
         """A format that seeks then reads the file itself, and needs no temporary copy."""
-        blocks = open_blocks(path, on_bytes, byte_range)
-        if path == STDIN or byte_range or not os.path.isfile(path):
+        blocks = open_blocks(path, on_bytes)
+        if path == STDIN or not os.path.isfile(path):
             return cls(name, blocks, options)
         return cls(name, blocks, options, Origin(path, on_bytes, Allowance(os.path.getsize(path))))
 

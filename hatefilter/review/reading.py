@@ -16,11 +16,10 @@ from hatefilter.records.batch import Batch, Part, Record
 from hatefilter.records.names import Standing, standing
 from hatefilter.records.paths import follow
 from hatefilter.records.platforms import About, AboutFields, about
+from hatefilter.scan.batching import through_batches
 from hatefilter.scan.inputs import Input, list_inputs
 from hatefilter.scan.observer import RejectNamer
-from hatefilter.scan.slices import through_batches
-from hatefilter.scan.summary import InputReport
-from hatefilter.scan.text_search import TextSearch
+from hatefilter.scan.summary import InputReport, TextSearch
 
 Done = TypeVar("Done")
 Holder = Source | Part  # gives its records their name and table
@@ -74,7 +73,7 @@ class InputReader:
             self.rejects.name(batch.rejects)
             report.read += len(batch.records) + len(batch.rejects)
             report.malformed += len(batch.rejects)
-            search.note(batch, source.table)
+            search.add(TextSearch.of(batch, (batch.part or source).table))
             yield done
         report.check_usable(search, self._options.text_fields)
 

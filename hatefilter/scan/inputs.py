@@ -39,6 +39,19 @@ class Input:
     from_folder: bool = False
     ignored_because: str | None = None
 
+    @property
+    def size(self) -> int | None:
+        """None for a pipe or a device."""
+        try:
+            status = os.stat(0 if self.path == STDIN else self.path)
+        except OSError:  # it fails when opened
+            return 0
+        return status.st_size if stat.S_ISREG(status.st_mode) else None
+
+    @property
+    def is_live(self) -> bool:
+        return not self.ignored_because and self.size is None
+
     def open(
         self,
         options: ReadOptions,
@@ -77,8 +90,8 @@ def list_inputs(names: Sequence[str], own_paths: Sequence[Path | int] = ()) -> l
 
 def total_bytes(inputs: Sequence[Input]) -> int | None:
     """None if a pipe is among them."""
-    paths = [item.path for item in inputs if not item.ignored_because]
-    return sum(map(os.path.getsize, paths)) if all(map(os.path.isfile, paths)) else None
+    sizes = [item.size for item in inputs if not item.ignored_because]
+    return None if None in sizes else sum(filter(None, sizes))
 
 
 def refuse_overwriting(names: Sequence[str], targets: Sequence[Path | int]) -> None:

@@ -37,7 +37,7 @@ class ScanRequest:
     fail_on_flag: bool
     force: bool
     scheduler: str | None
-    piece_bytes: int
+    task_bytes: int
 
     @property
     def files(self) -> list[Path]:
@@ -60,8 +60,6 @@ class ScanRequest:
 def _check_targets(request: ScanRequest) -> None:
     if request.output and request.output_dir:
         raise UsageError("-o and --output-dir exclude each other. Choose one.")
-    if request.scheduler and not request.output_dir:
-        raise UsageError("--scheduler needs --output-dir, on storage that the workers share.")
     _check_seen(request)
     files = request.files
     for path in files:
@@ -94,10 +92,5 @@ def _check_seen(request: ScanRequest) -> None:
     if not request.seen:
         if request.id_field is not None:
             raise UsageError("--id-field needs --seen FILE.")
-    elif request.scheduler:
-        raise UsageError(
-            "--seen and --scheduler exclude each other, since workers cannot share the file. "
-            "Without --seen, --output-dir still skips unchanged files."
-        )
     elif str(request.seen) == STDIN or (request.seen.exists() and not request.seen.is_file()):
         raise UsageError(f"{request.seen}: --seen needs a regular file, such as seen.db.")

@@ -4,19 +4,17 @@ import signal
 import sys
 import time
 from contextlib import ExitStack, suppress
+from dataclasses import replace
 from pathlib import Path
 
 from hatefilter import __version__
 from hatefilter.errors import InputError, describe
 from hatefilter.formats.registry import format_for_output
-from hatefilter.scan.folder.cluster import Assignment, connect
-from hatefilter.scan.folder.planning import Planner
-from hatefilter.scan.folder.runner import LocalRunner, Runner
+from hatefilter.scan.cluster import connect
 from hatefilter.scan.folder.state import OutputFolder, stamp_of
-from hatefilter.scan.folder.target import FolderTarget
+from hatefilter.scan.folder.target import FolderScan
 from hatefilter.scan.inputs import list_inputs, total_bytes
-from hatefilter.scan.joined import joined_target
-from hatefilter.scan.loop import Target, scan_inputs
+from hatefilter.scan.joined import scan_joined
 from hatefilter.scan.observer import Observer
 from hatefilter.scan.request import STDOUT, ScanRequest
 from hatefilter.scan.scanner import Scanner
@@ -24,10 +22,12 @@ from hatefilter.scan.seen.memory import Memory
 from hatefilter.scan.seen.store import SeenError, open_store
 from hatefilter.scan.settings import ScanSettings
 from hatefilter.scan.summary import Summary
+from hatefilter.scan.workers import Assignment, Pool, Processes, Threads
 from hatefilter.streams.atomic import is_replaceable
 from hatefilter.streams.blocks import open_blocks
 from hatefilter.streams.compression import decompress
 from hatefilter.streams.destination import open_destination
+from hatefilter.verdicts.choice import ModelChoice
 
 __all__ = ["ScanRequest", "run_scan"]
 
@@ -63,7 +63,8 @@ def run_scan(request: ScanRequest, observer: Observer) -> Summary:
 
 
 def _let_ctrl_c_end_waits() -> None:
-    """Importing polars has the system resume any wait after SIGINT, as on a full pipe."""
+    """Importing polars puts in a handler after which the system resumes any wait."""
+    signal.signal(signal.SIGINT, signal.getsignal(signal.SIGINT))
     if sys.platform != "win32":
         signal.siginterrupt(signal.SIGINT, True)
 
@@ -119,12 +120,15 @@ def _scan(
         request.uses_stdout,
         (memory.store.salt.hex(), memory.id_field) if memory else None,
     )
-
-    def local_scanner() -> Scanner:
-        judge = request.model.load(bundle, scoring)
-        summary.device = judge.engine.device
-        return Scanner(judge, settings, request.model.threads, memory)
-
+    model = request.model
+    assignment = Assignment(
+        __version__,
+        summary.model,
+        model.folder and model.folder.absolute(),
+        model.device,
+        scoring,
+        request.only,
+    )
     with ExitStack() as stack:
         if folder:
             stack.enter_context(folder.in_use())
@@ -132,25 +136,35 @@ def _scan(
             observer.write_rejects = stack.enter_context(
                 open_destination(request.rejects, keeps_earlier=True)
             )
-        target: Target
-        if folder:
-            runner: Runner
-            if request.scheduler:
-                model = request.model.folder and request.model.folder.absolute()
-                assignment = Assignment(
-                    __version__, summary.model, model, request.model.device, settings
-                )
-                runner = cluster = stack.enter_context(
-                    connect(request.scheduler, assignment, request.piece_bytes, observer)
-                )
-                summary.device = cluster.device
-            else:
-                runner = LocalRunner(local_scanner(), observer)
-            planner = Planner(folder, inputs, settings, summary.model, request.force)
-            target = FolderTarget(folder, planner, runner, observer, memory)
+        pool: Pool
+        if request.scheduler:
+            pool = cluster = stack.enter_context(connect(request.scheduler, assignment))
+            summary.device, task_size = cluster.device, request.task_bytes
         else:
-            target = stack.enter_context(
-                joined_target(inputs, request.output, local_scanner(), summary, observer)
-            )
-        scan_inputs(inputs, target, summary, observer)
+            # How much of a folder is skipped, or of any input seen, shows only as it is read.
+            is_all_new = not memory and (request.force or not (folder and folder.entries))
+            size = (total_bytes(inputs) or 0) * is_all_new
+            pool, task_size = _local_pool(model, assignment, size, stack, summary), None
+        scanner = Scanner(pool, settings, summary.model, observer, memory, task_size)
+        if folder:
+            FolderScan(folder, scanner, request.force).run(inputs, summary)
+        else:
+            scan_joined(inputs, request.output, scanner, summary)
     observer.has_kept_rejects = bool(request.rejects or folder)
+
+
+def _local_pool(
+    model: ModelChoice, assignment: Assignment, size: int, stack: ExitStack, summary: Summary
+) -> Pool:
+    """The workers that `size` bytes pay for load their models while this process loads its own."""
+    processes = Processes(replace(assignment, device="cpu"), model.processes)
+    stack.callback(processes.close)
+    if not assignment.scoring.recheck and model.device != "cuda":
+        processes.expect(size)
+    run = processes.run_here = assignment.load()
+    _let_ctrl_c_end_waits()
+    summary.device = run.judge.engine.device
+    if assignment.scoring.recheck or summary.device == "cuda":
+        processes.close()
+        return Threads(run, model.threads)
+    return processes

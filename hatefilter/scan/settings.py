@@ -5,10 +5,11 @@ from dataclasses import dataclass, replace
 from pathlib import PurePath
 
 from hatefilter import __version__
-from hatefilter.formats.format import Writer
+from hatefilter.formats.format import Printer, Writer
 from hatefilter.formats.json.raw import to_json
 from hatefilter.formats.options import ReadOptions, WriteOptions
 from hatefilter.formats.registry import BY_NAME, is_binary, written_as
+from hatefilter.formats.source import Source
 from hatefilter.streams.compression import format_suffix
 from hatefilter.streams.destination import Write
 from hatefilter.verdicts.fields import outdated_by_a_rescan, result_fields
@@ -41,7 +42,12 @@ class ScanSettings:
         """`several`: other inputs follow, which under `--to` may be in any format."""
         written = BY_NAME[self.output_format(input_format)]
         assert written.writer
-        options = WriteOptions(
+        return written.writer(write, self.write_options(input_format, target, several))
+
+    def write_options(
+        self, input_format: str, target: PurePath | None = None, several: bool = False
+    ) -> WriteOptions:
+        return WriteOptions(
             result_fields(self.scoring),
             suffix=format_suffix(target) if target else "",
             converts=self._converts(input_format, several),
@@ -51,12 +57,22 @@ class ScanSettings:
             own_fields=self.own_fields,
             outdated=outdated_by_a_rescan(),
         )
-        return written.writer(write, options)
+
+    def printer(
+        self, source: Source, first: Source, target: PurePath | None, several: bool = False
+    ) -> Printer | None:
+        """The one that the writer will have for `source`, long before the writer gets there."""
+        if source.has_parts or not self.writes_at_once(first.format, several):
+            return None
+        writer = self.writer(lambda content: None, first.format, target, several)
+        for each in (first, source):
+            writer.begin(each.name, each.table)
+        return writer.printer()
 
     def writes_at_once(self, input_format: str, several: bool) -> bool:
         """Whether records can be read as they are written, and need not wait for the end."""
         written = self.output_format(input_format)
-        return BY_NAME[written].splits_at_lines or not (
+        return written == "jsonl" or not (
             is_binary(written) or self._converts(input_format, several)
         )
 

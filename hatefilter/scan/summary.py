@@ -6,8 +6,10 @@ from collections.abc import Iterable
 import msgspec
 
 from hatefilter.errors import ExitCode, InputError, NoTextFieldError, describe
-from hatefilter.records.paths import listing
-from hatefilter.scan.text_search import TextSearch
+from hatefilter.formats.fields import fields_of
+from hatefilter.records.batch import Batch
+from hatefilter.records.paths import field_names, listing
+from hatefilter.records.table import Table
 from hatefilter.verdicts.options import ScoringOptions
 
 # Objects keyed by id would otherwise list a field for every record.
@@ -32,6 +34,23 @@ class Counts(msgspec.Struct, kw_only=True):
                 setattr(self, name, getattr(self, name) + getattr(other, name))
         for name, hits in other.rules.items():
             self.rules[name] = self.rules.get(name, 0) + hits
+
+
+class TextSearch(msgspec.Struct):
+    """Whether an input has the text field and, while it has not, which fields it has instead."""
+
+    is_found: bool = False
+    other_fields: list[str] = []
+
+    @classmethod
+    def of(cls, batch: Batch, table: Table | None) -> "TextSearch":
+        if batch.has_text_field:
+            return cls(True)
+        return cls(False, field_names(fields_of(table, record) for record in batch.records))
+
+    def add(self, other: "TextSearch") -> None:
+        self.is_found |= other.is_found
+        self.other_fields = self.other_fields or other.other_fields
 
 
 class InputReport(Counts, kw_only=True):

@@ -1,12 +1,16 @@
-"""How many cores this process may really use."""
+"""How many cores and how much memory this process may really use."""
 
 import math
 import os
+import sys
 from contextlib import suppress
 from pathlib import Path
 
+CGROUPS = Path("/sys/fs/cgroup")
+FIRST_PROCESS_BYTES, FURTHER_PROCESS_BYTES = 450 * 10**6, 250 * 10**6
 
-def usable_cores(cgroups: Path = Path("/sys/fs/cgroup")) -> int:
+
+def usable_cores(cgroups: Path = CGROUPS) -> int:
     """The CPU affinity, capped by a container's quota, which `os.cpu_count` ignores."""
     cores = (
         len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
@@ -19,3 +23,12 @@ def usable_cores(cgroups: Path = Path("/sys/fs/cgroup")) -> int:
             if quota > 0:
                 cores = min(cores, math.ceil(quota / period))
     return cores
+
+
+def processes_that_fit(cgroups: Path = CGROUPS) -> int:
+    """Within a container's memory limit."""
+    for name in ("memory.max", "memory/memory.limit_in_bytes"):
+        with suppress(OSError, ValueError):
+            spare = int((cgroups / name).read_text()) - FIRST_PROCESS_BYTES
+            return 1 + max(0, spare) // FURTHER_PROCESS_BYTES
+    return sys.maxsize

@@ -3,17 +3,16 @@
 import asyncio
 import math
 from collections import defaultdict, deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Generic, NamedTuple, TypeVar
 
+from hatefilter.scan.batching import size_of, slices
 from hatefilter.scoring.abandoning import unless_abandoned
 from hatefilter.serve import limits
 from hatefilter.serve.exchange import overloaded
 
 Result = TypeVar("Result")
-# What a text costs besides its length, in characters.
-_OVERHEAD = 100
 # Of a batch, the share that the smallest requests may fill; and the step to each further lane.
 _SMALLEST_SHARE, _LANE_FACTOR = 1 / 4, 8
 # Clients that were answered together call again together. A pause lets them into the next batch.
@@ -43,7 +42,7 @@ class RequestQueue(Generic[Result]):
         self._texts_in_flight = 0
 
     async def __call__(self, texts: Sequence[str]) -> list[Result]:
-        size = sum(map(len, texts)) + _OVERHEAD * len(texts)
+        size = sum(map(size_of, texts))
         rank = math.ceil(math.log(max(size / self._batch_size / _SMALLEST_SHARE, 1), _LANE_FACTOR))
         lane = self._lanes[rank, any(len(text) > self._batch_size for text in texts)]
         if not rank:
@@ -75,7 +74,9 @@ class Lane(Generic[Result]):
     async def score(self, texts: Sequence[str]) -> list[Result]:
         """A request queues one slice at a time, so that others get in between."""
         results: list[Result] = []
-        for each in _slices(texts, self._batch_size):
+        sizes = list(map(size_of, texts))
+        for rows in slices(sizes, self._batch_size):
+            each = Slice(texts[rows], sum(sizes[rows]))
             done: asyncio.Future[list[Result]] = asyncio.get_running_loop().create_future()
             self._waiting.append((each, done))
             self._waiting_size += each.size
@@ -122,12 +123,3 @@ class Lane(Generic[Result]):
                 batch.append((each, done))
                 size += each.size
         return batch
-
-
-def _slices(texts: Sequence[str], most: int) -> Iterator[Slice]:
-    first = size = 0
-    for end, text in enumerate(texts, 1):
-        size += len(text) + _OVERHEAD
-        if size >= most or end == len(texts):
-            yield Slice(texts[first:end], size)
-            first, size = end, 0

@@ -6,7 +6,6 @@ back should go out. Every layer passes pauses on.
 
 import os
 import stat
-import sys
 import threading
 import time
 from collections import deque
@@ -18,7 +17,6 @@ from queue import Empty, Queue
 from hatefilter.errors import InputError
 
 Blocks = Iterator[bytes]
-ByteRange = tuple[int, int]
 STDIN = "-"
 BLOCK_BYTES = 256 * 1024
 PAUSE = b""
@@ -27,9 +25,7 @@ _BLOCKS_AHEAD = 4
 _OVERLAP_BYTES = 256
 
 
-def open_blocks(
-    path: str, on_bytes: Callable[[int], None], byte_range: ByteRange | None = None
-) -> Blocks:
+def open_blocks(path: str, on_bytes: Callable[[int], None]) -> Blocks:
     try:
         file = FileIO(os.dup(0) if path == STDIN else path)
     except OSError as error:
@@ -38,7 +34,7 @@ def open_blocks(
     def blocks() -> Blocks:
         try:
             is_regular = stat.S_ISREG(os.fstat(file.fileno()).st_mode) and file.seekable()
-            for block in _read_file(file, byte_range) if is_regular else _read_live(file):
+            for block in _read_file(file) if is_regular else _read_live(file):
                 on_bytes(len(block))
                 yield block
         except OSError as error:
@@ -51,15 +47,13 @@ def _unreadable(error: OSError) -> InputError:
     return InputError(f"cannot be read: {error.strerror}. Check the file and its permissions.")
 
 
-def _read_file(file: FileIO, byte_range: ByteRange | None) -> Blocks:
+def _read_file(file: FileIO) -> Blocks:
     """The file may grow meanwhile, but not shrink, nor change where it has just been read."""
     with file:
-        size = byte_range[1] if byte_range else os.fstat(file.fileno()).st_size
-        at, end = byte_range or (file.tell(), sys.maxsize)
-        overlap = b""
+        size, at, overlap = os.fstat(file.fileno()).st_size, file.tell(), b""
         while True:
             file.seek(at - len(overlap))
-            content = file.read(len(overlap) + min(BLOCK_BYTES, end - at))
+            content = file.read(len(overlap) + BLOCK_BYTES)
             if not content.startswith(overlap) or os.fstat(file.fileno()).st_size < size:
                 raise InputError(
                     "it was truncated or rewritten during the scan. Scan it again once it is whole."

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from hatefilter.scoring.bundle import Bundle
-from hatefilter.scoring.cores import usable_cores
+from hatefilter.scoring.cores import processes_that_fit, usable_cores
 from hatefilter.verdicts.options import ScoringOptions
 
 if TYPE_CHECKING:
@@ -24,6 +24,10 @@ class ModelChoice:
     @property
     def threads(self) -> int:
         return self.jobs or usable_cores()
+
+    @property
+    def processes(self) -> int:
+        return self.jobs or min(usable_cores(), processes_that_fit())
 
     def resolve(self, options: ScoringOptions) -> tuple[Bundle, ScoringOptions]:
         """The bundle, and the options as it settles them."""

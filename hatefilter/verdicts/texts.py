@@ -9,7 +9,7 @@ import polars as pl
 from msgspec.structs import replace
 
 from hatefilter.records import names
-from hatefilter.records.batch import Record
+from hatefilter.records.batch import Batch, Record
 from hatefilter.records.prose import is_name
 from hatefilter.records.shapes import is_label
 from hatefilter.records.text import series_of, text_of
@@ -26,6 +26,12 @@ class BatchTexts:
     fields: Sequence[str]  # of each text
     owners: Rows  # each text's record, ascending; a record may have none, or several
     count: int  # of records
+
+    @classmethod
+    def of_batch(cls, batch: Batch) -> Self:
+        return cls(
+            series_of(batch.texts), batch.fields, np.array(batch.owners, np.intp), len(batch)
+        )
 
     @classmethod
     def of_records(cls, records: Sequence[Record]) -> Self:

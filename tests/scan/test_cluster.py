@@ -13,15 +13,14 @@ from helpers import FINE, jsonl, load, numbered, patched, scan, tree, wait_until
 distributed = pytest.importorskip("distributed")
 
 LOOPBACK = ["--host", "127.0.0.1", "--dashboard-address", "127.0.0.1:0", "--no-dashboard"]
-# Run in a worker as it starts: it dies, as by `kill -9`, with a piece half written.
-DIES_MID_PIECE = """
+# Run in a worker as it starts: it dies, as by `kill -9`, before it answers.
+DIES_MID_TASK = """
 import os
-from hatefilter.formats.json.writer import JsonlWriter
-def write_then_die(self, results, write=JsonlWriter.write):
-    write(self, results)
-    if results.source.endswith("big.jsonl"):
-        os.kill(os.getpid(), 9)
-JsonlWriter.write = write_then_die
+from hatefilter.scan.tasks import TaskRunner
+def run_then_die(self, tasks, run=TaskRunner.__call__):
+    answer = run(self, tasks)
+    return os.kill(os.getpid(), 9) if tasks else answer
+TaskRunner.__call__ = run_then_die
 """
 
 
@@ -62,7 +61,7 @@ def cluster():
         yield Cluster(stack)
 
 
-def test_a_lost_workers_pieces_are_redone_and_the_output_equals_the_local_one(cluster):
+def test_a_lost_workers_tasks_are_redone_and_the_output_equals_the_local_one(cluster):
     write(
         "in/big.jsonl",
         numbered(9000) + b"oops\n\n" + jsonl(*[{"kind": "like"}] * 9000) + b"[\n" + numbered(9),
@@ -72,7 +71,7 @@ def test_a_lost_workers_pieces_are_redone_and_the_output_equals_the_local_one(cl
     write("in/cut.jsonl.gz", gzip.compress(numbered(3000))[:-40])
     scan("in", "--output-dir", "local", "--summary", "local.json", expect=4)
 
-    survivor, victim = cluster.add_workers("", DIES_MID_PIECE)
+    survivor, victim = cluster.add_workers("", DIES_MID_TASK)
     scan(
         "in",
         "--output-dir",
@@ -91,7 +90,7 @@ def test_a_lost_workers_pieces_are_redone_and_the_output_equals_the_local_one(cl
         assert load("out.json")[name] == load("local.json")[name]
 
     def loads():
-        from hatefilter.scan.folder import cluster
+        from hatefilter.scan import cluster
 
         return cluster._load.cache_info().misses
 

@@ -1,19 +1,9 @@
 """The fields for harms, targets and language: in each format, in rescans, and by the folder."""
 
 import json
-import pickle
-from pathlib import Path
 
 import pytest
 from helpers import FINE, GERMAN, HATE, INSULT, jsonl, load, write
-
-from hatefilter import __version__
-from hatefilter.formats.options import ReadOptions
-from hatefilter.scan.folder.cluster import Assignment, scan_on_worker
-from hatefilter.scan.folder.pieces import Piece, split_at_line_ends
-from hatefilter.scan.settings import ScanSettings
-from hatefilter.verdicts.choice import ModelChoice
-from hatefilter.verdicts.options import ScoringOptions
 
 EVERYTHING = "--harms --flag-on insult=0.5 --target --language --english-only".split()
 TEXTS = (HATE, FINE, INSULT, GERMAN)
@@ -103,27 +93,3 @@ def test_each_option_is_part_of_a_folders_settings(command):
     assert status(given) == "done"
     assert status("--flag-on insult --flag-on threat") == "done"
     assert status("--flag-on threat --flag-on insult") == "skipped"
-
-
-@pytest.mark.parametrize(
-    ("options", "given"),
-    [
-        (ScoringOptions(), ""),
-        (
-            ScoringOptions(flag_on=(("insult", 0.5),), target=True, english_only=True),
-            "--flag-on insult=0.5 --target --english-only",
-        ),
-    ],
-)
-def test_a_workers_pieces_add_up_to_the_local_scan(command, options, given):
-    path = str(write("in.jsonl", jsonl(*TEXTS * 5)))
-    bundle, settled = ModelChoice().resolve(options)
-    settings = ScanSettings(ReadOptions(), settled)
-    sent = pickle.dumps(Assignment(__version__, bundle.config.model_id, None, "auto", settings))
-    results = [
-        scan_on_worker(Piece(path, path, "jsonl", Path("out"), Path(), part), pickle.loads(sent))
-        for part in split_at_line_ends(path, 500)
-    ]
-    assert len(results) > 1 and sum(result.report.other_language for result in results) == 5
-    joined = b"".join(result.output.read_bytes() for result in results)
-    assert joined == command("scan", path, *given.split()).out

@@ -107,6 +107,7 @@ def test_a_cluster_writes_what_a_local_run_writes(command, to):
     write("in/d.jsonl", jsonl(*ROWS * 30))
     write("rules.toml", '[[block]]\nname = "weather"\nwords = ["rain"]\n')
     options = "scan", "in", *to, "--rules", "rules.toml", "--fields", "id", "--bom"
+    options += "--flag-on", "insult=0.5", "--target", "--english-only"
     command(*options, "--output-dir", "local", "--summary", "local.json")
     with distributed.LocalCluster(
         n_workers=1,

@@ -5,6 +5,7 @@ import gzip
 import io
 import json
 from contextlib import suppress
+from pathlib import PurePath
 
 from helpers import parse_csv, parse_jsonl
 from hypothesis import HealthCheck, given, settings
@@ -13,10 +14,12 @@ from hypothesis import strategies as st
 from hatefilter.errors import InputError
 from hatefilter.formats.options import ReadOptions
 from hatefilter.formats.source import Source
+from hatefilter.scan.inputs import Input
 from hatefilter.scan.observer import Observer
 from hatefilter.scan.scanner import Scanner
 from hatefilter.scan.settings import ScanSettings
-from hatefilter.scan.summary import InputReport
+from hatefilter.scan.tasks import TaskRunner
+from hatefilter.scan.workers import Threads
 from hatefilter.scoring.bundle import Bundle
 from hatefilter.verdicts.judge import Judge
 from hatefilter.verdicts.options import ScoringOptions
@@ -54,11 +57,18 @@ def scanned(content, block, count, to=None):
     blocks = (content[at : at + block] for at in range(0, len(content), block))
     source = Source("input", blocks, ReadOptions())
     chosen = ScanSettings(ReadOptions(), JUDGE.options, to=to, raw_cells=True)
-    out, rejects, report = io.BytesIO(), io.BytesIO(), InputReport(path="input")
+    out, rejects = io.BytesIO(), io.BytesIO()
     observer = Observer()
     observer.write_rejects = rejects.write
     writer = chosen.writer(out.write, source.format, None)
-    Scanner(JUDGE, chosen, 2).scan(source, writer, report, observer)
+    scanner = Scanner(Threads(TaskRunner(JUDGE, ()), 2), chosen, "model", observer)
+
+    def open_(job):
+        job.source, job.printer = source, chosen.printer(source, source, None)
+
+    for job in scanner.jobs([Input("input", PurePath())], open_):
+        report = job.report
+        scanner.write(job, writer, observer.rejected)
     writer.finish()
 
     if chosen.output_format(source.format) == "csv":

@@ -222,7 +222,6 @@ def test_exit_codes_rank_failure_then_flags_then_malformed():
         ["a.jsonl", "-o", "nowhere/x.jsonl"],
         ["a.jsonl", "--threshold", "nan"],
         ["a.jsonl", "--encoding", "klingon"],
-        ["a.jsonl", "--scheduler", "tcp://127.0.0.1:8786"],
     ],
     ids=" ".join,
 )

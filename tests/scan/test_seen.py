@@ -58,10 +58,10 @@ def new_in(command):
     return records
 
 
-@pytest.fixture(params=["gathered", "streamed"])
+@pytest.fixture(params=["joined", "cut"])
 def either_way(request, monkeypatch):
-    if request.param == "streamed":
-        monkeypatch.setattr("hatefilter.scan.gathering.SMALL_FILE_BYTES", 0)
+    if request.param == "cut":
+        monkeypatch.setattr("hatefilter.scan.batching.BATCH_SIZE", 300)
         monkeypatch.setattr("hatefilter.records.batch.BATCH_RECORDS", 2)
 
 
@@ -172,9 +172,9 @@ def test_another_model_with_the_same_verdicts_sends_nothing(new_in, bundle_copy)
 def test_a_record_is_not_scored_again_while_the_settings_stay(new_in, monkeypatch, options):
     scored, judge = [], Judge.judge
 
-    def spy(self, records, *more):
-        scored.extend(records)
-        return judge(self, records, *more)
+    def spy(self, texts, *more):
+        scored.extend(texts.values)
+        return judge(self, texts, *more)
 
     monkeypatch.setattr(Judge, "judge", spy)
     for threshold in (0.5, 0.5, 0.6, 0.6):
@@ -429,7 +429,6 @@ def test_an_unusable_file_is_named_and_left_alone(
         "--seen .",
         "--seen -",
         "--seen nowhere/seen.db",
-        "--seen seen.db --output-dir out --scheduler tcp://127.0.0.1:8786",
     ],
 )
 def test_wrong_usage_makes_no_file(command, options):

@@ -17,16 +17,15 @@ from hatefilter.streams.destination import open_destination
 LOG = b"an earlier line\n" * (BLOCK_BYTES // 4)
 
 
-def opened(path, byte_range=None):
-    return open_blocks(str(path), lambda count: None, byte_range)
+def opened(path):
+    return open_blocks(str(path), lambda count: None)
 
 
-@pytest.mark.parametrize("byte_range", [None, (16, len(LOG))])
 @pytest.mark.parametrize(
     "after", [b"", LOG[:-16], LOG.upper() * 2], ids=["emptied", "shortened", "rewritten"]
 )
-def test_an_input_that_is_truncated_meanwhile_fails(after, byte_range):
-    blocks = opened(write("a.log", LOG), byte_range)
+def test_an_input_that_is_truncated_meanwhile_fails(after):
+    blocks = opened(write("a.log", LOG))
     next(blocks)
     write("a.log", after)
     with pytest.raises(InputError, match="truncated"):

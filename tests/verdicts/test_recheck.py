@@ -8,8 +8,8 @@ from types import SimpleNamespace
 import pytest
 from helpers import FINE, GARDENING, HATE, THREAT, jsonl, load, patched, scan, start_scan, write
 
-from hatefilter.records.batch import Batch, Record, Reject
-from hatefilter.scan.slices import MOST_RECORDS, Slicer, through_batches
+from hatefilter.records.batch import Batch, Record
+from hatefilter.scan.batching import through_batches
 from hatefilter.scoring.bundle import Bundle
 from hatefilter.verdicts.choice import ModelChoice
 from hatefilter.verdicts.options import ScoringOptions
@@ -84,23 +84,10 @@ def test_a_plain_scan_loads_no_further_model():
     assert loaded - {"gate.onnx"} == {"vocab.json", "model.onnx"}
 
 
-def test_slices_keep_everything_and_follow_the_pace():
-    batch, slicer = (
-        Batch.of(records(*[FINE] * 1000), rejects=[Reject("in", 1, "torn", "")]),
-        Slicer(2),
-    )
-    slices = list(slicer.slices(batch))
-    assert [record for part in slices for record in part.records] == batch.records
-    assert [reject for part in slices for reject in part.rejects] == batch.rejects
-    for seconds, size in [(0.001, MOST_RECORDS), (10, len(slices[0].records))]:
-        slicer.note(slices[0], seconds)
-        assert len(next(slicer.slices(batch)).records) == size
-
-
 def test_every_thread_works_on_a_small_input():
-    source = SimpleNamespace(read=lambda deliver: deliver(Batch.of(records(HATE, HATE))))
+    source = SimpleNamespace(read=lambda deliver: deliver(Batch.of(records(*[GARDENING] * 150))))
     meeting = threading.Barrier(2, timeout=30)
-    assert set(through_batches(source, lambda _: meeting.wait(), 2, is_slow=True)) == {0, 1}
+    assert set(through_batches(source, lambda _: meeting.wait(), 2, recheck=True)) == {0, 1}
 
 
 @pytest.mark.parametrize(("stop", "code"), [(signal.SIGINT, 130), (signal.SIGTERM, 143), (None, 0)])

@@ -132,10 +132,6 @@ class OutputFolder:
             )
 
 
-class LockedError(HatefilterError):
-    """Another run is at work in the same place."""
-
-
 @contextmanager
 def locked(lock_file: Path, guarded: Path) -> Iterator[None]:
     """The kernel holds the lock, so it goes with its process however that ends."""
@@ -147,7 +143,7 @@ def locked(lock_file: Path, guarded: Path) -> Iterator[None]:
         try:
             lock.acquire()
         except Timeout:
-            raise LockedError(
+            raise HatefilterError(
                 f"{guarded}: locked by another run that is still going. "
                 "Try again when it has ended."
             ) from None

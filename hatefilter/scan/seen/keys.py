@@ -1,8 +1,12 @@
-"""What a record is known by: a hash of its id, texts and circumstances, or else of all of it."""
+"""What is stored of a record: a key, a stamp of how it was judged, and the verdict that came out.
+
+The key is a hash of its id, texts and circumstances, or else of all of it.
+"""
 
 import json
 from collections.abc import Sequence
 from difflib import get_close_matches
+from functools import cache
 from hashlib import blake2b
 from typing import Any, NamedTuple
 
@@ -10,17 +14,45 @@ import msgspec
 
 from hatefilter.errors import UsageError
 from hatefilter.formats.fields import fields_of
-from hatefilter.formats.json.raw import may_repeat_keys, parse_fully
+from hatefilter.formats.json.raw import may_repeat_keys, parse_fully, to_json
 from hatefilter.records.batch import Part, Record
 from hatefilter.records.paths import Repeating, follow, without_brackets
 from hatefilter.records.platforms import AboutFields, about
+from hatefilter.rules.rule import Rule
 from hatefilter.scan.seen.circumstances import circumstances
-from hatefilter.scan.seen.notes import Stamper
 from hatefilter.scan.seen.store import KEY_BYTES, Store
 
+STAMP_BYTES = VERDICT_BYTES = 6
+NOT_DELIVERED = bytes(VERDICT_BYTES)
 _SUGGESTIONS = 3
 _HALF = KEY_BYTES // 2
 _encode_quickly = msgspec.json.Encoder(order="sorted").encode
+
+
+class Stamper:
+    """While a record's stamp is the same, so is its verdict, and it need not be scored."""
+
+    def __init__(self, settings: str, rules: Sequence[Rule]) -> None:
+        self._settings = settings
+        self._paths = sorted({without_brackets(rule.field) for rule in rules if rule.field})
+        self._plain = _short_hash(settings.encode())
+
+    def of(self, fields: dict[str, Any]) -> bytes:
+        """A field that a rule reads, such as a count of reports, may change in a later export."""
+        if not self._paths:
+            return self._plain
+        values = [[value for _, value in follow(fields, path)] for path in self._paths]
+        return _short_hash(to_json([self._settings, values]))
+
+
+@cache
+def verdict_code(verdict: str) -> bytes:
+    """For "clean", "unscored" or a flag's reason. A score alone is no other verdict."""
+    return _short_hash(verdict.encode())
+
+
+def _short_hash(content: bytes) -> bytes:
+    return blake2b(content, digest_size=STAMP_BYTES).digest()
 
 
 class Keys(NamedTuple):

@@ -4,28 +4,32 @@ import secrets
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection
+from typing import NamedTuple
+
+import numpy as np
 
 from hatefilter.errors import ClosedPipe
-from hatefilter.formats.source import Source
-from hatefilter.records.batch import Batch, Part, Record
-from hatefilter.scan.seen.keys import KeyMaker, Keys
-from hatefilter.scan.seen.notes import NOT_DELIVERED, STAMP_BYTES, Stamper, verdict_code
+from hatefilter.records.batch import Batch, Part
+from hatefilter.scan.seen.keys import (
+    NOT_DELIVERED,
+    STAMP_BYTES,
+    KeyMaker,
+    Keys,
+    Stamper,
+    verdict_code,
+)
 from hatefilter.scan.seen.store import CLAIMED, INHERITED, Store
+from hatefilter.verdicts.decide import Mask, Verdicts
 
 SECONDS_BETWEEN_MARKS = 60
-# A record's key, its stamp, and its verdict that came out last: None if version 1 did not say.
-_Passage = tuple[bytes, bytes, bytes | None]
 
 
-@dataclass
-class SiftedBatch(Batch):
-    seen: list[Record] = field(default_factory=list)  # taken out of `records`
-
-    @property
-    def has_text_field(self) -> bool:
-        return super().has_text_field or Batch.of(self.seen).has_text_field
+class _Pending(NamedTuple):
+    number: int
+    key: bytes
+    stamp: bytes
+    delivered: bytes | None  # the verdict that came out last; None if version 1 did not say
 
 
 class Memory:
@@ -54,77 +58,67 @@ class Memory:
             self.mark()
 
     def forget_unmarked(self) -> None:
-        # A new set, since the reader of a failed input may still add to the old one.
-        self.on_their_way = set()
+        """Call it while nothing is being read."""
+        self.on_their_way.clear()
         self.store.roll_back()
 
 
-class Sieve:
-    """Lets through the records of one input that must be judged.
-
-    In that order, batch by batch, they go to `are_new` and then to `note_written`.
+class SeenFilter:
+    """For one input. Each batch goes to `unseen`, and what is left of it, in the same order, to
+    `new_rows` and `note_written`.
     """
 
-    def __init__(self, memory: Memory, source: Source, stamper: Stamper) -> None:
-        self._source, self._store, self._lock = source, memory.store, memory.lock
-        self._on_their_way, self._passing_stamp = memory.on_their_way, memory.passing_stamp
-        self._keys = KeyMaker(source.name, memory.store, memory.id_field, stamper)
-        self._unjudged: deque[_Passage] = deque()
-        self._unwritten: list[_Passage] = []
-        self._notes: list[bytes] = []
+    def __init__(self, memory: Memory, name: str, stamper: Stamper) -> None:
+        self._memory, self._store = memory, memory.store
+        self._keys = KeyMaker(name, memory.store, memory.id_field, stamper)
+        self._unjudged: deque[_Pending] = deque()
+        self._unwritten: list[tuple[_Pending, bytes]] = []  # each with its new note
 
-    def read(self, deliver: Callable[[Batch], None]) -> None:
-        self._source.read(lambda batch: deliver(self.sift(batch)))
-
-    def sift(self, batch: Batch) -> SiftedBatch:
-        part = batch.part or Part(self._source.name, self._source.table)
-        keys = self._keys.of(batch.records, part)
+    def unseen(self, batch: Batch, origin: Part) -> Batch:
+        """The records that must be judged."""
+        memory, keys, rows = self._memory, self._keys.of(batch.records, origin), []
         if not batch.part:  # of several parts, a later one may have it
             self._keys.check_id_field()
-        sifted = SiftedBatch(rejects=batch.rejects, part=batch.part, passed_over=batch.passed_over)
-        with self._lock:
+        with memory.lock:
             notes = self._store.notes_of(keys.full)
             inherited, claimed = self._inherited(keys, notes), {}
-            for record, key, old_key, stamp in zip(batch.records, *keys, strict=True):
+            for row, (key, old_key, stamp) in enumerate(zip(*keys, strict=True)):
                 note = notes.get(key)
-                is_current = note and note.startswith((stamp, self._passing_stamp))
-                if is_current or key + stamp in self._on_their_way:
-                    sifted.seen.append(record)
+                is_current = note and note.startswith((stamp, memory.passing_stamp))
+                if is_current or key + stamp in memory.on_their_way:
                     continue
                 delivered: bytes | None = note[STAMP_BYTES:] if note else NOT_DELIVERED
                 # Of the records that shared such a key, only the first came out.
                 if not note and inherited.pop(old_key, None) == INHERITED:
                     delivered, claimed[old_key] = None, CLAIMED
-                self._on_their_way.add(key + stamp)
-                self._unjudged.append((key, stamp, delivered))
-                sifted.append(record.number, record.line, record.data, record.texts)
+                memory.on_their_way.add(key + stamp)
+                self._unjudged.append(_Pending(batch.numbers[row], key, stamp, delivered))
+                rows.append(row)
             self._store.add(claimed)
-        return sifted
+        return batch if len(rows) == len(batch) else batch.take(rows)
 
-    def are_new(
-        self, verdicts: Sequence[str], flagged: Sequence[bool], wanted: Sequence[bool]
-    ) -> list[bool]:
-        """Whether each has yet to come out with this verdict. `wanted` is by `--only`."""
-        self._unwritten, self._notes = [self._unjudged.popleft() for _ in verdicts], []
-        are_new = []
-        for (_, stamp, delivered), verdict, is_flagged, is_wanted in zip(
-            self._unwritten, map(verdict_code, verdicts), flagged, wanted, strict=True
-        ):
-            are_new.append(delivered is not None and delivered != verdict)
+    def new_rows(self, verdicts: Verdicts, wanted: Mask) -> list[int]:
+        """Those that have yet to come out with this verdict. `wanted` is by `--only`."""
+        names, reasons = np.where(verdicts.unscored, "unscored", "clean").tolist(), verdicts.reasons
+        self._unwritten, rows = [], []
+        for row, is_wanted in enumerate(wanted.tolist()):
+            _, _, stamp, delivered = pending = self._unjudged.popleft()
+            verdict = verdict_code(reasons.get(row, names[row]))
+            if delivered not in (None, verdict):
+                rows.append(row)
             if is_wanted or delivered is None or delivered == verdict:
-                self._notes.append(stamp + verdict)
+                note = stamp + verdict
             else:
-                self._notes.append((self._passing_stamp if is_flagged else stamp) + delivered)
-        return are_new
+                note = (self._memory.passing_stamp if row in reasons else stamp) + delivered
+            self._unwritten.append((pending, note))
+        return rows
 
-    def note_written(self, records: Sequence[Record], rejected: Collection[Record]) -> None:
-        """Those that are new and wanted were written, but for the `rejected`."""
-        lost = {record.number for record in rejected}
-        rows = zip(records, self._unwritten, self._notes, strict=True)
-        notes = {key: note for record, (key, _, _), note in rows if record.number not in lost}
-        with self._lock:
+    def note_written(self, rejected: Collection[int]) -> None:
+        """Those that are new and wanted were written, but for those with these numbers."""
+        notes = {each.key: note for each, note in self._unwritten if each.number not in rejected}
+        with self._memory.lock:
             self._store.add(notes)
-            self._on_their_way.difference_update([key + stamp for key, stamp, _ in self._unwritten])
+            self._memory.on_their_way -= {each.key + each.stamp for each, _ in self._unwritten}
 
     def _inherited(self, keys: Keys, notes: dict[bytes, bytes]) -> dict[bytes, bytes]:
         if not self._store.has_inherited:

@@ -7,7 +7,7 @@ from contextlib import closing, contextmanager
 from itertools import count
 from pathlib import Path
 
-from hatefilter.errors import HatefilterError
+from hatefilter.errors import FatalError
 
 APPLICATION_ID = b"hfsn"
 FORMAT_VERSION = 2
@@ -69,8 +69,8 @@ _ADD_MET = f"""{_WITH_GIVEN}
 """
 
 
-class SeenError(HatefilterError):
-    """The file cannot be used, which stops the whole run."""
+class SeenError(FatalError):
+    """The file cannot be used."""
 
 
 class Store:

@@ -1,4 +1,4 @@
-"""Settings for the whole process, which only the command may make: a library would leave them."""
+"""Settings for the whole process, which the command and its workers make, but not the library."""
 
 import ctypes
 import gc
@@ -12,7 +12,7 @@ _KEPT_BYTES = 32 * 1024 * 1024
 
 def tune_process() -> None:
     """Call it before numpy and polars are imported."""
-    # Our threads do the parallel work; pools inside the libraries would only compete with them.
+    # We do the parallel work; pools inside the libraries would only compete with them.
     os.environ.setdefault("POLARS_MAX_THREADS", "1")
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # polars' allocator would hand each batch's pages back, and fault them in for the next.

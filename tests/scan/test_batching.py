@@ -7,7 +7,8 @@ from pathlib import Path
 import pytest
 from helpers import FINE, HATE, jsonl, load, numbered, tree, write
 
-from hatefilter.scan import gathering
+from hatefilter.records.batch import Batch, Record, Reject
+from hatefilter.scan import batching
 from hatefilter.verdicts.judge import Judge
 
 
@@ -16,21 +17,24 @@ def calls(monkeypatch):
     """How many records each call to the judge was given."""
     sizes, judge = [], Judge.judge
 
-    def counting(self, records, *rest):
-        sizes.append(len(records))
-        if any("unlucky" in text for record in records for _, text in record.texts):
+    def counting(self, texts, *rest):
+        sizes.append(texts.count)
+        if any("unlucky" in text for text in texts.values):
             raise RuntimeError
-        return judge(self, records, *rest)
+        return judge(self, texts, *rest)
 
     monkeypatch.setattr(Judge, "judge", counting)
     return sizes
 
 
-@pytest.mark.parametrize("target", [("-o", "out/all.jsonl"), ("--output-dir", "out")])
+@pytest.mark.parametrize(
+    "target", ["-o out/all.jsonl", "--output-dir out", "--output-dir out --source"]
+)
 def test_the_results_equal_those_of_each_file_alone(command, monkeypatch, calls, target):
     def scanned():
-        options = "--source", "--explain", "--rules", "rules.toml", "--force"
-        command("scan", "in", *target, *options, "--summary", "summary.json", expect=3)
+        calls.clear()
+        options = *target.split(), "--explain", "--rules", "rules.toml", "--force"
+        command("scan", "in", *options, "--summary", "summary.json", expect=3)
         return tree("out"), load("summary.json") | {"seconds": 0}
 
     Path("out").mkdir()
@@ -39,12 +43,10 @@ def test_the_results_equal_those_of_each_file_alone(command, monkeypatch, calls,
         write(f"in/{number}.jsonl", numbered(number) + b"oops\n" * (number == 4))
     write("in/2.csv", f"who,text\nfern,{HATE}\nash,{HATE}\n")
     write("in/5-large.jsonl.gz", gzip.compress(numbered(100)))
-    monkeypatch.setattr(gathering, "GROUP_TASKS", 4)
-    monkeypatch.setattr(gathering, "MOST_UNPACKED_BYTES", 5000)
     together = scanned()
-    assert sorted(calls) == [5, 7, 9, 26, 100]
-    monkeypatch.setattr(gathering, "SMALL_FILE_BYTES", -1)
-    assert scanned() == together
+    assert calls == [147]
+    monkeypatch.setattr(batching, "MOST_JOINED", 1)
+    assert scanned() == together and len(calls) == 11
 
 
 def test_an_error_in_scoring_costs_only_its_own_file(command, calls):
@@ -55,25 +57,26 @@ def test_an_error_in_scoring_costs_only_its_own_file(command, calls):
     assert calls[0] == 3 and statuses == ["done", "failed", "done"]
 
 
-def test_an_archives_members_share_calls(command, monkeypatch, calls):
-    monkeypatch.setattr(gathering, "GROUP_TASKS", 4)
-    monkeypatch.setattr(gathering, "SMALL_FILE_BYTES", -1)
+def test_an_archives_members_share_a_call(command, calls):
     with zipfile.ZipFile("in.zip", "w") as archive:
         for number in range(6):
             archive.writestr(f"{number}.jsonl", jsonl(FINE, HATE))
     found = command("scan", "in.zip", "--source", "--only", "flagged").records
     assert [each["hate_source"] for each in found] == [f"in.zip/{n}.jsonl:2" for n in range(6)]
-    assert sorted(calls) == [4, 8]
+    assert calls == [12]
 
 
-@pytest.mark.parametrize("small_bytes", [-1, 2**20], ids=["streamed", "gathered"])
-@pytest.mark.parametrize(("limit", "value"), [("RECORDS", 10), ("CHARACTERS", 600)])
-def test_a_large_batch_is_judged_in_portions(
-    command, monkeypatch, calls, small_bytes, limit, value
-):
-    arguments = "scan", write("in.jsonl", numbered(30) + b"oops\n"), "--source"
+def test_a_large_batch_is_judged_in_pieces(command, monkeypatch, calls):
+    arguments = "scan", write("in.jsonl", jsonl(*["x" * 100] * 30) + b"oops\n"), "--source"
     whole = command(*arguments, expect=3)
-    monkeypatch.setattr(gathering, "SMALL_FILE_BYTES", small_bytes)
-    monkeypatch.setattr(gathering, "GROUP_BYTES", 0)
-    monkeypatch.setattr(gathering, f"PORTION_{limit}", value)
+    monkeypatch.setattr(batching, "BATCH_SIZE", 2000)
     assert command(*arguments, expect=3) == whole and calls == [30, 10, 10, 10]
+
+
+def test_pieces_keep_everything_and_end_with_the_record_that_fills_them():
+    lengths = [100, 100, 5000, 0, 100, 100, 100, 100]
+    records = [Record(at, at, b"{}", [("text", "x" * n)] * bool(n)) for at, n in enumerate(lengths)]
+    batch = Batch.of(records, rejects=[Reject("in", 1, "torn", "")], passed_over=2)
+    pieces = batching.cut(batch, 600)
+    assert [piece.records for piece in pieces] == [records[:3], records[3:7], records[7:]]
+    assert [(len(piece.rejects), piece.passed_over) for piece in pieces] == [(1, 2), (0, 0), (0, 0)]
