@@ -3,8 +3,7 @@
 Tests over whole arrays show that most rules cannot apply to most words. The rest go one by one.
 """
 
-import secrets
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from functools import cached_property
 from itertools import compress
 
@@ -26,9 +25,10 @@ from hatefilter.text.words import RESIDUE, WordResolver, is_likely_tag
 FEWEST_CHUNKS, FEWEST_WORDS, MOST_WORDS = 256, 512, 8192
 _WORD_SLOTS = 1 << 18
 
-# Anything beyond ASCII is hard anyway, and Unicode's classes are slow to compile and to match.
+# Letters beyond ASCII are hard anyway, and Unicode's classes are slow to compile and to match.
 _NEEDS_PYTHON = parts.HARD_TO_SPLIT + "|" + MAY_BE_MARKED.pattern.replace(r"[^\W_]", "[a-zA-Z0-9]")
 _KINDS = [
+    pl.first().str.replace(parts.RUN_OF_MARKS, "$1"),
     pl.first().str.contains(r"^\$?[0-9][0-9.,:]*$").alias("number"),
     pl.first().str.contains(f"^#?[a-z]{{1,{LONGEST_SPLIT_WORD}}}$").alias("plain"),
     pl.first().str.starts_with("#").alias("tagged"),
@@ -58,16 +58,19 @@ class BulkResolver:
         return found.take(hard.to_numpy().argsort(kind="stable").argsort(kind="stable"))
 
     def _word_ids(self, words: pl.Series) -> Sequences:
-        words = words.str.replace(parts.RUN_OF_MARKS, "$1")
         if len(words) < FEWEST_WORDS:
-            return _one_by_one(self._resolver.word_ids, words)
-        ids = self._known.ids(words)
-        number, plain, tagged = (each.to_numpy() for each in words.to_frame().select_seq(_KINDS))
-        ids[number & (ids < 0)] = self._resolver.known[NUMBER]
-        # Only the unknown words become Python's strings.
-        texts, unknown = np.empty(len(words), object), ids < 0
-        texts[unknown] = words.filter(pl.Series(unknown)).to_list()
-        plain, left = plain & unknown, ~plain & unknown
+            return _one_by_one(self._resolver.word_ids, words.str.replace(parts.RUN_OF_MARKS, "$1"))
+        known_hashes, known_ids = self._known
+        hashes = self._words.hashes(words)  # in order, which makes the search quick
+        places = known_hashes[:-1].searchsorted(hashes)
+        unknown = np.flatnonzero(known_hashes[places] != hashes)
+        known = Sequences.end_to_end(known_ids[places], np.ones(len(words), np.int64))
+        return known.replaced((unknown, self._unknown_ids(words[unknown])))
+
+    def _unknown_ids(self, words: pl.Series) -> Sequences:
+        shortened, *kinds = words.to_frame().select_seq(_KINDS)
+        texts = np.array(shortened.to_list(), object)
+        number, plain, tagged = (each.to_numpy() for each in kinds)
         shares, bare = [], plain & ~tagged
         for rows in _groups(plain & tagged):
             tags = [hashtag[1:] for hashtag in texts[rows]]
@@ -79,17 +82,19 @@ class BulkResolver:
             # Any other tag counts as the word that it is without its sign.
             texts[rows], bare[rows] = tags, ~is_read
         shares += [(rows, self._bare(texts[rows].tolist())) for rows in _groups(bare)]
+        left = np.flatnonzero(~plain & ~number)
         rest = Sequences.of_lists(list(map(self._resolver.word_ids, texts[left])))
-        known = Sequences.end_to_end(ids, np.ones(len(ids), np.int64))
-        return known.replaced(*shares, (np.flatnonzero(left), rest))
+        numbers = np.full(len(words), self._resolver.known[NUMBER], np.int32)
+        found = Sequences.end_to_end(numbers, np.ones(len(words), np.int64))
+        return found.replaced(*shares, (left, rest))
 
     def _bare(self, words: list[str]) -> Sequences:
         letters, resolver = Letters.of(words), self._resolver
         readings: dict[str, list[str]] = {}  # where two rules apply, the later one counts
-        if ungluer := resolver.ungluer:
-            readings |= ungluer.part_all(words)
+        if resolver.unglues:
+            readings |= resolver.ungluer.part_all(words)
             longer = self._typos.one_letter_longer(letters)
-            readings |= _readings(ungluer.without_stray_letter, words, longer)
+            readings |= _readings(resolver.ungluer.without_stray_letter, words, longer)
         readings |= _readings(resolver.repair, words, self._typos.swapped_or_stretched(letters))
         readings |= {word: [] for word in RESIDUE}
         rows = np.flatnonzero(list(map(readings.__contains__, words)))
@@ -98,7 +103,7 @@ class BulkResolver:
 
     def _tag_readings(self, tags: list[str]) -> dict[str, list[str]]:
         resolver = self._resolver
-        partings = zip(tags, resolver.speller.segmenter.segment_all(tags), strict=True)
+        partings = zip(tags, resolver.ungluer.segmenter.segment_all(tags), strict=True)
         readings = {tag: words for tag, words in partings if is_likely_tag(words)}
         slips = self._typos.swapped_or_stretched(Letters.of(tags))
         return readings | _readings(resolver.repair, tags, slips)
@@ -107,28 +112,16 @@ class BulkResolver:
         return Sequences.of_lists(list(map(self._resolver.spelt_ids, readings)))
 
     @cached_property
-    def _known(self) -> "_KnownWords":
-        return _KnownWords(self._resolver.known)
+    def _known(self) -> tuple[NDArray[np.int64], NDArray[np.int32]]:
+        """The known words' hashes in order, and their ids."""
+        ids = self._resolver.known
+        hashes = self._words.hashes(pl.Series(list(ids)))
+        order = hashes.argsort()
+        return hashes[order], np.fromiter(ids.values(), np.int32)[order]
 
     @cached_property
     def _typos(self) -> TypoFilter:
         return TypoFilter(self._resolver.known | self._resolver.speller.ranks)
-
-
-class _KnownWords:
-    """As in the cache, a word is known by its 64-bit hash, whose seed nobody can know."""
-
-    def __init__(self, ids: Mapping[str, int]) -> None:
-        self._seed = secrets.randbits(64)
-        hashes = pl.Series(list(ids)).hash(self._seed).to_numpy()
-        order = hashes.argsort()
-        self._hashes, self._ids = hashes[order], np.fromiter(ids.values(), np.int32)[order]
-
-    def ids(self, words: pl.Series) -> NDArray[np.int32]:
-        """-1 for an unknown word."""
-        hashes = words.hash(self._seed).to_numpy()
-        places = self._hashes[:-1].searchsorted(hashes)
-        return np.where(self._hashes[places] == hashes, self._ids[places], -1)
 
 
 def _groups(chosen: Mask) -> list[Rows]:

@@ -34,9 +34,13 @@ class ChunkCache:
         self._seed = secrets.randbits(64)
         self._table = _Table(slots)
 
+    def hashes(self, chunks: pl.Series) -> _Hashes:
+        """The missing chunks are resolved in the order of these."""
+        return chunks.hash(self._seed).to_numpy().view(np.int64)
+
     def look_up(self, chunks: pl.Series) -> Sequences:
         table = self._table
-        hashes = chunks.hash(self._seed).to_numpy().view(np.int64)
+        hashes = self.hashes(chunks)
         found, places = table.get(hashes)
         missed = np.flatnonzero(found != hashes)
         if len(missed):

@@ -14,13 +14,10 @@ import polars as pl
 from hatefilter.text import NORMALISER_VERSION
 from hatefilter.text.clean import colours, direction, emphasis, links, lookalikes, markup, sentences
 from hatefilter.text.clean.emphasis import GAP, without_idle_gaps
-from hatefilter.text.clean.lookalikes import MIXES_ALPHABETS, STYLED, latinise
 from hatefilter.text.rewriting import Change, rewrite, rewrite_chosen
 
 _INVISIBLE = r"[\p{Cf}\p{Default_Ignorable_Code_Point}\x{1F3FB}-\x{1F3FF}\x00-\x08\x0e-\x1f\x7f]"
 _NOT_PLAIN_ASCII = r"[^\t-\r -_a-~]"
-_PLAIN_FORMS = {**STYLED, **dict.fromkeys("\x85\u1680\u2028\u2029\u2800", " ")}
-_TYPED_FORMS = {mark: STYLED[mark] for mark in "‘’“”`"}
 _LINE_BREAKS = ["\n", "\r", "\t", "\v", "\f"]
 # Typographic marks and pictures are most of what English has beyond ASCII, and NFKC keeps them.
 _MAY_BE_FOLDED = r"[^\t-\r -~‘’“”–—\U0001f300-\U0001f3fa\U0001f400-\U0001faff]"
@@ -82,6 +79,7 @@ _MAY_HOLD_MARKUP = "|".join(
 _QUOTED_OR_HANDLE = r'"[^"]*"|@\w+|\brt\b'
 _OUTER_QUOTE = r'\B"|"\B'  # one between letters is left to the word resolver
 _TWO_WORDS = r"[a-z0-9][^ ]* .*[a-z0-9]"
+_OPENS_WITH_TWO_WORDS = r'^[^"]* [a-qs-z][^"]* [a-qs-z]'  # "r" may begin "rt"
 _IRREGULAR = {"can't": "can not", "won't": "will not", "shan't": "shall not", "ain't": "is not"}
 _ENDINGS = {"n't": "not", "'m": "am", "'re": "are", "'ve": "have", "'ll": "will", "'d": "would"}
 
@@ -146,7 +144,7 @@ def _undo_rare_disguises(version: int, texts: pl.Series) -> pl.Series:
     texts = rewrite(texts, markup.MAY_HOLD_BBCODE, without_bbcode)
     texts = rewrite(texts, direction.OVERRIDE, _each(direction.in_both_orders), literal=True)
     texts = rewrite(texts, lookalikes.MAY_HOLD_INDICATORS, _each(lookalikes.read_indicators))
-    return texts.str.replace_many(lookalikes.ENCLOSED)
+    return _each(lookalikes.without_frames)(texts)
 
 
 def _without_colours(texts: pl.Series) -> pl.Series:
@@ -171,8 +169,9 @@ def _without_idle_quotes(texts: pl.Series) -> pl.Series:
     """Quote marks tell something only in pairs, and where the writer adds words of their own."""
     kept = texts.str.count_matches('"', literal=True) > 1
     if kept.any():
-        unquoted = texts.filter(kept).str.replace_all(_QUOTED_OR_HANDLE, " ")
-        kept.scatter(np.flatnonzero(kept.to_numpy()), unquoted.str.contains(_TWO_WORDS))
+        unsure = kept & ~texts.str.contains(_OPENS_WITH_TWO_WORDS)
+        unquoted = texts.filter(unsure).str.replace_all(_QUOTED_OR_HANDLE, " ")
+        kept.scatter(np.flatnonzero(unsure.to_numpy()), unquoted.str.contains(_TWO_WORDS))
     return rewrite_chosen(texts, ~kept, lambda rows: rows.str.replace_all(_OUTER_QUOTE, ""))
 
 
@@ -181,12 +180,12 @@ def _each(change: Callable[[str], str]) -> Change:
 
 
 def _fold_unicode(texts: pl.Series) -> pl.Series:
-    return rewrite(texts, _MAY_BE_FOLDED, _fold_letters).str.replace_many(_TYPED_FORMS)
+    return rewrite(texts, _MAY_BE_FOLDED, _fold_letters).str.replace_many(lookalikes.TYPED_MARKS)
 
 
 def _fold_letters(texts: pl.Series) -> pl.Series:
     texts = texts.str.replace_all(_INVISIBLE, "").str.normalize("NFKC")
-    return rewrite(texts.str.replace_many(_PLAIN_FORMS), MIXES_ALPHABETS, _each(latinise))
+    return rewrite(texts, lookalikes.MAY_HOLD_LOOKALIKE, _each(lookalikes.in_plain_letters))
 
 
 def _join_spelled_out(patterns: list[re.Pattern[str]], text: str) -> str:

@@ -21,8 +21,9 @@ _HANDLE = re.compile(
 )
 
 # For polars, which has no look-around for numbers and handles, and its own idea of a letter.
-HARD_TO_SPLIT = r"[^ -~]|[0-9][.,:][0-9]|@|u/"
-EASY_PART = f"{_ECHO}|{_WORD.replace(_LETTER, '[a-zA-Z0-9$]')}|{_MARK_RUN}"
+_PICTURES = "\u2764\U0001f300-\U0001f4b1\U0001f4b3-\U0001faff"  # none stands for a letter
+HARD_TO_SPLIT = f"[^ -~{_PICTURES}]|[0-9][.,:][0-9]|@|u/"
+EASY_PART = f"[{_PICTURES}]|{_ECHO}|{_WORD.replace(_LETTER, '[a-zA-Z0-9$]')}|{_MARK_RUN}"
 RUN_OF_MARKS = f"^{_MARK_RUN}"
 
 

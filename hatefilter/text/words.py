@@ -32,12 +32,12 @@ _CACHED_WORDS = 1 << 16
 class WordResolver:
     def __init__(self, vocabulary: Vocabulary, version: int = NORMALISER_VERSION) -> None:
         self.known = vocabulary.ids
-        self._finds_sentences = version > 2
+        self.unglues, self._finds_sentences = version > 1, version > 2
         self.pieces = Pieces(vocabulary)
         # Names of places and faiths may be known as a piece alone, and get disguised too.
         names = [name for name in self.pieces.beginnings if len(name) >= _SHORTEST_NAME]
         self.speller = Speller([*vocabulary.words, *names])
-        self.ungluer = Ungluer(vocabulary.words, self.speller) if version > 1 else None
+        self.ungluer = Ungluer(vocabulary.words, self.speller.ranks)
         # An unknown word comes back with other marks around it.
         self._cached_unknown = lru_cache(_CACHED_WORDS)(self.word_ids)
 
@@ -90,7 +90,7 @@ class WordResolver:
         return written if words and text in as_written else text
 
     def _unmarked(self, chunk: str) -> str:
-        if self.ungluer is None:
+        if not self.unglues:
             return chunk
         if GAP in chunk:
             chunk = close_or_part(chunk, self.repair)
@@ -123,7 +123,7 @@ class WordResolver:
             name = word.lstrip("@")
             found = self._read(name) if self._finds_sentences and len(name) > LONGEST_NAME else []
             return found if is_sentence(found) else []
-        if "'" in word and self.ungluer and (words := self.ungluer.part(word)):
+        if "'" in word and self.unglues and (words := self.ungluer.part(word)):
             return words
         if word.endswith("'s"):
             return [*self._read_bare(word[:-2]), *filter(None, [self.repair("'s")])]
@@ -136,16 +136,16 @@ class WordResolver:
             return []
         if known := self.repair(word):
             return [known]
-        if ungluer := self.ungluer:
-            if core := ungluer.without_stray_letter(word):
-                return [core]
-            return ungluer.part(word) or self._sentence_in(word) or [word]
-        return [word]
+        if not self.unglues:
+            return [word]
+        if core := self.ungluer.without_stray_letter(word):
+            return [core]
+        return self.ungluer.part(word) or self._sentence_in(word) or [word]
 
     def _sentence_in(self, word: str) -> list[str] | None:
         """Only for a word that its pieces cannot spell out."""
         is_plain = len(word) <= LONGEST_SPLIT_WORD and word.isascii() and word.isalpha()
-        if self.ungluer and self._finds_sentences and not is_plain:
+        if self._finds_sentences and not is_plain:
             return self.ungluer.sentence_in(word)
         return None
 
@@ -158,7 +158,7 @@ class WordResolver:
         # A tag is known to be run together, so it needs less proof than other words do.
         if known := self.repair(tag):
             return [known]
-        words = self.speller.segmenter.segment(tag) if len(tag) <= _LONGEST_HASHTAG else None
+        words = self.ungluer.segmenter.segment(tag) if len(tag) <= _LONGEST_HASHTAG else None
         return words if words and is_likely_tag(words) else self._read(tag)
 
 

@@ -9,12 +9,13 @@ from collections.abc import Callable
 # Markup between letters may lie inside a word or between two, so this marks the gap that it leaves.
 GAP = "\ufdd0"  # a noncharacter, which Unicode keeps for internal use
 
+_GAPS = re.compile(f"{GAP}+")
 _IDLE = re.compile(rf"{GAP}(?!(?<=[^\W_]{GAP})[^\W_])")
 _WORD = re.compile(rf"(?:[^\W_]|[{GAP}@$]|(?<=\w)'(?=\w))+")
 
 
 def without_idle_gaps(text: str) -> str:
-    return _IDLE.sub("", re.sub(f"{GAP}+", GAP, text))
+    return _IDLE.sub("", _GAPS.sub(GAP, text))
 
 
 def close_or_part(chunk: str, repair: Callable[[str], str | None]) -> str:
@@ -88,7 +89,7 @@ def _joined(word: str, repair: Repair) -> str:
     start, end = word.index(pieces[0]), word.rindex(pieces[-1]) + len(pieces[-1])
     before, inner, after = word[:start], word[start:end], word[end:]
     # Quote marks and triple brackets around the word are tokens of their own.
-    plain = f"{_kept(before, inner)}{joined}{_kept(after, inner)}"
+    plain = f"{before and _kept(before, inner)}{joined}{after and _kept(after, inner)}"
     paired = not set(_PAIR.sub(r"\2", word)) & set("*_~|=") and _PAIR.search(word) is not None
     known = repair(joined) == joined
     if known and paired and (inner != word or _STRONG.search(word)):

@@ -13,13 +13,16 @@ def _alphabet_from(first: int) -> dict[str, str]:
 
 
 # Decorative forms that NFKC leaves alone, and typographic marks.
-STYLED = {
+TYPED_MARKS = _pairs("‘’`“”", "'''" + '""')
+_STYLED = {
     **_pairs("ᴀʙᴄᴅᴇꜰғɢʜɪᴊᴋʟᴍɴᴏᴘꞯǫʀꜱᴛᴜᴠᴡʏᴢɡɑıɩ", "abcdeffghijklmnopqqrstuvwyzgaii"),
     **_alphabet_from(0x1F150),  # white on black circles
     **_alphabet_from(0x1F170),  # white on black squares
-    **_pairs("‘’‚`ʼ“”„«»", "'''''" + '"""""'),
+    **_pairs("‚ʼ„«»", "''" + '"""'),
+    **dict.fromkeys("\x85\u1680\u2028\u2029\u2800", " "),
 }
 
+_TO_PLAIN = str.maketrans(_STYLED)
 _FOREIGN = {
     **_pairs("аеорсухіјѕԁԛԝһӏкпгтмнвьѵ", "aeopcyxijsdqwhlknrtmhbbv"),
     **_pairs("АВЕКМНОРСТУХІЈЅԚԜ", "ABEKMHOPCTYXIJSQW"),
@@ -31,17 +34,19 @@ _TO_LATIN = str.maketrans(_FOREIGN)
 _LETTERS = "".join(_FOREIGN)
 _WORD = re.compile(r"[^\W\d_]+")
 
-MIXES_ALPHABETS = f"[a-zA-Z][{_LETTERS}]|[{_LETTERS}][a-zA-Z]"
+_MIXES_ALPHABETS = re.compile(f"[a-zA-Z][{_LETTERS}]|[{_LETTERS}][a-zA-Z]")
+MAY_HOLD_LOOKALIKE = f"[{''.join(_STYLED)}]|{_MIXES_ALPHABETS.pattern}"
 
 
-def latinise(text: str) -> str:
+def in_plain_letters(text: str) -> str:
     """Rewrite words that read as Latin throughout; real Greek or Cyrillic words stay."""
 
     def rewrite(word: re.Match[str]) -> str:
         latin = word[0].translate(_TO_LATIN)
         return latin if latin.isascii() else word[0]
 
-    return _WORD.sub(rewrite, text)
+    text = text.translate(_TO_PLAIN)
+    return _WORD.sub(rewrite, text) if _MIXES_ALPHABETS.search(text) else text
 
 
 _FIRST = 0x1F1E6
@@ -71,11 +76,11 @@ MAY_HOLD_SHORTCODE = ":regional_indicator_"
 MAY_HOLD_INDICATORS = f"{_INDICATOR}|{MAY_HOLD_SHORTCODE}"
 HOLDS_EMOJI_LETTER = re.compile(f"{_INDICATOR}|{_SIGN}")
 # NFKC would put brackets around each of these, and leave a keycap's frame behind its digit.
-ENCLOSED = {
-    **_alphabet_from(0x249C),
-    **_alphabet_from(0x1F110),
-    "\u20e3": "",
-}
+_UNFRAMED = str.maketrans({**_alphabet_from(0x249C), **_alphabet_from(0x1F110), "\u20e3": ""})
+
+
+def without_frames(text: str) -> str:
+    return text.translate(_UNFRAMED)
 
 
 def read_indicators(text: str) -> str:

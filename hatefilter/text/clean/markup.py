@@ -71,6 +71,8 @@ MARKUP_AFTER_LINK = (
 
 def strip_html_keeping_prose(text: str, version: int) -> str:
     """Most platforms show a typed tag as text. Its prose goes last, where it splits no word."""
+    if "<" not in text:
+        return _without_entities(text)
     prose = _COMMENT.findall(text)
     text = _COMMENT.sub(GAP, text)
     prose += filter(None, map(_all_words, _RARE_INLINE.findall(text)))
@@ -137,7 +139,10 @@ def _sentence(name: str, value: str) -> str:
 def strip_html(text: str) -> str:
     """Return the text that a browser would show."""
     # Inline tags leave no gap, since Mastodon splits links and hashtags mid-word with them.
-    text = _INLINE.sub("", _BLOCK.sub("\n", text))
+    return _without_entities(_INLINE.sub("", _BLOCK.sub("\n", text)))
+
+
+def _without_entities(text: str) -> str:
     for _ in range(2):  # Reddit escapes its users' entities once more.
         text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
     return text

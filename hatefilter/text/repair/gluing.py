@@ -5,15 +5,15 @@ Harmless words and names hold offensive ones, so both repairs ask for more than 
 
 import re
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from itertools import accumulate, groupby
 
+import numpy as np
 import polars as pl
 
 from hatefilter.text.clean.sentences import is_sentence
 from hatefilter.text.repair.segmenting import Segmenter
-from hatefilter.text.repair.spelling import Speller
 
 _SHORTEST_CORE, _LONG_CORE = 4, 9
 _RARE_LETTER = 0.004  # as a share of the words that begin, or end, with it
@@ -34,11 +34,10 @@ _FIRST_THREE, _FOUR = re.compile(r"\b[a-z]{3}"), re.compile("(?=([a-z]{4}))")
 
 
 class Ungluer:
-    def __init__(self, words: Sequence[str], speller: Speller) -> None:
-        """The speller knows names too."""
-        self._speller = speller
+    def __init__(self, words: Sequence[str], ranks: Mapping[str, int]) -> None:
+        """`ranks` has the `words` first, and then names."""
         self._words = words
-        self._known = speller.ranks
+        self._known = ranks
 
     def without_stray_letter(self, word: str) -> str | None:
         """Only where known words seldom begin or end that way: "grapes" has no stray letter."""
@@ -54,8 +53,7 @@ class Ungluer:
     def part(self, letters: str) -> list[str] | None:
         if not _SHORTEST_RUN <= len(letters) <= _LONGEST_RUN:
             return None
-        is_long = len(letters) >= _SENTENCE
-        words = (self._speller.segmenter if is_long else self._sure_words).segment(letters)
+        words = self.segmenter.segment(letters, sure=len(letters) < _SENTENCE)
         return words if words and self._is_likely(words, letters) else None
 
     def sentence_in(self, run: str) -> list[str] | None:
@@ -63,7 +61,7 @@ class Ungluer:
         letters = _NO_LETTERS.sub("", run)
         if len(letters) < _LONGER_THAN_WORDS:
             return None
-        found = self._sure_words.segment(letters, skipping=True) or []
+        found = self.segmenter.segment(letters, sure=True, skipping=True) or []
         stretches = (
             list(words)
             for known, words in groupby(found, lambda word: len(word) > 1 or word in "ai")
@@ -80,10 +78,7 @@ class Ungluer:
     def part_all(self, runs: Sequence[str]) -> dict[str, list[str]]:
         """As `part`, for runs of plain letters. Those that stay whole are left out."""
         long_enough = [run for run in runs if len(run) >= _SHORTEST_RUN]
-        short = [run for run in long_enough if len(run) < _SENTENCE]
-        long = [run for run in long_enough if len(run) >= _SENTENCE]
-        found = self._sure_words.segment_all(short) + self._speller.segmenter.segment_all(long)
-        partings = zip(short + long, found, strict=True)
+        partings = zip(long_enough, self.segmenter.segment_all(long_enough, _SENTENCE), strict=True)
         return {run: words for run, words in partings if words and self._is_likely(words, run)}
 
     def _is_likely(self, words: list[str], letters: str) -> bool:
@@ -117,15 +112,14 @@ class Ungluer:
         return sum(len(rest) > 3 and rest in self._known for rest in rests) >= _MANY_COMPOUNDS
 
     @cached_property
-    def _sure_words(self) -> Segmenter:
-        """With these alone, most names cannot be parted at all."""
-        return Segmenter(
-            {
-                word: rank
-                for rank, word in enumerate(self._words)
-                if len(word) > 3 or rank < _RANK_LIMITS.get(len(word), 0)
-            }
-        )
+    def segmenter(self) -> Segmenter:
+        """With the sure words alone, most names cannot be parted at all."""
+        lengths = np.fromiter(map(len, self._words), int, len(self._words))
+        is_sure = np.zeros(max([len(lengths), *self._known.values()]) + 1, bool)
+        is_sure[: len(lengths)] = lengths > 3
+        for length, limit in _RANK_LIMITS.items():
+            is_sure[np.flatnonzero(lengths[:limit] == length)] = True
+        return Segmenter(self._known, is_sure)
 
     @cached_property
     def _function_words(self) -> set[str]:

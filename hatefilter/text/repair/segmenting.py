@@ -3,13 +3,13 @@
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
-from itertools import count
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 
 from hatefilter.text.repair.letters import Letters, Trie
-from hatefilter.text.sequences import Rows
+from hatefilter.text.sequences import Mask, Rows
 
 LONGEST_WORD = 24
 _HEAD = 3
@@ -21,15 +21,17 @@ _Costs = NDArray[np.float64]
 class Segmenter:
     """Of two partings that are as likely, the one with the longer last word wins."""
 
-    def __init__(self, ranks: Mapping[str, int]) -> None:
-        odds = 10 * (np.fromiter(ranks.values(), np.int64, len(ranks)) + 10)
-        self._costs = dict(zip(ranks, map(math.log, odds.tolist()), strict=True))
-        for word in [word for word in ranks if len(word) > LONGEST_WORD]:
-            del self._costs[word]
+    def __init__(self, ranks: Mapping[str, int], sure: Mask) -> None:
+        """`sure` tells by rank which words may be used where a parting needs more proof."""
+        self._ranks = ranks
+        costs = np.fromiter(map(math.log, range(100, 100 + 10 * len(sure), 10)), float)
+        self._costs = np.stack([costs, np.where(sure, costs, np.inf)])
+        self._listed_costs: list[list[float]] = self._costs.tolist()
 
-    def segment(self, letters: str, skipping: bool = False) -> list[str] | None:
+    def segment(self, letters: str, sure: bool = False, skipping: bool = False) -> list[str] | None:
         """With `skipping`, a letter that fits no word stands alone."""
-        costs, longest, size = self._costs, self._longest, len(letters)
+        rank_of, costs = self._ranks.get, self._listed_costs[sure]
+        longest, size = self._longest, len(letters)
         best, starts = [0.0, *[math.inf] * size], [0] * (size + 1)
         for start in range(size):
             if (so_far := best[start]) == math.inf:
@@ -38,8 +40,9 @@ class Segmenter:
                 best[start + 1], starts[start + 1] = so_far + _SKIPPED_LETTER, start
             reach = min(size, start + longest.get(letters[start : start + _HEAD], _HEAD - 1))
             for end in range(start + 1, reach + 1):
-                if (cost := costs.get(letters[start:end])) and so_far + cost < best[end]:
-                    best[end], starts[end] = so_far + cost, start
+                rank = rank_of(letters[start:end])
+                if rank is not None and so_far + costs[rank] < best[end]:
+                    best[end], starts[end] = so_far + costs[rank], start
         if best[size] == math.inf:
             return None
         words, end = [], size
@@ -48,12 +51,15 @@ class Segmenter:
             end = starts[end]
         return words[::-1]
 
-    def segment_all(self, runs: Sequence[str]) -> list[list[str]]:
-        """As `segment`, for runs of plain letters; one that cannot be parted gets no words."""
+    def segment_all(self, runs: Sequence[str], sure_below: int = 0) -> list[list[str]]:
+        """As `segment`, for runs of plain letters; one that cannot be parted gets no words.
+
+        Those shorter than `sure_below` are parted into sure words.
+        """
         letters = Letters.of(runs)
         best, starts = np.full(len(letters.codes), np.inf), np.full(len(letters.codes), -1)
         best[letters.starts] = 0
-        for start, end, cost in self._words_by_offset(letters):
+        for start, end, cost in self._by_offset(letters, sure_below):
             total = best[start] + cost
             better = (total < best[end]).nonzero()
             best[end[better]], starts[end[better]] = total[better], start[better]
@@ -65,25 +71,25 @@ class Segmenter:
         marked = np.insert(letters.text, cuts.nonzero()[0], _COMMA)
         return [run.split(",")[1:] for run in marked.tobytes().decode().split()]
 
-    def _words_by_offset(self, letters: Letters) -> Iterator[tuple[Rows, Rows, _Costs]]:
+    def _by_offset(self, letters: Letters, sure_below: int) -> Iterator[tuple[Rows, Rows, _Costs]]:
         """The starts, ends and costs of the words at each run's first letter, second, and so on."""
         matches = list(self._trie.matches(letters, np.flatnonzero(letters.codes)))
         if not matches:
             return
-        starts, ends, numbers = map(np.concatenate, zip(*matches, strict=True))
+        starts, ends, ranks = map(np.concatenate, zip(*matches, strict=True))
+        is_sure = (letters.lengths < sure_below).repeat(letters.lengths + 1).view(np.uint8)
+        costs = self._costs[is_sure[starts], ranks]
         offsets = letters.offsets[starts].astype(np.uint16)
-        order, bounds = offsets.argsort(kind="stable"), np.bincount(offsets).cumsum()[:-1]
-        columns = (starts, ends, self._cost_by_number[numbers])
-        yield from zip(*(np.split(each[order], bounds) for each in columns), strict=True)
+        order = offsets.argsort(kind="stable")
+        starts, ends, costs = starts[order], ends[order], costs[order]
+        for first, last in pairwise([0, *np.bincount(offsets).cumsum().tolist()]):
+            yield starts[first:last], ends[first:last], costs[first:last]
 
     @cached_property
     def _longest(self) -> dict[str, int]:
-        return {word[:_HEAD]: len(word) for word in sorted(self._costs, key=len)}
+        words = sorted(self._ranks, key=len)
+        return {word[:_HEAD]: size for word in words if (size := len(word)) <= LONGEST_WORD}
 
     @cached_property
     def _trie(self) -> Trie:
-        return Trie(dict(zip(self._costs, count())), LONGEST_WORD)
-
-    @cached_property
-    def _cost_by_number(self) -> _Costs:
-        return np.fromiter(self._costs.values(), np.float64)
+        return Trie(self._ranks, LONGEST_WORD)

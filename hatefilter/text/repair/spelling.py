@@ -9,12 +9,14 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import islice, product
 
-from hatefilter.text.repair.segmenting import LONGEST_WORD, Segmenter
+from hatefilter.text.repair.segmenting import LONGEST_WORD
 
 _STAND_INS = {
     **{"0": "o", "1": "il", "3": "e", "4": "a", "5": "s", "6": "gb", "7": "t", "8": "b", "9": "g"},
     **{"@": "a", "$": "s", "!": "i", "|": "il", "+": "t", "*": "uiaeocghst"},
 }
+_FIRST_READING = str.maketrans({sign: letters[0] for sign, letters in _STAND_INS.items()})
+_AMBIGUOUS = frozenset(sign for sign, letters in _STAND_INS.items() if len(letters) > 1)
 LONGEST_READING = 2 * LONGEST_WORD
 _MOST_READINGS = 128
 _SHORTEST_SWAP = 3
@@ -50,13 +52,12 @@ class Speller:
             return word if word in self.ranks else self._respelt(word)
         if not _LATIN.search(word) or _QUANTITY.fullmatch(word):
             return None
-        choices = map(_STAND_INS.get, start := word[:LONGEST_READING], start)
-        readings = list(map("".join, islice(product(*choices), _MOST_READINGS)))
+        start = word[:LONGEST_READING]
+        readings = [start.translate(_FIRST_READING)]
+        if not _AMBIGUOUS.isdisjoint(start):
+            choices = map(_STAND_INS.get, start, start)
+            readings = list(map("".join, islice(product(*choices), _MOST_READINGS)))
         return self._commonest(readings) or self._respelt(readings[0])
-
-    @cached_property
-    def segmenter(self) -> Segmenter:
-        return Segmenter(self.ranks)
 
     def _respelt(self, word: str) -> str | None:
         # Neither repair changes which letters a word has, and that rules most words out.
