@@ -69,9 +69,8 @@ def _difference(model: keras.Model, graph: bytes, windows: Sequences) -> float:
 def _config(description: Description, files: dict[str, bytes]) -> bundle.Config:
     checksums = {name: bundle.checksum(content) for name, content in sorted(files.items())}
     name = description.study_network.name if description.study_network else "bilstm"
-    has_additions = description.harms or description.recheck
     return bundle.Config(
-        format_version=3 if has_additions else description.normaliser.format_version,
+        format_version=bundle.FORMAT_VERSION,
         model_id=f"{name}-{bundle.checksum(_to_json(checksums))[:10]}",
         normaliser=description.normaliser,
         checksums=checksums,

@@ -16,9 +16,8 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from hatefilter.scoring.english import LEAST_PER_WORD, MOST_PER_WORD, WEIGHTS
+from hatefilter.scoring.english import LEAST_PER_WORD, MOST_PER_WORD, SLOT_BITS, WEIGHTS, Words
 from hatefilter.scoring.language import ENGLISH, name_of
-from hatefilter.scoring.letter_runs import SLOT_BITS, Words
 from hatefilter.text.normalise import normalise, to_series
 
 ENGLISH_ROWS, OTHER_ROWS, LISTED_ROWS = 5000, 8000, 1000  # from each file, or each list

@@ -17,6 +17,11 @@ KINDS, KEYS = ("block", "allow"), ("name", "words", "pattern", "field")
 _POSITION = re.compile(r" \(at (?:line (\d+), column \d+|end of document)\)")
 _WILDCARD = re.compile(r"\*\w[^*]*\*?|[^*]*\w\*")
 
+_HEADER = re.compile(
+    r"""\s*\[\[?\s*(?:["']([\w -]+)["']\s*\]\]|([\w. -]*[\w.-])\s*\]\]?)\s*(?:#|$)"""
+)
+_KEY = re.compile(r"""\s*["']?([\w-]+)["']?\s*=\s*(?:(["'])(.*?)\2)?""")
+
 
 class _FaultError(Exception):
     def __init__(self, message: str, key: str | None = None) -> None:
@@ -133,12 +138,6 @@ def _words(given: object) -> tuple[str, ...]:
             "words",
         )
     return words
-
-
-_HEADER = re.compile(
-    r"""\s*\[\[?\s*(?:["']([\w -]+)["']\s*\]\]|([\w. -]*[\w.-])\s*\]\]?)\s*(?:#|$)"""
-)
-_KEY = re.compile(r"""\s*["']?([\w-]+)["']?\s*=\s*(?:(["'])(.*?)\2)?""")
 
 
 class _Section(NamedTuple):

@@ -17,6 +17,17 @@ from hatefilter.text.normalise import to_series
 _MARK = "\ufdd1"  # a noncharacter
 _FEW_TEXTS = 1024
 
+_ESCAPE = r"\\(?:b\{[a-z-]+\}|[pPxuU]\{[^}]*\}|[pP].|x..|u.{4}|U.{8}|.)"
+_TOKEN = re.compile(rf"{_ESCAPE}|\[\^?\]?|\(\?[^:)>]*[:)>]|(?:[?*+]|\{{[^}}]*\}})\??|.", re.DOTALL)
+_IN_CLASS = re.compile(r"\\.|\[\^?\]?|.", re.DOTALL)
+_FREE_SPACING = re.compile(r"\(\?[a-zA-Z-]*x[a-zA-Z-]*[:)]")
+_AT_LEAST_ONCE = re.compile(r"\+|\{\s*[1-9]")
+_WORD_EDGE = re.compile(r"\\[bB<>]")
+_WORD = re.compile(r"[^\W\d_]{2,}")
+_TELLING = 3  # shorter clues are in most texts
+_LONGEST_CLUE = 64  # the search for clues is built in time by the square of their length
+_ANY = ("",)  # every text holds the empty string
+
 
 @dataclass(frozen=True)
 class Pattern:
@@ -90,18 +101,6 @@ def _refusal(expression: str) -> str | None:
         cause = str(error).partition("\n\nThis error")[0].rpartition("error: ")[2]
         return cause.strip().rstrip(".")
     return None
-
-
-_ESCAPE = r"\\(?:b\{[a-z-]+\}|[pPxuU]\{[^}]*\}|[pP].|x..|u.{4}|U.{8}|.)"
-_TOKEN = re.compile(rf"{_ESCAPE}|\[\^?\]?|\(\?[^:)>]*[:)>]|(?:[?*+]|\{{[^}}]*\}})\??|.", re.DOTALL)
-_IN_CLASS = re.compile(r"\\.|\[\^?\]?|.", re.DOTALL)
-_FREE_SPACING = re.compile(r"\(\?[a-zA-Z-]*x[a-zA-Z-]*[:)]")
-_AT_LEAST_ONCE = re.compile(r"\+|\{\s*[1-9]")
-_WORD_EDGE = re.compile(r"\\[bB<>]")
-_WORD = re.compile(r"[^\W\d_]{2,}")
-_TELLING = 3  # shorter clues are in most texts
-_LONGEST_CLUE = 64  # the search for clues is built in time by the square of their length
-_ANY = ("",)  # every text holds the empty string
 
 
 @dataclass

@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from hatefilter.text.clean.colours import SIGN
+from hatefilter.text.clean.codes import SIGN
 from hatefilter.text.clean.lookalikes import HOLDS_EMOJI_LETTER
 from hatefilter.text.normalise import clean, normalise, to_series
 from hatefilter.text.vocabulary import Vocabulary
@@ -21,6 +21,23 @@ _MAY_HOLD_ODD_LINK = r"(?:[/／]|www\.)[^ ]*{0}|{0}[^ ]*[/／]".format(
 )
 # Markdown's emphasis around whole words, which the model reads past but a phrase would not.
 _EMPHASIS = r"(^|[ (\"'])[*_~]+|[*_~]+([ )\"'.,!?:;]|$)"
+
+_PUNCTUATION = ".,!?:;\"'()"
+_ODD = "|".join(
+    (
+        r"[a-z][^a-z'.,/:?-]+[a-z]|[a-z][0-9$@]|[0-9$][a-z]",  # signs or digits among letters
+        r"[[\p{Latin}\x{300}-\x{36f}]--a-z]",  # accents
+        *(letter * 3 for letter in string.ascii_lowercase),
+        SIGN,
+        HOLDS_EMOJI_LETTER.pattern,
+    )
+)
+_MAY_BE_SEVERAL_WORDS = "[a-z]{10}|[^a-z]"
+_NAME_OR_QUANTITY = r"^@\w*_\w*$|^@[a-z]{3,}\d{2,}$|^\$\d[\d.,]*[a-z]$"
+_SHORTEST_PART = 4
+_CACHED_CHUNKS, _LONGEST_CACHED = 1 << 15, 64
+# A slip in a shorter word too often gives another real one: "ode" is no "doe".
+_SHORTEST_MISSPELT = 5
 
 
 class Wordings(NamedTuple):
@@ -77,24 +94,6 @@ class Reworder:
 def without_styles(texts: Sequence[str]) -> list[str]:
     """With plain letters and quote marks for their typographic forms."""
     return clean(to_series(texts)).to_list()
-
-
-_PUNCTUATION = ".,!?:;\"'()"
-_ODD = "|".join(
-    (
-        r"[a-z][^a-z'.,/:?-]+[a-z]|[a-z][0-9$@]|[0-9$][a-z]",  # signs or digits among letters
-        r"[[\p{Latin}\x{300}-\x{36f}]--a-z]",  # accents
-        *(letter * 3 for letter in string.ascii_lowercase),
-        SIGN,
-        HOLDS_EMOJI_LETTER.pattern,
-    )
-)
-_MAY_BE_SEVERAL_WORDS = "[a-z]{10}|[^a-z]"
-_NAME_OR_QUANTITY = r"^@\w*_\w*$|^@[a-z]{3,}\d{2,}$|^\$\d[\d.,]*[a-z]$"
-_SHORTEST_PART = 4
-_CACHED_CHUNKS, _LONGEST_CACHED = 1 << 15, 64
-# A slip in a shorter word too often gives another real one: "ode" is no "doe".
-_SHORTEST_MISSPELT = 5
 
 
 class Undisguiser:

@@ -43,11 +43,6 @@ class NormaliserSettings(msgspec.Struct, frozen=True, omit_defaults=True):
     stride: Positive
     cleaning: Cleaning = "standard"
 
-    @property
-    def format_version(self) -> int:
-        """The oldest bundle format that can hold these: format 1 would ignore `cleaning`."""
-        return 1 if self.cleaning == "standard" else 2
-
 
 class OperatingPoint(msgspec.Struct, frozen=True):
     """A threshold, with the error rates that were measured for it on dev rows."""

@@ -14,9 +14,7 @@ from numpy.typing import NDArray
 from hatefilter.text import parts
 from hatefilter.text.chunk_cache import ChunkCache
 from hatefilter.text.clean.emphasis import MAY_BE_MARKED, Repair
-from hatefilter.text.pieces import LONGEST_SPLIT_WORD
-from hatefilter.text.repair.letters import Letters
-from hatefilter.text.repair.typos import TypoFilter
+from hatefilter.text.repair.letters import LONGEST_SPLIT_WORD, Letters, TypoFilter
 from hatefilter.text.sequences import Mask, Rows, Sequences
 from hatefilter.text.vocabulary import NUMBER
 from hatefilter.text.words import RESIDUE, WordResolver, is_likely_tag

@@ -12,9 +12,12 @@ import numpy as np
 import polars as pl
 
 from hatefilter.text import NORMALISER_VERSION
-from hatefilter.text.clean import colours, direction, emphasis, links, lookalikes, markup, sentences
+from hatefilter.text.clean import codes, emphasis, links, lookalikes, markup, sentences
 from hatefilter.text.clean.emphasis import GAP, without_idle_gaps
-from hatefilter.text.rewriting import Change, rewrite, rewrite_chosen
+
+Change = Callable[[pl.Series], pl.Series]
+# Python searches so little text in the time that polars takes to begin.
+MOST_BYTES_FOR_PYTHON = 1500
 
 _INVISIBLE = r"[\p{Cf}\p{Default_Ignorable_Code_Point}\x{1F3FB}-\x{1F3FF}\x00-\x08\x0e-\x1f\x7f]"
 _NOT_PLAIN_ASCII = r"[^\t-\r -_a-~]"
@@ -54,7 +57,7 @@ _MAY_BE_DISGUISED = "|".join(
         re.escape(links.IN_MASKED_LINK),
         links.ENCODED_LETTER,
         emphasis.MAY_HOLD_SURE_PAIR,
-        colours.MAY_HOLD_ESCAPED_CODE,
+        codes.MAY_HOLD_ESCAPED_CODE,
         lookalikes.MAY_HOLD_SHORTCODE,
     )
 )
@@ -62,7 +65,7 @@ _MAY_HOLD_RARE_DISGUISE = "|".join(
     (
         r"[\x03\x04\x1b\x9b§\u202e\u20e3\u249c-\u24b5\U0001f110-\U0001f129]",
         markup.MAY_HOLD_BBCODE,
-        colours.MAY_HOLD_ESCAPED_CODE,
+        codes.MAY_HOLD_ESCAPED_CODE,
         lookalikes.MAY_HOLD_INDICATORS,
     )
 )
@@ -140,17 +143,17 @@ def _without_markup(version: int, texts: pl.Series) -> pl.Series:
 
 def _undo_rare_disguises(version: int, texts: pl.Series) -> pl.Series:
     without_bbcode = _each(partial(markup.without_bbcode, version=version))
-    texts = rewrite(texts, colours.MAY_HOLD_CODE, _without_colours)
+    texts = rewrite(texts, codes.MAY_HOLD_CODE, _without_colours)
     texts = rewrite(texts, markup.MAY_HOLD_BBCODE, without_bbcode)
-    texts = rewrite(texts, direction.OVERRIDE, _each(direction.in_both_orders), literal=True)
+    texts = rewrite(texts, codes.OVERRIDE, _each(codes.in_both_orders), literal=True)
     texts = rewrite(texts, lookalikes.MAY_HOLD_INDICATORS, _each(lookalikes.read_indicators))
     return _each(lookalikes.without_frames)(texts)
 
 
 def _without_colours(texts: pl.Series) -> pl.Series:
-    texts = texts.str.replace_all(colours.COLOUR_CODE, "")
-    texts = texts.str.replace_all(colours.BEFORE_CODE_LETTER, colours.SIGN)
-    return texts.str.replace_all(colours.LONE_CODE, "")
+    texts = texts.str.replace_all(codes.COLOUR_CODE, "")
+    texts = texts.str.replace_all(codes.BEFORE_CODE_LETTER, codes.SIGN)
+    return texts.str.replace_all(codes.LONE_CODE, "")
 
 
 def _without_links(version: int, texts: pl.Series) -> pl.Series:
@@ -197,3 +200,20 @@ def _join_spelled_out(patterns: list[re.Pattern[str]], text: str) -> str:
 
 def _without_surrogates(text: str) -> str:
     return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
+def rewrite(texts: pl.Series, pattern: str, change: Change, literal: bool = False) -> pl.Series:
+    """Change only the texts that hold the pattern, which Python and polars must read alike."""
+    if texts.estimated_size() > MOST_BYTES_FOR_PYTHON or texts.has_nulls():
+        return rewrite_chosen(texts, texts.str.contains(pattern, literal=literal), change)
+    search = re.compile(re.escape(pattern) if literal else pattern).search
+    holding = [search(text) is not None for text in texts.to_list()]
+    return rewrite_chosen(texts, pl.Series(holding), change) if any(holding) else texts
+
+
+def rewrite_chosen(texts: pl.Series, chosen: pl.Series, change: Change) -> pl.Series:
+    if not chosen.any():
+        return texts
+    if chosen.all(ignore_nulls=False):
+        return change(texts)
+    return texts.clone().scatter(np.flatnonzero(chosen.to_numpy()), change(texts.filter(chosen)))

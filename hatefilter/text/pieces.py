@@ -4,13 +4,11 @@ from functools import cached_property
 
 import numpy as np
 
-from hatefilter.text.repair.letters import Letters, Trie
+from hatefilter.text.repair.letters import LONGEST_SPLIT_WORD, Letters, Trie
 from hatefilter.text.sequences import Sequences
 from hatefilter.text.vocabulary import CONTINUATION, OTHER, Vocabulary
 
 _LONGEST_PIECE = 18
-# Longer runs are hashes or encoded data, which would give a flood of meaningless pieces.
-LONGEST_SPLIT_WORD = 40
 
 
 class Pieces:

@@ -5,10 +5,16 @@ import unicodedata
 from collections import Counter
 
 from hatefilter.text.parts import EMOJI, split_parts
-from hatefilter.text.pieces import LONGEST_SPLIT_WORD
+from hatefilter.text.repair.letters import LONGEST_SPLIT_WORD
 
 _EMOJI = re.compile(EMOJI)
 _ADDRESS = re.compile(r"@user|^rt\b")
+
+_SIGN = rf"(?:_|(?!{EMOJI})[^\w\s])"
+_RUN_OF_SIGNS = re.compile(rf"({_SIGN}{{3}}){_SIGN}+")
+_LONGEST_WORD = 24
+_MOST_JOINED = 3  # as in "mother-in-law"
+_MOST_OF_ONE_EMOJI, _LONGEST_RUN = 3, 4
 
 
 def spoken(normalised: str) -> str:
@@ -17,13 +23,6 @@ def spoken(normalised: str) -> str:
 
 def name_emoji(text: str) -> str:
     return _EMOJI.sub(lambda emoji: f" {unicodedata.name(emoji[0], 'symbol').lower()} ", text)
-
-
-_SIGN = rf"(?:_|(?!{EMOJI})[^\w\s])"
-_RUN_OF_SIGNS = re.compile(rf"({_SIGN}{{3}}){_SIGN}+")
-_LONGEST_WORD = 24
-_MOST_JOINED = 3  # as in "mother-in-law"
-_MOST_OF_ONE_EMOJI, _LONGEST_RUN = 3, 4
 
 
 def words_without_filler(normalised: str) -> list[str]:

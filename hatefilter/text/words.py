@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 
 from hatefilter.text import NORMALISER_VERSION
-from hatefilter.text.clean.colours import SIGN, without_codes
+from hatefilter.text.clean.codes import SIGN, without_codes
 from hatefilter.text.clean.emphasis import GAP, MAY_BE_MARKED, close_or_part, without_marks
 from hatefilter.text.clean.lookalikes import HOLDS_EMOJI_LETTER, guess_letters
 from hatefilter.text.clean.sentences import LONGEST_NAME, is_sentence
@@ -15,8 +15,9 @@ from hatefilter.text.parts import (
     with_false_handles_read,
     without_handles,
 )
-from hatefilter.text.pieces import LONGEST_SPLIT_WORD, Pieces
+from hatefilter.text.pieces import Pieces
 from hatefilter.text.repair.gluing import Ungluer
+from hatefilter.text.repair.letters import LONGEST_SPLIT_WORD
 from hatefilter.text.repair.spelling import LONGEST_READING, Speller, strip_accents
 from hatefilter.text.vocabulary import NUMBER, Vocabulary
 

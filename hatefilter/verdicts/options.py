@@ -9,10 +9,9 @@ import msgspec
 
 from hatefilter.errors import UsageError
 from hatefilter.rules.rule import Rule
+from hatefilter.scoring.bundle import MODES as MODES
 from hatefilter.scoring.bundle import Config
 from hatefilter.scoring.outputs import HARMS, HATE
-
-MODES = ("strict", "balanced", "sensitive")
 
 
 class ScoringOptions(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):

@@ -12,9 +12,8 @@ from hypothesis import strategies as st
 
 import hatefilter
 from hatefilter.scoring.bundle import Bundle
-from hatefilter.scoring.english import EnglishTest
+from hatefilter.scoring.english import EnglishTest, Words
 from hatefilter.scoring.language import iso_codes
-from hatefilter.scoring.letter_runs import Words
 from hatefilter.text.normalise import to_series
 from hatefilter.text.tokenizer import Tokenizer
 from hatefilter.text.vocabulary import Vocabulary

@@ -18,7 +18,7 @@ VOCABULARIES = {
     "few pieces": Vocabulary(BUNDLED.words[:500], ["a##", "walk##", "##ing", "##e", "##s"]),
     "empty": Vocabulary([], []),
 }
-SIGNS = [*string.punctuation, *"0137é🙂\ufdd0§", "'s", "...", "(((", "**", "u/", "url", "1,5"]
+SIGNS = [*string.punctuation, *"0137é🙂❤💲\ufdd0§", "'s", "...", "(((", "**", "u/", "url", "1,5"]
 
 
 def odd_chunks(count):
@@ -65,6 +65,12 @@ def test_chunks_that_are_all_of_one_kind(shape):
     chunks = [shape.format(word) for word in BUNDLED.words[:2000] if word.isalpha()]
     together = bulk.BulkResolver(resolver).ids(to_series(chunks)).to_lists()
     assert together == list(map(resolver.ids, chunks))
+
+
+def test_chunks_that_are_all_known():
+    words = [word for word in BUNDLED.words[:2000] if word.isalpha()]
+    together = bulk.BulkResolver(WordResolver(BUNDLED)).ids(to_series(words)).to_lists()
+    assert together == [[BUNDLED.ids[word]] for word in words]
 
 
 @pytest.mark.parametrize("version", [1, 2, 3])

@@ -4,7 +4,6 @@ from random import Random
 
 import pytest
 
-from hatefilter.text import rewriting
 from hatefilter.text.normalise import normalise, to_series
 
 SCRAPS = [
@@ -19,9 +18,9 @@ SCRAPS = [
 def test_python_and_polars_choose_the_same_texts(version, monkeypatch):
     random = Random(0)
     texts = ["".join(random.choices(SCRAPS, k=random.randint(0, 8))) for _ in range(4000)]
-    monkeypatch.setattr(rewriting, "MOST_BYTES_FOR_PYTHON", -1)
+    monkeypatch.setattr("hatefilter.text.normalise.MOST_BYTES_FOR_PYTHON", -1)
     by_polars = normalise(to_series(texts), version).to_list()
-    monkeypatch.setattr(rewriting, "MOST_BYTES_FOR_PYTHON", 1 << 30)
+    monkeypatch.setattr("hatefilter.text.normalise.MOST_BYTES_FOR_PYTHON", 1 << 30)
     assert normalise(to_series(texts), version).to_list() == by_polars != texts
 
 

@@ -13,23 +13,6 @@ _GAPS = re.compile(f"{GAP}+")
 _IDLE = re.compile(rf"{GAP}(?!(?<=[^\W_]{GAP})[^\W_])")
 _WORD = re.compile(rf"(?:[^\W_]|[{GAP}@$]|(?<=\w)'(?=\w))+")
 
-
-def without_idle_gaps(text: str) -> str:
-    return _IDLE.sub("", _GAPS.sub(GAP, text))
-
-
-def close_or_part(chunk: str, repair: Callable[[str], str | None]) -> str:
-    """Part a word at its gaps only where it is unknown and all the pieces are known."""
-
-    def read(word: re.Match[str]) -> str:
-        pieces = word[0].split(GAP)
-        joined = "".join(pieces)
-        apart = all((len(each) > 1 or each in ("a", "i")) and repair(each) for each in pieces)
-        return " ".join(pieces) if apart and not repair(joined) else joined
-
-    return _WORD.sub(read, chunk)
-
-
 _SIGN = r"""[*_~|^=\\"\[\](){}<>]"""
 _MARK = rf"(?:>!|!<|{_SIGN})"
 _MARKS = re.compile(f"{_MARK}+")
@@ -57,6 +40,22 @@ _SURE_PAIRS = {
 }
 
 Repair = Callable[[str], str | None]
+
+
+def without_idle_gaps(text: str) -> str:
+    return _IDLE.sub("", _GAPS.sub(GAP, text))
+
+
+def close_or_part(chunk: str, repair: Callable[[str], str | None]) -> str:
+    """Part a word at its gaps only where it is unknown and all the pieces are known."""
+
+    def read(word: re.Match[str]) -> str:
+        pieces = word[0].split(GAP)
+        joined = "".join(pieces)
+        apart = all((len(each) > 1 or each in ("a", "i")) and repair(each) for each in pieces)
+        return " ".join(pieces) if apart and not repair(joined) else joined
+
+    return _WORD.sub(read, chunk)
 
 
 def without_sure_pairs(text: str) -> str:

@@ -37,18 +37,6 @@ _WORD = re.compile(r"[^\W\d_]+")
 _MIXES_ALPHABETS = re.compile(f"[a-zA-Z][{_LETTERS}]|[{_LETTERS}][a-zA-Z]")
 MAY_HOLD_LOOKALIKE = f"[{''.join(_STYLED)}]|{_MIXES_ALPHABETS.pattern}"
 
-
-def in_plain_letters(text: str) -> str:
-    """Rewrite words that read as Latin throughout; real Greek or Cyrillic words stay."""
-
-    def rewrite(word: re.Match[str]) -> str:
-        latin = word[0].translate(_TO_LATIN)
-        return latin if latin.isascii() else word[0]
-
-    text = text.translate(_TO_PLAIN)
-    return _WORD.sub(rewrite, text) if _MIXES_ALPHABETS.search(text) else text
-
-
 _FIRST = 0x1F1E6
 _INDICATOR = "[\U0001f1e6-\U0001f1ff]"
 _TO_LETTERS = {_FIRST + at: letter for at, letter in enumerate(string.ascii_lowercase)}
@@ -77,6 +65,17 @@ MAY_HOLD_INDICATORS = f"{_INDICATOR}|{MAY_HOLD_SHORTCODE}"
 HOLDS_EMOJI_LETTER = re.compile(f"{_INDICATOR}|{_SIGN}")
 # NFKC would put brackets around each of these, and leave a keycap's frame behind its digit.
 _UNFRAMED = str.maketrans({**_alphabet_from(0x249C), **_alphabet_from(0x1F110), "\u20e3": ""})
+
+
+def in_plain_letters(text: str) -> str:
+    """Rewrite words that read as Latin throughout; real Greek or Cyrillic words stay."""
+
+    def rewrite(word: re.Match[str]) -> str:
+        latin = word[0].translate(_TO_LATIN)
+        return latin if latin.isascii() else word[0]
+
+    text = text.translate(_TO_PLAIN)
+    return _WORD.sub(rewrite, text) if _MIXES_ALPHABETS.search(text) else text
 
 
 def without_frames(text: str) -> str:
