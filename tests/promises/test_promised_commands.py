@@ -24,6 +24,7 @@ from hatefilter import __version__
 BOOTSTRAPPED = ("f1", "macro_f1")
 # 0.1.0's page left out every flag past the 500th without being asked to.
 RAISED_DEFAULTS = {("hatefilter report", "--top"): "20000"}
+NEVER_DOCUMENTED = {("train evaluate", "--recipe")}
 
 
 @pytest.fixture(autouse=True)
@@ -35,6 +36,7 @@ def stored_files(in_scratch_folder, monkeypatch):
 @pytest.mark.parametrize("command", COMMANDS)
 def test_options_keep_their_names_values_and_defaults(command):
     old, new = load(STORED / "options.json")[command], options_of(command)
+    old = {name: was for name, was in old.items() if (command, name) not in NEVER_DOCUMENTED}
     assert old.keys() <= new.keys()
     for name, was in old.items():
         now = new[name]
