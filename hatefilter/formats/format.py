@@ -2,19 +2,18 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
-from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
 from importlib.util import find_spec
 from pkgutil import resolve_name
 from typing import Any, NamedTuple
 
-from hatefilter.errors import HatefilterError, InputError, how_to_install
+from hatefilter.errors import HatefilterError, how_to_install
 from hatefilter.formats.fields import Selection
 from hatefilter.formats.lines import count_of, in_blocks, line_end_of
 from hatefilter.formats.options import ReadOptions, WriteOptions
 from hatefilter.formats.origin import Origin
-from hatefilter.records.batch import Collector, Part, Record, Reject, gathered
+from hatefilter.records.batch import Collector, Part, Reject
 from hatefilter.records.results import Results
 from hatefilter.records.table import Table
 from hatefilter.streams.blocks import Blocks
@@ -32,10 +31,10 @@ class Head:
     is_whole: bool
     options: ReadOptions
     suffix: str = ""
-    wants_bom: bool = False
     origin: Origin = field(default_factory=Origin)
     # For an archive. Its members may be of any format, so whoever knows them all reads them.
     read_members: Callable[..., None] = lambda *arguments: None
+    wants_bom: bool = False
 
     @property
     def sample(self) -> bytes:
@@ -49,7 +48,6 @@ class Reader(ABC):
 
     table: Table | None = None  # set if the records are rows of cells, and not JSON objects
     has_parts = False  # then each batch names its part, which has a table of its own
-    lines_read = 0  # set by a format that splits at lines, so that pieces can be numbered on
 
     def __init__(self, head: Head) -> None:
         self.head = head
@@ -155,18 +153,8 @@ class Format:
     can_start: Callable[[Head], bool] = lambda head: True
     writer: Callable[[Write, WriteOptions], Writer] | None = None  # None: it comes out as JSONL
     suffixes: tuple[str, ...] = ()
-    # Any whole lines of it are a file of it, so a cluster may cut it up and append the outputs.
-    splits_at_lines: bool = False
     # Further names for --from, and what each does to the options.
     presets: Mapping[str, Callable[[ReadOptions], ReadOptions]] = field(default_factory=dict)
-
-
-def first_records(format_: Format, head: Head) -> list[Record]:
-    def read(collector: Collector) -> None:
-        with suppress(InputError):  # the head is cut off
-            format_.reader(head).read(iter([head.content]), collector)
-
-    return gathered(read).records
 
 
 @dataclass(frozen=True)

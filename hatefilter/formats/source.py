@@ -15,9 +15,9 @@ from hatefilter.formats.detect.foreign import (
     refuse_known_binary,
     refuse_other_text,
 )
-from hatefilter.formats.format import SAMPLE_BYTES, Head, LineReader, first_records
-from hatefilter.formats.lines import has_a_line, line_end_of
-from hatefilter.formats.lookahead import Lookahead, may_carry_context
+from hatefilter.formats.format import SAMPLE_BYTES, Head, LineReader
+from hatefilter.formats.lines import has_a_line
+from hatefilter.formats.lookahead import Lookahead
 from hatefilter.formats.members import read_members
 from hatefilter.formats.options import ReadOptions
 from hatefilter.formats.origin import Allowance, Origin
@@ -51,10 +51,9 @@ class Source:
             is_whole,
             options,
             format_suffix(PurePath(name)),
-            origin=origin,
-            read_members=partial(read_members, Source),
+            origin,
+            partial(read_members, Source),
         )
-        encoding = None
         if (format_ := binary_format(content, options)) is None:
             if is_whole and len(content) < _SHORTEST_MAGIC and head.suffix in BINARY_SUFFIXES:
                 raise InputError(
@@ -80,8 +79,6 @@ class Source:
             raise refusal from error
         self.table, self.has_parts = self.reader.table, self.reader.has_parts
         self.is_empty = head.is_whole and not head.content.strip()
-        is_plain = (codec, encoding, line_end_of(head.content)) == (None, "utf-8", b"\n")
-        self._splits_at_lines, self._format = format_.splits_at_lines and is_plain, format_
 
     @classmethod
     def of_file(
@@ -101,16 +98,6 @@ class Source:
     def first_lines(self) -> list[str]:
         """Without the blank ones."""
         return list(filter(str.strip, decode(self._head.content[:SAMPLE_BYTES]).splitlines()))
-
-    @property
-    def is_splittable(self) -> bool:
-        """Not if its first records may carry context: a piece would see too little to tell."""
-        if not self._splits_at_lines or self._head.options.text_fields:
-            return self._splits_at_lines
-        return not any(
-            may_carry_context(self.table, record)
-            for record in first_records(self._format, self._head)
-        )
 
     def read(self, deliver: Callable[[Batch], None]) -> None:
         """Whatever was read before an error is still delivered."""

@@ -1,16 +1,16 @@
 """The files of an X (Twitter) archive, as `tweets.js`: a JSON array behind an assignment."""
 
 import re
-from dataclasses import replace
+from contextlib import suppress
 from typing import Any
 
 from hatefilter.errors import InputError
 from hatefilter.formats.detect.foreign import NotADumpError
-from hatefilter.formats.format import Format, Head, Reader, first_records
+from hatefilter.formats.format import Format, Head, Reader
 from hatefilter.formats.json.format import JSON
 from hatefilter.formats.json.raw import parse, to_json
 from hatefilter.records import names
-from hatefilter.records.batch import Batch, Collector
+from hatefilter.records.batch import Batch, Collector, gathered
 from hatefilter.records.platforms import about
 from hatefilter.records.prose import is_full_sentence
 from hatefilter.streams.blocks import Blocks
@@ -54,12 +54,14 @@ class _ArchiveScriptReader(Reader):
         """X adds kinds of file, so one that its name does not settle is judged by its start."""
         if _NOT_SAID.match(self._kind):
             return False
-        start = replace(self.head, content=self.head.content[self._start :])
-        return any(
-            names.is_text(field.rpartition(".")[2]) or is_full_sentence(text)
-            for record in first_records(JSON, start)
-            for field, text in record.texts or ()
-        )
+
+        def read(collector: Collector) -> None:
+            with suppress(InputError):  # the head is cut off
+                JSON.reader(self.head).read(iter([self.head.content[self._start :]]), collector)
+
+        first = gathered(read)
+        has_text_name = any(names.is_text(field.rpartition(".")[2]) for field in first.text_fields)
+        return has_text_name or any(map(is_full_sentence, first.texts))
 
     def _owner(self) -> str | None:
         """The posts do not name their author, but the file beside them does."""

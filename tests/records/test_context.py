@@ -9,6 +9,7 @@ from helpers import FINE, HATE, jsonl, read, texts, write
 from test_clean_means_read import as_csv
 
 from hatefilter.formats import lookahead
+from hatefilter.formats.blocks import Block
 from hatefilter.formats.options import ReadOptions
 from hatefilter.formats.source import Source
 from hatefilter.records import batch
@@ -247,9 +248,10 @@ def test_copies_of_ones_own_comments_make_no_field_context():
     ("beside", "is_split"),
     [({"id": 1}, True), ({"signature": HATE}, True), ({"prev": HATE}, False)],
 )
-def test_a_cluster_gets_a_file_with_context_whole(beside, is_split):
+def test_a_file_with_context_is_not_cut_into_blocks(beside, is_split):
     content = jsonl(*[{"text": FINE, **beside}] * 2000)
-    assert Source("in", iter([content]), ReadOptions()).is_splittable is is_split
+    Source("in", iter([content]), ReadOptions()).cut((found := []).append)
+    assert {type(each) for each in found} == {Block if is_split else batch.Batch}
 
 
 def test_named_fields_are_read_whoever_wrote_them():

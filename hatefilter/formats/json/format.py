@@ -26,8 +26,7 @@ _SAMPLE_LINES = 200
 JSONL_SUFFIXES, JSON_SUFFIXES = (".jsonl", ".ndjson"), (".json",)
 
 
-def read_jsonl(lines: WholeLines, unpacker: Unpacker, template: Template, line: int = 1) -> int:
-    """Return the number of the last line."""
+def read_jsonl(lines: WholeLines, unpacker: Unpacker, template: Template, line: int) -> None:
     # With CR as the line end, a record may hold line feeds, which the full rules remove.
     has_shortcut = not unpacker.records_path and lines.line_end == b"\n"
     for block in lines:
@@ -41,7 +40,6 @@ def read_jsonl(lines: WholeLines, unpacker: Unpacker, template: Template, line: 
         found = template.texts_in(raws) if has_shortcut else no_match(raws)
         _add_block(raws, found, line, unpacker)
         line += len(raws)
-    return line - 1
 
 
 def _add_block(raws: list[bytes], found: TextColumn, first_line: int, unpacker: Unpacker) -> None:
@@ -88,7 +86,7 @@ class _JsonlReader(LineReader):
     def read_from(self, line: int, blocks: Blocks, collector: Collector) -> None:
         lines = WholeLines(blocks, line_end_of(self.head.content))
         unpacker = Unpacker(self.head.options, collector)
-        self.lines_read = read_jsonl(lines, unpacker, self._template, line)
+        read_jsonl(lines, unpacker, self._template, line)
 
 
 class _JsonReader(Reader):
@@ -152,12 +150,5 @@ def _is_one_record(line: bytes, options: ReadOptions) -> bool:
     )
 
 
-JSONL = Format(
-    "jsonl",
-    _JsonlReader,
-    is_jsonl,
-    writer=JsonlWriter,
-    suffixes=JSONL_SUFFIXES,
-    splits_at_lines=True,
-)
+JSONL = Format("jsonl", _JsonlReader, is_jsonl, writer=JsonlWriter, suffixes=JSONL_SUFFIXES)
 JSON = Format("json", _JsonReader, is_json, suffixes=JSON_SUFFIXES)
