@@ -257,7 +257,9 @@ def _as_dicts(
     results: Results, origin: Part | Source, selection: Selection, options: WriteOptions
 ) -> Iterator[dict[str, Any]]:
     if table := origin.table:
-        records = table.objects(list(results.batch.data), selection.columns(origin.name, table))
+        keys = [table.keys[at] for at in selection.columns(origin.name, table)]
+        rows = map(table.fields_of, results.batch.data)
+        records: list[Any] = [{key: row[key] for key in keys if key in row} for row in rows]
     else:
         records = list(map(parse, selection.objects(results)))
     columns = [msgspec.to_builtins(results.column(field)) for field in options.fields]

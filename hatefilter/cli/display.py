@@ -9,7 +9,7 @@ from typing import Any
 
 from hatefilter.records.batch import Reject
 from hatefilter.scan.observer import Observer, RejectNamer
-from hatefilter.scan.run import ScanRequest
+from hatefilter.scan.request import ScanRequest
 from hatefilter.scan.summary import InputReport, Summary
 from hatefilter.terminal import warn
 

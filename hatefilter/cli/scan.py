@@ -138,7 +138,8 @@ def scan(
         raise typer.Exit(ExitCode.USAGE)
 
     from hatefilter.cli.display import Display
-    from hatefilter.scan.run import ScanRequest, run_scan
+    from hatefilter.scan.request import ScanRequest
+    from hatefilter.scan.run import run_scan
 
     output = None if output == Path("-") else output
     request = ScanRequest(

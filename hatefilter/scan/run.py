@@ -1,4 +1,7 @@
-"""One whole `hatefilter scan`: from its request to its summary."""
+"""One whole `hatefilter scan`: from its request to its summary.
+
+What loads numpy, polars or onnxruntime is imported late, so that workers can start meanwhile.
+"""
 
 import signal
 import sys
@@ -6,19 +9,15 @@ import time
 from contextlib import ExitStack, suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from hatefilter import __version__
 from hatefilter.errors import InputError, describe
 from hatefilter.formats.registry import format_for_output
-from hatefilter.scan.cluster import connect
 from hatefilter.scan.folder.state import OutputFolder, stamp_of
-from hatefilter.scan.folder.target import FolderScan
 from hatefilter.scan.inputs import list_inputs, total_bytes
-from hatefilter.scan.joined import scan_joined
 from hatefilter.scan.observer import Observer
 from hatefilter.scan.request import STDOUT, ScanRequest
-from hatefilter.scan.scanner import Scanner
-from hatefilter.scan.seen.memory import Memory
 from hatefilter.scan.seen.store import SeenError, open_store
 from hatefilter.scan.settings import ScanSettings
 from hatefilter.scan.summary import Summary
@@ -29,7 +28,8 @@ from hatefilter.streams.compression import decompress
 from hatefilter.streams.destination import open_destination
 from hatefilter.verdicts.choice import ModelChoice
 
-__all__ = ["ScanRequest", "run_scan"]
+if TYPE_CHECKING:
+    from hatefilter.scan.seen.memory import Memory
 
 _SUMMARY_OPENING = b'{\n  "read": '
 
@@ -69,8 +69,10 @@ def _let_ctrl_c_end_waits() -> None:
         signal.siginterrupt(signal.SIGINT, True)
 
 
-def _open_memory(request: ScanRequest, seen: Path, stack: ExitStack) -> Memory:
+def _open_memory(request: ScanRequest, seen: Path, stack: ExitStack) -> "Memory":
     """A run that was started twice must leave the first one's output where it is."""
+    from hatefilter.scan.seen.memory import Memory
+
     output = request.output if request.output and is_replaceable(request.output) else None
     before = output and stamp_of(str(output))
     store = stack.enter_context(open_store(seen))
@@ -99,7 +101,7 @@ def _is_a_summary(path: Path) -> bool:
 def _scan(
     request: ScanRequest,
     folder: OutputFolder | None,
-    memory: Memory | None,
+    memory: "Memory | None",
     summary: Summary,
     observer: Observer,
 ) -> None:
@@ -138,6 +140,8 @@ def _scan(
             )
         pool: Pool
         if request.scheduler:
+            from hatefilter.scan.cluster import connect
+
             pool = cluster = stack.enter_context(connect(request.scheduler, assignment))
             summary.device, task_size = cluster.device, request.task_bytes
         else:
@@ -145,6 +149,11 @@ def _scan(
             is_all_new = not memory and (request.force or not (folder and folder.entries))
             size = (total_bytes(inputs) or 0) * is_all_new
             pool, task_size = _local_pool(model, assignment, size, stack, summary), None
+        from hatefilter.scan.folder.target import FolderScan
+        from hatefilter.scan.joined import scan_joined
+        from hatefilter.scan.scanner import Scanner
+
+        _let_ctrl_c_end_waits()
         scanner = Scanner(pool, settings, summary.model, observer, memory, task_size)
         if folder:
             FolderScan(folder, scanner, request.force).run(inputs, summary)
@@ -162,7 +171,6 @@ def _local_pool(
     if not assignment.scoring.recheck and model.device != "cuda":
         processes.expect(size)
     run = processes.run_here = assignment.load()
-    _let_ctrl_c_end_waits()
     summary.device = run.judge.engine.device
     if assignment.scoring.recheck or summary.device == "cuda":
         processes.close()

@@ -7,6 +7,8 @@ from dataclasses import dataclass, field, replace
 from queue import SimpleQueue
 from typing import Any
 
+import numpy as np
+
 from hatefilter.errors import FatalError, describe
 from hatefilter.formats.blocks import Block
 from hatefilter.formats.format import Printer, Writer, Written, begin_part
@@ -246,7 +248,11 @@ class Scanner:
         wanted = wanted_among(verdicts, self.settings.only)
         if job.seen and len(rows := job.seen.new_rows(verdicts, wanted)) < len(batch):
             read, seen = batch if read is None else read, seen + len(batch) - len(rows)
-            batch, verdicts, wanted = batch.take(rows), verdicts.take(rows), wanted[rows]
+            batch, verdicts, wanted = (
+                batch.take(rows),
+                verdicts.take(np.array(rows, np.intp)),
+                wanted[rows],
+            )
         output = output_of(piece.task.origin, batch, verdicts, wanted, read=read)
         output.counts.seen = seen
         return output
