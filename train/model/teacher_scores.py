@@ -26,7 +26,7 @@ def write(
     log_odds = (pl.col(OUTPUTS) / (1 - pl.col(OUTPUTS))).log()
     rows = rows.select(
         _keys(texts.filter(~np.isnan(scores[:, 0]))),
-        (STEPS * log_odds).clip(-127, 127).round().cast(pl.Int8),
+        (log_odds * STEPS).clip(-127, 127).round().cast(pl.Int8),
     )
     with atomic_file(path) as file:
         rows.unique("key", keep="first").sort("key").write_parquet(
@@ -39,7 +39,7 @@ def read(path: Path, texts: pl.Series) -> NDArray[np.float32]:
     found = (
         _keys(texts).to_frame().join(pl.read_parquet(path), "key", "left", maintain_order="left")
     )
-    scores = found.select((1 + (-pl.col(OUTPUTS).cast(pl.Float32) / STEPS).exp()) ** -1)
+    scores = found.select(((pl.col(OUTPUTS).cast(pl.Float32) / -STEPS).exp() + 1) ** -1)
     return scores.to_numpy().astype(np.float32)
 
 
