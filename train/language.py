@@ -18,7 +18,8 @@ from numpy.typing import NDArray
 
 from hatefilter.scoring.english import LEAST_PER_WORD, MOST_PER_WORD, SLOT_BITS, WEIGHTS, Words
 from hatefilter.scoring.language import ENGLISH, name_of
-from hatefilter.text.normalise import normalise, to_series
+from hatefilter.series import series_of
+from hatefilter.text.normalise import normalise
 
 ENGLISH_ROWS, OTHER_ROWS, LISTED_ROWS = 5000, 8000, 1000  # from each file, or each list
 MOST_WORDS, FEWEST_WORDS = 14, 3
@@ -50,7 +51,7 @@ def comments(path: Path, count: int, is_english: bool) -> list[str]:
 
 def listed(path: Path, random: Random) -> Iterator[str]:
     for language, words in json.loads(path.read_bytes()).items():
-        latin = _in_latin_letters(to_series(words)).to_list()
+        latin = _in_latin_letters(series_of(words)).to_list()
         if language != ENGLISH and 2 * len(latin) > len(words):
             for _ in range(min(LISTED_ROWS, 3 * len(latin))):
                 yield " ".join(random.choices(latin, k=random.randint(FEWEST_WORDS, 6)))
@@ -69,11 +70,11 @@ def excerpt(text: str, random: Random) -> str:
 
 def fit(texts: Sequence[str], are_foreign: NDArray[np.bool_]) -> NDArray[np.int8]:
     """Logistic regression on the sum of the words' limited weights, by Adam."""
-    used = Words.of(to_series(texts))
+    used = Words.of(series_of(texts))
     spelt = np.array(used.codes.tobytes().decode("utf-32-le").split(), object)
     distinct, which = np.unique(spelt, return_inverse=True)
     rows, which = np.divmod(np.unique(used.rows * len(distinct) + which), len(distinct))
-    words = Words.of(to_series(distinct.tolist()))
+    words = Words.of(series_of(distinct.tolist()))
     whole, runs = words.slots()
     slots = np.concatenate([whole, *runs]).astype(np.intp)
     owners = np.concatenate([words.rows, *[words.rows[words.owners]] * len(runs)])

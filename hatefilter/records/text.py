@@ -3,13 +3,10 @@
 import json
 import math
 import re
-from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterable
+from typing import Any
 
 from hatefilter.records.paths import object_of
-
-if TYPE_CHECKING:
-    import polars as pl
 
 _NO_TEXT = frozenset(
     {
@@ -19,7 +16,7 @@ _NO_TEXT = frozenset(
         "(File unavailable, please try again later)",
     }
 )
-_SURROGATE = re.compile("[\ud800-\udfff]")
+
 _PLAIN_TAGS = r"""(?:(?:<|&lt;)/?(?:p|div)(?: class="md")?(?:>|&gt;)|\s)*+"""
 _is_stub_in_html = re.compile(rf"{_PLAIN_TAGS}\[(?:deleted|removed)\]{_PLAIN_TAGS}").fullmatch
 _opens_as_utf8 = re.compile(r"[\0-\x7f]*+[\xc2-\xf4][\x80-\xbf]").match
@@ -108,15 +105,3 @@ def _from_json_cell(cell: str) -> str | None:
         return cell
     text = "".join(map(_segment_text, segments))
     return text if text.strip() else None
-
-
-def series_of(texts: Sequence[str | None]) -> "pl.Series":
-    """UTF-8 cannot hold half an emoji, which JSON can."""
-    import polars as pl
-
-    try:
-        return pl.Series(texts, dtype=pl.String)
-    except (UnicodeEncodeError, TypeError):
-        return pl.Series(
-            [text and _SURROGATE.sub("\ufffd", text) for text in texts], dtype=pl.String
-        )

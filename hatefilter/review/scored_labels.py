@@ -10,12 +10,12 @@ from numpy.typing import NDArray
 
 from hatefilter.errors import UsageError
 from hatefilter.formats.fields import fields_of
-from hatefilter.records.batch import Record
+from hatefilter.records.batch import Batch, Record
 from hatefilter.review.audit.draws import Draw, survey_of, unfinished
 from hatefilter.review.audit.survey import Mask, Survey
 from hatefilter.review.labels import Labelled, LabelReader
 from hatefilter.review.reading import Holder, InputReader
-from hatefilter.rules.field_search import FieldSearch
+from hatefilter.rules.rule import FieldSearch
 from hatefilter.scoring.outputs import HATE
 from hatefilter.terminal import warn
 from hatefilter.verdicts.decide import Verdicts, reaches
@@ -112,12 +112,12 @@ def score_labels(
     def work(source: Holder, records: list[Record]) -> tuple[_Scored, Points, int]:
         rows = label_reader.with_withdrawn(source, records)
         verdicts = judge.judge(
-            BatchTexts.of_records([row.record for row in rows]),
+            BatchTexts.of_batch(Batch.of([row.record for row in rows])),
             lambda: [own_fields(source, row.record) for row in rows],
             [f"{source.name}:{row.record.number}" for row in rows],
         )
         is_scored = ~verdicts.unscored
-        scored = BatchTexts.of_records([row.record for row in compress(rows, is_scored)])
+        scored = BatchTexts.of_batch(Batch.of([row.record for row in compress(rows, is_scored)]))
         columns = np.stack([verdicts.points[harm or HATE]] * 3)
         if also_exact:
             columns[1, is_scored] = judge.exact_points(scored)

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from hatefilter.rules.phrases import places_holding
 from hatefilter.rules.wording import Wordings
 from hatefilter.scoring.explain import Place
-from hatefilter.text.normalise import to_series
+from hatefilter.series import series_of
 
 _MARK = "\ufdd1"  # a noncharacter
 _FEW_TEXTS = 1024
@@ -42,7 +42,7 @@ class Pattern:
 
     def places(self, texts: Sequence[str]) -> list[list[Place]]:
         marked = (
-            to_series(texts)
+            series_of(texts)
             .str.replace_all(_MARK, "\ufffd", literal=True)
             .str.replace_all(f"(?i){self.source}", f"{_MARK}${{0}}{_MARK}")
         )

@@ -10,9 +10,10 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from hatefilter.series import series_of
 from hatefilter.text.clean.codes import SIGN
 from hatefilter.text.clean.lookalikes import HOLDS_EMOJI_LETTER
-from hatefilter.text.normalise import clean, normalise, to_series
+from hatefilter.text.normalise import clean, normalise
 from hatefilter.text.vocabulary import Vocabulary
 from hatefilter.text.words import WordResolver
 
@@ -49,21 +50,36 @@ class Wordings(NamedTuple):
 
     @classmethod
     def as_written(cls, texts: Sequence[str] | pl.Series) -> "Wordings":
-        written = to_series(texts)
+        written = series_of(texts)
         return cls(written, written.str.to_lowercase(), np.arange(len(texts)))
 
 
+def without_styles(texts: Sequence[str]) -> list[str]:
+    """With plain letters and quote marks for their typographic forms."""
+    return clean(series_of(texts)).to_list()
+
+
 class Reworder:
-    """Safe to share between threads. It knows the `sought` words besides the model's."""
+    """Safe to share between threads. It knows the `sought` words besides the model's.
+
+    Repairs are slow, so they are tried only on words that look odd or resemble a sought one.
+    """
 
     def __init__(self, vocabulary: Vocabulary, sought: Iterable[str]) -> None:
-        self._undisguiser = Undisguiser(vocabulary, sought)
+        words = sorted(set(sought))
+        known = [*vocabulary.words, *(word for word in words if word not in vocabulary.ids)]
+        self._resolver = WordResolver(Vocabulary(known, vocabulary.pieces))
+        self._cached = lru_cache(_CACHED_CHUNKS)(self._resolver.undisguise)
+        self._is_unknown = ~pl.first().is_in(_listed(known))
+        # As hashes, since polars would build a set of these many words anew for each batch.
+        self._sought, self._slips = _hashes(words), _hashes(chain.from_iterable(map(_slips, words)))
+        self._parts = _listed(word for word in words if len(word) >= _SHORTEST_PART)
 
     def plain(self, texts: Sequence[str]) -> list[str]:
-        return self._plain(normalise(to_series(texts))).to_list()
+        return self._plain(normalise(series_of(texts))).to_list()
 
     def _plain(self, normal: pl.Series) -> pl.Series:
-        plain = self._undisguiser.plain(normal)
+        plain = self._undisguised(normal)
         rows = plain.str.contains_any(["*", "_", "~"]).arg_true()
         if rows.is_empty():
             return plain
@@ -90,29 +106,7 @@ class Reworder:
             ),
         )
 
-
-def without_styles(texts: Sequence[str]) -> list[str]:
-    """With plain letters and quote marks for their typographic forms."""
-    return clean(to_series(texts)).to_list()
-
-
-class Undisguiser:
-    """Safe to share between threads.
-
-    Repairs are slow, so they are tried only on words that look odd or resemble a sought one.
-    """
-
-    def __init__(self, vocabulary: Vocabulary, sought: Iterable[str]) -> None:
-        words = sorted(set(sought))
-        known = [*vocabulary.words, *(word for word in words if word not in vocabulary.ids)]
-        self._resolver = WordResolver(Vocabulary(known, vocabulary.pieces))
-        self._cached = lru_cache(_CACHED_CHUNKS)(self._resolver.undisguise)
-        self._is_unknown = ~pl.first().is_in(_listed(known))
-        # As hashes, since polars would build a set of these many words anew for each batch.
-        self._sought, self._slips = _hashes(words), _hashes(chain.from_iterable(map(_slips, words)))
-        self._parts = _listed(word for word in words if len(word) >= _SHORTEST_PART)
-
-    def plain(self, texts: pl.Series) -> pl.Series:
+    def _undisguised(self, texts: pl.Series) -> pl.Series:
         """Normalised texts with their words repaired, and single spaces between them."""
         split = texts.str.split(" ")
         chunks = split.explode()

@@ -9,7 +9,7 @@ from functools import lru_cache
 from typing import Any
 
 from hatefilter.errors import HatefilterError, InputError, UsageError, how_to_install
-from hatefilter.rules.field_search import FieldSearch
+from hatefilter.rules.rule import FieldSearch
 from hatefilter.scan.tasks import Answer, Task
 from hatefilter.scan.workers import CALLS_PER_WORKER, Assignment, portable
 

@@ -15,7 +15,7 @@ from hatefilter.formats.format import Printer, Writer, Written, begin_part
 from hatefilter.formats.source import Source
 from hatefilter.records.batch import Batch, Part, Reject
 from hatefilter.records.results import Results
-from hatefilter.rules.field_search import FieldSearch
+from hatefilter.rules.rule import FieldSearch
 from hatefilter.scan.batching import Batcher, batch_size, cut, in_order
 from hatefilter.scan.inputs import Input
 from hatefilter.scan.observer import Observer

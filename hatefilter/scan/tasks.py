@@ -13,7 +13,7 @@ from hatefilter.formats.fields import fields_of
 from hatefilter.formats.format import Printer, Written
 from hatefilter.records.batch import Batch, Part, Reject
 from hatefilter.records.results import Results
-from hatefilter.rules.field_search import FieldSearch
+from hatefilter.rules.rule import FieldSearch
 from hatefilter.scan.batching import BATCH_SIZE, slices
 from hatefilter.scan.summary import Counts, TextSearch
 from hatefilter.verdicts.decide import Mask, Verdicts

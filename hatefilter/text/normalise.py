@@ -5,12 +5,13 @@ for every batch, so plain strings are searched as literals and rare steps wait b
 """
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
 import polars as pl
 
+from hatefilter.series import series_of
 from hatefilter.text import NORMALISER_VERSION
 from hatefilter.text.clean import codes, emphasis, links, lookalikes, markup, sentences
 from hatefilter.text.clean.emphasis import GAP, without_idle_gaps
@@ -85,14 +86,6 @@ _TWO_WORDS = r"[a-z0-9][^ ]* .*[a-z0-9]"
 _OPENS_WITH_TWO_WORDS = r'^[^"]* [a-qs-z][^"]* [a-qs-z]'  # "r" may begin "rt"
 _IRREGULAR = {"can't": "can not", "won't": "will not", "shan't": "shall not", "ain't": "is not"}
 _ENDINGS = {"n't": "not", "'m": "am", "'re": "are", "'ve": "have", "'ll": "will", "'d": "would"}
-
-
-def to_series(texts: Sequence[str] | pl.Series) -> pl.Series:
-    """Hold texts in polars, which takes no lone surrogates."""
-    try:
-        return pl.Series(texts, dtype=pl.String)
-    except (UnicodeError, TypeError):
-        return pl.Series([_without_surrogates(text) for text in texts], dtype=pl.String)
 
 
 def clean(texts: pl.Series, version: int = NORMALISER_VERSION) -> pl.Series:
@@ -179,7 +172,7 @@ def _without_idle_quotes(texts: pl.Series) -> pl.Series:
 
 
 def _each(change: Callable[[str], str]) -> Change:
-    return lambda texts: to_series([change(text) for text in texts.to_list()])
+    return lambda texts: series_of([change(text) for text in texts.to_list()])
 
 
 def _fold_unicode(texts: pl.Series) -> pl.Series:
@@ -196,10 +189,6 @@ def _join_spelled_out(patterns: list[re.Pattern[str]], text: str) -> str:
     for pattern in patterns:
         text = pattern.sub(lambda letters: "#" + letters[0][::2], text)
     return text
-
-
-def _without_surrogates(text: str) -> str:
-    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
 def rewrite(texts: pl.Series, pattern: str, change: Change, literal: bool = False) -> pl.Series:

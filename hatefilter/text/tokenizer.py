@@ -8,10 +8,11 @@ from itertools import chain
 import numpy as np
 import polars as pl
 
+from hatefilter.series import series_of
 from hatefilter.text import NORMALISER_VERSION, Cleaning
 from hatefilter.text.bulk import BulkResolver
 from hatefilter.text.chunk_cache import ChunkCache
-from hatefilter.text.normalise import normalise, to_series, words_only
+from hatefilter.text.normalise import normalise, words_only
 from hatefilter.text.sequences import Sequences
 from hatefilter.text.vocabulary import OTHER, Vocabulary
 from hatefilter.text.words import WordResolver
@@ -55,7 +56,7 @@ class Tokenizer:
     def tokenize(self, texts: Texts) -> Tokenized:
         if isinstance(texts, Tokenized):
             return texts
-        written = to_series(texts)
+        written = series_of(texts)
         normal = normalise(written, self.version)
         return Tokenized(written, normal, self._ids(normal))
 

@@ -81,7 +81,7 @@ class Verdicts:
             for row in zip(*columns, strict=True)
         ]
 
-    def take(self, rows: slice | Mask | Rows) -> "Verdicts":
+    def take(self, rows: slice | Mask | Rows | list[int]) -> "Verdicts":
         places = rows if isinstance(rows, slice) else np.arange(len(self.flagged))[rows]
         return Verdicts(
             {output: points[rows] for output, points in self.points.items()},
@@ -139,4 +139,5 @@ def _scores(points: Points) -> pl.Series:
 
 def _first_reasons(flagged_for: Mapping[str, Mask]) -> pl.Series:
     masks = list(flagged_for.values())
-    return pl.Series([*flagged_for, None])[np.argmax([*masks, np.ones_like(masks[0])], axis=0)]
+    firsts = np.argmax([*masks, np.ones_like(masks[0])], axis=0)
+    return pl.Series([*flagged_for, None]).gather(firsts)

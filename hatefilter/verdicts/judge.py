@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from hatefilter.records.text import series_of
 from hatefilter.rules.rulebook import FieldsOf, Rulebook, Rulings
 from hatefilter.scoring.bundle import Bundle
 from hatefilter.scoring.engine import Engine
@@ -17,6 +16,7 @@ from hatefilter.scoring.english import EnglishTest
 from hatefilter.scoring.explain import Span
 from hatefilter.scoring.language import iso_codes
 from hatefilter.scoring.outputs import GROUPS, HARMS, HATE
+from hatefilter.series import series_of
 from hatefilter.text.sequences import Mask, Rows
 from hatefilter.text.tokenizer import Tokenized
 from hatefilter.verdicts import fields
@@ -48,9 +48,9 @@ class Judge:
         self,
         texts: BatchTexts,
         fields_of: FieldsOf | None = None,
-        sources: Sequence[str] | pl.Series | None = None,
+        sources: Sequence[str] | None = None,
     ) -> Verdicts:
-        """With a column for each of `result_fields(options)`. `sources` is the source's."""
+        """With a column for each of `result_fields(options)`. `sources` is one of them."""
         options, rulings = self.options, self._apply_rules(texts, fields_of)
         read = rulings.to_score
         are_foreign = texts.without_names(self._english.are_foreign(read))

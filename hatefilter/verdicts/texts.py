@@ -9,11 +9,12 @@ import polars as pl
 from msgspec.structs import replace
 
 from hatefilter.records import names
-from hatefilter.records.batch import Batch, Record
+from hatefilter.records.batch import Batch
 from hatefilter.records.prose import is_name
 from hatefilter.records.shapes import is_label
-from hatefilter.records.text import series_of, text_of
+from hatefilter.records.text import text_of
 from hatefilter.scoring.explain import Span
+from hatefilter.series import series_of
 from hatefilter.text.sequences import Mask, Rows
 from hatefilter.verdicts.points import UNSCORED, Points
 
@@ -32,13 +33,6 @@ class BatchTexts:
         return cls(
             series_of(batch.texts), batch.fields, np.array(batch.owners, np.intp), len(batch)
         )
-
-    @classmethod
-    def of_records(cls, records: Sequence[Record]) -> Self:
-        pairs = [pair for record in records for pair in record.texts or ()]
-        owners = np.arange(len(records)).repeat([len(record.texts or ()) for record in records])
-        values = series_of([text for _, text in pairs])
-        return cls(values, [field for field, _ in pairs], owners, len(records))
 
     @classmethod
     def of_strings(cls, strings: Iterable[str | None]) -> Self:

@@ -14,7 +14,7 @@ import hatefilter
 from hatefilter.scoring.bundle import Bundle
 from hatefilter.scoring.english import EnglishTest, Words
 from hatefilter.scoring.language import iso_codes
-from hatefilter.text.normalise import to_series
+from hatefilter.series import series_of
 from hatefilter.text.tokenizer import Tokenizer
 from hatefilter.text.vocabulary import Vocabulary
 from train import language as training
@@ -146,7 +146,7 @@ def test_english_does_not_hide_a_foreign_text(detect, aside):
 def test_fitted_weights_lean_as_their_texts_do():
     texts = ["the rain fell", "the sun rose", "der regen fiel", "die sonne schien"]
     weights = training.fit(texts, np.array([False, False, True, True]))
-    whole, _ = Words.of(to_series(["rain regen"])).slots()
+    whole, _ = Words.of(series_of(["rain regen"])).slots()
     assert weights[whole[0]] < weights[whole[1]] and weights[0] == 0
 
 

@@ -6,8 +6,8 @@ from random import Random
 import pytest
 
 from hatefilter.scoring.bundle import Bundle
+from hatefilter.series import series_of
 from hatefilter.text import bulk
-from hatefilter.text.normalise import to_series
 from hatefilter.text.tokenizer import Tokenizer
 from hatefilter.text.vocabulary import Vocabulary
 from hatefilter.text.words import WordResolver
@@ -55,7 +55,7 @@ def test_together_as_alone(name, version, monkeypatch):
     monkeypatch.setattr(bulk, "MOST_WORDS", 500)
     resolver = WordResolver(VOCABULARIES[name], version)
     chunks = ["", *odd_chunks(5000 if name == "bundled" else 1500)]
-    together = bulk.BulkResolver(resolver).ids(to_series(chunks)).to_lists()
+    together = bulk.BulkResolver(resolver).ids(series_of(chunks)).to_lists()
     assert dict(zip(chunks, together, strict=True)) == {each: resolver.ids(each) for each in chunks}
 
 
@@ -63,13 +63,13 @@ def test_together_as_alone(name, version, monkeypatch):
 def test_chunks_that_are_all_of_one_kind(shape):
     resolver = WordResolver(VOCABULARIES["few pieces"])
     chunks = [shape.format(word) for word in BUNDLED.words[:2000] if word.isalpha()]
-    together = bulk.BulkResolver(resolver).ids(to_series(chunks)).to_lists()
+    together = bulk.BulkResolver(resolver).ids(series_of(chunks)).to_lists()
     assert together == list(map(resolver.ids, chunks))
 
 
 def test_chunks_that_are_all_known():
     words = [word for word in BUNDLED.words[:2000] if word.isalpha()]
-    together = bulk.BulkResolver(WordResolver(BUNDLED)).ids(to_series(words)).to_lists()
+    together = bulk.BulkResolver(WordResolver(BUNDLED)).ids(series_of(words)).to_lists()
     assert together == [[BUNDLED.ids[word]] for word in words]
 
 

@@ -5,8 +5,8 @@ from random import Random
 
 import pytest
 
+from hatefilter.series import series_of
 from hatefilter.text import chunk_cache
-from hatefilter.text.normalise import to_series
 from hatefilter.text.sequences import Sequences
 
 
@@ -22,7 +22,7 @@ class Spelling:
         return Sequences.of_lists([chunk.encode() for chunk in chunks])
 
     def check(self, chunks):
-        found = self.cache.look_up(to_series(chunks)).to_lists()
+        found = self.cache.look_up(series_of(chunks)).to_lists()
         assert found == [list(chunk.encode()) for chunk in chunks]
 
 

@@ -6,7 +6,8 @@ import time
 
 import pytest
 
-from hatefilter.text.normalise import normalise, to_series
+from hatefilter.series import series_of
+from hatefilter.text.normalise import normalise
 from hatefilter.text.tokenizer import Tokenizer
 from hatefilter.text.vocabulary import Vocabulary
 
@@ -244,7 +245,7 @@ def test_version_1_parts_no_words():
 
 
 def test_normalise_takes_the_version():
-    texts = to_series(["Go§4od", "Fine"])
+    texts = series_of(["Go§4od", "Fine"])
     assert normalise(texts).to_list() == ["good", "fine"]
     assert normalise(texts, 1).to_list() == ["go§4od", "fine"]
 

@@ -4,7 +4,8 @@ from random import Random
 
 import pytest
 
-from hatefilter.text.normalise import normalise, to_series
+from hatefilter.series import series_of
+from hatefilter.text.normalise import normalise
 
 SCRAPS = [
     *'a b c . / " ` ’ “ – é ａ ᴀ о ſ 🙂 🏽 🇦 🇧 ⒜ 🄐 § ␛ % & < > [ ] ( ) ^ _ ~ | word Word'.split(),
@@ -19,10 +20,10 @@ def test_python_and_polars_choose_the_same_texts(version, monkeypatch):
     random = Random(0)
     texts = ["".join(random.choices(SCRAPS, k=random.randint(0, 8))) for _ in range(4000)]
     monkeypatch.setattr("hatefilter.text.normalise.MOST_BYTES_FOR_PYTHON", -1)
-    by_polars = normalise(to_series(texts), version).to_list()
+    by_polars = normalise(series_of(texts), version).to_list()
     monkeypatch.setattr("hatefilter.text.normalise.MOST_BYTES_FOR_PYTHON", 1 << 30)
-    assert normalise(to_series(texts), version).to_list() == by_polars != texts
+    assert normalise(series_of(texts), version).to_list() == by_polars != texts
 
 
 def test_a_missing_text_stays_missing():
-    assert normalise(to_series([None, "“A” ~~b~~ c"])).to_list() == [None, '"a" b c']
+    assert normalise(series_of([None, "“A” ~~b~~ c"])).to_list() == [None, '"a" b c']

@@ -5,8 +5,9 @@ from random import Random
 
 import pytest
 
+from hatefilter.series import series_of
 from hatefilter.text.clean.markup import strip_html
-from hatefilter.text.normalise import clean, to_series
+from hatefilter.text.normalise import clean
 from hatefilter.text.sequences import cut_windows
 from hatefilter.text.tokenizer import Tokenizer
 from hatefilter.text.vocabulary import Vocabulary
@@ -73,7 +74,7 @@ def test_ordinary_text_is_not_taken_for_a_disguise(text, expected):
 
 def test_other_scripts_pass_the_clean_up_unchanged():
     texts = ["Привет, как дела?", "Καλημέρα", "नमस्ते", "你好"]
-    assert clean(to_series(texts)).to_list() == texts
+    assert clean(series_of(texts)).to_list() == texts
 
 
 @pytest.mark.parametrize(

@@ -13,8 +13,8 @@ from hatefilter.metrics import Confusion, auc
 from hatefilter.review.labels import LabelReader
 from hatefilter.review.reading import InputReader
 from hatefilter.scoring.bundle import Bundle
+from hatefilter.series import series_of
 from hatefilter.terminal import warn
-from hatefilter.text.normalise import to_series
 
 HELD_OUT_SHARE = 0.25
 LEAST_OF_EACH_LABEL = 4
@@ -40,7 +40,7 @@ def read_labelled(
             "comments are too few. "
             f"Label at least {LEAST_OF_EACH_LABEL} of each; a few hundred in all make a difference."
         )
-    return pl.DataFrame({"text": to_series(list(labels)), "label": list(labels.values())})
+    return pl.DataFrame({"text": series_of(list(labels)), "label": list(labels.values())})
 
 
 def split_rows(rows: pl.DataFrame, seed: int) -> tuple[pl.DataFrame, pl.DataFrame]:

@@ -20,7 +20,7 @@ from hatefilter.formats.tables.flat import FlatColumns, cell_text
 from hatefilter.records.batch import ByColumn
 from hatefilter.records.results import SCORE_DECIMALS, Kind, ResultField, Results
 from hatefilter.records.table import CELLS_AT_ONCE, Table
-from hatefilter.records.text import series_of
+from hatefilter.series import series_of
 from hatefilter.streams.compression import format_suffix
 from hatefilter.streams.destination import Write
 

@@ -27,7 +27,7 @@ from hatefilter.formats.tables.flat import (
 from hatefilter.records.batch import Batch
 from hatefilter.records.results import Kind, ResultField, Results
 from hatefilter.records.table import Table, distinct
-from hatefilter.records.text import series_of
+from hatefilter.series import series_of
 from hatefilter.streams.destination import Write
 
 _GROUP_BYTES, _GROUP_ROWS = 8 * 1024 * 1024, 128 * 1024
