@@ -89,7 +89,10 @@ def test_a_threshold_under_the_ceiling_skips_the_gate():
             record["hate_score"] for record in scan(*options, stdin=jsonl(*MIXED_LENGTHS)).records
         ]
 
-    assert scores("--threshold", Bundle.open().config.gate_ceiling) == scores("--exact") != scores()
+    # At one threshold, since a text that passes for foreign has a score only if it is flagged.
+    low = ("--threshold", Bundle.open().config.gate_ceiling)
+    assert scores(*low) == scores(*low, "--exact")
+    assert scores("--exact") != scores()
 
 
 @pytest.mark.parametrize(
