@@ -39,7 +39,7 @@ class Drawn(NamedTuple):
     draw: Draw
 
 
-class Spool:
+class RecordStore:
     def __init__(self, file: IO[bytes]) -> None:
         self._file = file
         self._batches: list[tuple[int, int]] = []  # the records and the bytes of each
@@ -66,15 +66,15 @@ class Spool:
 
 
 @contextmanager
-def open_spool() -> Iterator[Spool]:
+def open_store() -> Iterator[RecordStore]:
     with spooling():
         file = tempfile.TemporaryFile()  # noqa: SIM115
     with file:
-        yield Spool(file)
+        yield RecordStore(file)
 
 
 def draw_sample(
-    tally: Tally, spool: Spool, size: int, seed: int | None, since: str | None
+    tally: Tally, store: RecordStore, size: int, seed: int | None, since: str | None
 ) -> list[Drawn]:
     """From the scored records, each counted once as in the report."""
     is_in = "day >= ?" if since else "? IS NULL"
@@ -103,7 +103,7 @@ def draw_sample(
             json.dumps(ranks.tolist()),
         )
     )
-    found = spool.at(list(places.values()))
+    found = store.at(list(places.values()))
     picked = [found[places[rank]] for rank in ranks.tolist()]
     fingerprints = [
         Fingerprint.of(record, fields_of(source.table, record)) for source, record in picked

@@ -14,7 +14,7 @@ function showFigures() {
   say("#title", content.title);
   say("#decided",
     "Is each comment hate? They were drawn from all that was scanned, and their scores are withheld.",
-    "Go in order and skip none. You may stop at any point; more marks give a closer estimate.");
+    "Go in order and skip none. You may stop early, but more marks give a closer estimate.");
   [$("#status").options[2].text, $("#status").options[3].text] = ["Marked hate", "Marked not hate"];
   const [yes, no] = [...document.querySelectorAll(".keys kbd")].filter(({ textContent }) => "yn".includes(textContent));
   [yes.nextSibling.data, no.nextSibling.data] = [" hate ", " not hate "];
