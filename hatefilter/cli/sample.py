@@ -1,5 +1,6 @@
 """`hatefilter sample`"""
 
+from contextlib import closing
 from datetime import datetime
 from pathlib import Path
 from typing import Annotated
@@ -60,7 +61,7 @@ def sample(
 ) -> None:
     """Draw records to label, to learn how much hate there is and how much is missed."""
     from hatefilter.records.platforms import AboutFields
-    from hatefilter.review.audit.drawing import audit_page, draw_sample, open_store, write_sample
+    from hatefilter.review.audit.drawing import RecordSpool, audit_page, draw_sample, write_sample
     from hatefilter.review.decided import Decided
     from hatefilter.review.indexing import Indexer
     from hatefilter.review.reading import InputReader
@@ -81,13 +82,13 @@ def sample(
         refuse_output_among_inputs(inputs, output)
     chosen = AboutFields(id_field, author_field, time_field, link_field)
     groups = [by] if by else []
-    with open_tally(len(groups)) as tally, open_store() as store:
+    with open_tally(len(groups)) as tally, closing(RecordSpool()) as spool:
         decided, scans = Decided(chosen, "label", ()), Scans((), None)
         lowest_shown = 0.0 if is_page else 1.0
         indexer = Indexer(tally, groups, chosen, date_order, decided, lowest_shown, scans, is_page)
-        reader.feed(indexer.add, store.add)
+        reader.feed(indexer.add, spool.add_records)
         indexer.finish()
-        drawn = draw_sample(tally, store, size, seed, since.date().isoformat() if since else None)
+        drawn = draw_sample(tally, spool, size, seed, since.date().isoformat() if since else None)
         with open_destination(output) as write:
             if is_page:
                 write(audit_page(reader.description[:200], drawn, tally, groups))

@@ -2,20 +2,19 @@
 
 import json
 import pickle
-import tempfile
 import zlib
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from bisect import bisect_left
+from collections.abc import Sequence
 from itertools import groupby
 from pathlib import Path
-from typing import IO, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from hatefilter.errors import OutputError, UsageError
 from hatefilter.formats.fields import fields_of
 from hatefilter.formats.options import WriteOptions
-from hatefilter.formats.origin import spooling
+from hatefilter.formats.origin import Spool
 from hatefilter.formats.registry import BY_NAME
 from hatefilter.records.batch import Batch, Part, Record
 from hatefilter.records.results import Results
@@ -39,42 +38,26 @@ class Drawn(NamedTuple):
     draw: Draw
 
 
-class RecordStore:
-    def __init__(self, file: IO[bytes]) -> None:
-        self._file = file
-        self._batches: list[tuple[int, int]] = []  # the records and the bytes of each
+class RecordSpool(Spool):
+    """Compressed, since it holds all of the input."""
 
-    def add(self, source: Holder, records: list[Record]) -> None:
+    def add_records(self, source: Holder, records: list[Record]) -> None:
         packed = zlib.compress(pickle.dumps((Part(source.name, source.table), records)), 1)
-        with spooling():
-            self._file.write(packed)
-        self._batches.append((len(records), len(packed)))
+        self.add((len(records), packed))
 
     def at(self, places: Sequence[int]) -> dict[int, tuple[Part, Record]]:
         """A record's place counts from 1, in the order of reading."""
-        found, wanted, first, offset = {}, sorted(places, reverse=True), 1, 0
-        for count, length in self._batches:
-            if wanted and wanted[-1] < first + count:
-                with spooling():
-                    self._file.seek(offset)
-                    source, records = pickle.loads(zlib.decompress(self._file.read(length)))
-                while wanted and wanted[-1] < first + count:
-                    place = wanted.pop()
-                    found[place] = source, records[place - first]
-            first, offset = first + count, offset + length
+        found, wanted, first = {}, sorted(places), 1
+        for count, packed in self:
+            if here := wanted[bisect_left(wanted, first) : bisect_left(wanted, first + count)]:
+                source, records = pickle.loads(zlib.decompress(packed))
+                found |= {place: (source, records[place - first]) for place in here}
+            first += count
         return found
 
 
-@contextmanager
-def open_store() -> Iterator[RecordStore]:
-    with spooling():
-        file = tempfile.TemporaryFile()  # noqa: SIM115
-    with file:
-        yield RecordStore(file)
-
-
 def draw_sample(
-    tally: Tally, store: RecordStore, size: int, seed: int | None, since: str | None
+    tally: Tally, spool: RecordSpool, size: int, seed: int | None, since: str | None
 ) -> list[Drawn]:
     """From the scored records, each counted once as in the report."""
     is_in = "day >= ?" if since else "? IS NULL"
@@ -103,7 +86,7 @@ def draw_sample(
             json.dumps(ranks.tolist()),
         )
     )
-    found = store.at(list(places.values()))
+    found = spool.at(list(places.values()))
     picked = [found[places[rank]] for rank in ranks.tolist()]
     fingerprints = [
         Fingerprint.of(record, fields_of(source.table, record)) for source, record in picked
