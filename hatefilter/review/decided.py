@@ -12,9 +12,9 @@ from hatefilter.records.platforms import About, AboutFields
 from hatefilter.review.labels import PLACE, is_from_the_page, label_field_for, label_of
 from hatefilter.review.reading import (
     MISSING,
-    Holder,
+    Consumer,
     InputReader,
-    Taker,
+    RecordSource,
     about_record,
     plain_text,
     short_hash,
@@ -45,7 +45,7 @@ class Circumstances(NamedTuple):
         at = moments[0].at if moments and steady_time(known) else None
         return cls(
             known.author and known.author[:LONGEST_NAME].encode("utf-8", "replace").decode(),
-            at and (at.year, *sorted((at.month, at.day)), at.hour, at.minute),
+            (at.year, *sorted((at.month, at.day)), at.hour, at.minute) if at else None,
             frozenset(f"p{short_hash(unguarded(each), 4)}" for each in places),
         )
 
@@ -90,7 +90,7 @@ class Decided:
         self._has_records = self._has_field = False
         self.placed: set[int] = set()  # the labels that some record's circumstances agree with
 
-    def read(self, reader: InputReader, *others: Taker) -> None:
+    def read(self, reader: InputReader, *others: Consumer) -> None:
         """`others` get the labels too, since a pipe can be read only once."""
         reader.feed(self._add, *others)
         if self._has_records and not self._has_field:
@@ -132,7 +132,7 @@ class Decided:
                 unsure += [(mark, label.number) for mark in marks]
         return (sure[0], None) if sure else next(iter(unsure), (None, None))
 
-    def _add(self, source: Holder, records: list[Record]) -> None:
+    def _add(self, source: RecordSource, records: list[Record]) -> None:
         for record in records:
             values = fields_of(source.table, record)
             marks: dict[str, bool | None] = {}

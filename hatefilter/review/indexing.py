@@ -24,7 +24,7 @@ from hatefilter.review.parents import (
 )
 from hatefilter.review.reading import (
     MISSING,
-    Holder,
+    RecordSource,
     about_record,
     fields_in,
     group_of,
@@ -95,7 +95,7 @@ class Indexer:
         self._last_with_replies: dict[str, int] = {}
         self._has_time = self._has_date = False
 
-    def add(self, source: Holder, records: list[Record]) -> None:
+    def add(self, source: RecordSource, records: list[Record]) -> None:
         copies, details, results = [], [], []
         quotable: list[Quotable] = []
         source_name = _storable(source.name)

@@ -12,7 +12,14 @@ from hatefilter.formats.fields import fields_of
 from hatefilter.records.batch import Record
 from hatefilter.records.platforms import AboutFields
 from hatefilter.review.audit.draws import Draw
-from hatefilter.review.reading import MISSING, Holder, about_record, group_of, plain_text, value_at
+from hatefilter.review.reading import (
+    MISSING,
+    RecordSource,
+    about_record,
+    group_of,
+    plain_text,
+    value_at,
+)
 from hatefilter.review.scanned import is_rule
 from hatefilter.scoring.outputs import HARMS, HATE
 from hatefilter.verdicts.fields import FLAG, REASON, SOURCE
@@ -64,11 +71,11 @@ class LabelReader:
         self._positive = positive
         self._has_field = self._has_group = self._has_positive = False
 
-    def labelled(self, source: Holder, records: list[Record]) -> list[Labelled]:
+    def labelled(self, source: RecordSource, records: list[Record]) -> list[Labelled]:
         """Those of the records that have both a label and text."""
         return [row for row in self.with_withdrawn(source, records) if not row.is_withdrawn]
 
-    def with_withdrawn(self, source: Holder, records: list[Record]) -> list[Labelled]:
+    def with_withdrawn(self, source: RecordSource, records: list[Record]) -> list[Labelled]:
         found = []
         for record in records:
             fields = fields_of(source.table, record)

@@ -14,7 +14,7 @@ from hatefilter.formats.registry import format_implied_by
 from hatefilter.records.batch import Batch, Part
 from hatefilter.records.results import Results
 from hatefilter.review.labels import Labelled
-from hatefilter.review.reading import Holder
+from hatefilter.review.reading import RecordSource
 from hatefilter.review.scored_labels import OnBatch
 from hatefilter.scan.settings import ScanSettings
 from hatefilter.streams.destination import open_destination
@@ -29,7 +29,7 @@ def mistake_file(path: Path, options: ScoringOptions, harm: str | None = None) -
     with open_destination(path) as write:
         writer = settings.writer(write, "jsonl", path)
 
-        def keep(source: Holder, rows: list[Labelled], verdicts: Verdicts) -> None:
+        def keep(source: RecordSource, rows: list[Labelled], verdicts: Verdicts) -> None:
             flagged = verdicts.flagged_for[harm] if harm else verdicts.flagged
             is_wrong = flagged != np.array([row.label for row in rows], bool)
             records = [row.record for row in compress(rows, is_wrong)]

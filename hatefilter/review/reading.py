@@ -22,8 +22,8 @@ from hatefilter.scan.observer import RejectNamer
 from hatefilter.scan.summary import InputReport, TextSearch
 
 Done = TypeVar("Done")
-Holder = Source | Part  # gives its records their name and table
-Taker = Callable[[Holder, list[Record]], None]
+RecordSource = Source | Part  # gives its records their name and table
+Consumer = Callable[[RecordSource, list[Record]], None]
 MISSING = object()
 _FORMULA_GUARD = re.compile(r"^'(?=[=+\-@\t\r])", re.MULTILINE)
 
@@ -36,7 +36,10 @@ class InputReader:
         self.description = ", ".join(names)
 
     def each(
-        self, work: Callable[[Holder, list[Record]], Done], threads: int = 1, is_slow: bool = False
+        self,
+        work: Callable[[RecordSource, list[Record]], Done],
+        threads: int = 1,
+        is_slow: bool = False,
     ) -> Iterator[Done]:
         """`work`'s result for each batch of records, in order."""
         for item in self._inputs:
@@ -48,19 +51,19 @@ class InputReader:
                 kind = UsageError if isinstance(error, NoTextFieldError) else InputError
                 raise kind(f"{item.path}: {error}") from error
 
-    def feed(self, *takers: Taker) -> None:
+    def feed(self, *consumers: Consumer) -> None:
         """Gives each batch to all of them, in one pass."""
 
-        def give(source: Holder, records: list[Record]) -> None:
-            for take in takers:
-                take(source, records)
+        def give(source: RecordSource, records: list[Record]) -> None:
+            for consume in consumers:
+                consume(source, records)
 
         deque(self.each(give), maxlen=0)
 
     def _through(
         self,
         source: Source,
-        work: Callable[[Holder, list[Record]], Done],
+        work: Callable[[RecordSource, list[Record]], Done],
         threads: int,
         is_slow: bool,
         report: InputReport,

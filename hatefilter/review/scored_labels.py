@@ -14,7 +14,7 @@ from hatefilter.records.batch import Batch, Record
 from hatefilter.review.audit.draws import Draw, survey_of, unfinished
 from hatefilter.review.audit.survey import Mask, Survey
 from hatefilter.review.labels import Labelled, LabelReader
-from hatefilter.review.reading import Holder, InputReader
+from hatefilter.review.reading import InputReader, RecordSource
 from hatefilter.rules.rule import FieldSearch
 from hatefilter.scoring.outputs import HATE
 from hatefilter.terminal import warn
@@ -23,12 +23,12 @@ from hatefilter.verdicts.judge import Judge
 from hatefilter.verdicts.points import SCALE, Points
 from hatefilter.verdicts.texts import BatchTexts
 
-OnBatch = Callable[[Holder, list[Labelled], Verdicts], None]
+OnBatch = Callable[[RecordSource, list[Labelled], Verdicts], None]
 AUDIT, RANDOM, FLAGS = "audit", "random", "flags"
 
 
 class _Scored(NamedTuple):
-    source: Holder
+    source: RecordSource
     rows: list[Labelled]
     verdicts: Verdicts
 
@@ -104,12 +104,12 @@ def score_labels(
 
     rule_fields = FieldSearch(judge.options.rules)
 
-    def own_fields(source: Holder, record: Record) -> dict[str, Any]:
+    def own_fields(source: RecordSource, record: Record) -> dict[str, Any]:
         fields = fields_of(source.table, record)
         rule_fields.note(fields)
         return fields
 
-    def work(source: Holder, records: list[Record]) -> tuple[_Scored, Points, int]:
+    def work(source: RecordSource, records: list[Record]) -> tuple[_Scored, Points, int]:
         rows = label_reader.with_withdrawn(source, records)
         verdicts = judge.judge(
             BatchTexts.of_batch(Batch.of([row.record for row in rows])),
@@ -131,7 +131,8 @@ def score_labels(
             kept = is_latest & ~batch.verdicts.unscored
             on_batch(batch.source, list(compress(batch.rows, kept)), batch.verdicts.take(kept))
 
-    labels, groups, parts, unscored, read = [], [], [], [], 0
+    groups, parts, unscored, read = [], [], [], 0
+    labels: list[bool] = []
     origins: list[Provenance] = []
     waiting = []  # marks, which a later download may overrule
     for batch, columns, count in reader.each(work, threads, judge.options.recheck):

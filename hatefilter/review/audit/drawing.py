@@ -21,7 +21,7 @@ from hatefilter.records.results import Results
 from hatefilter.review.audit import survey
 from hatefilter.review.audit.draws import DRAW, WEIGHT, Draw, Fingerprint
 from hatefilter.review.labels import label_field_for
-from hatefilter.review.reading import Holder, short_hash
+from hatefilter.review.reading import RecordSource, short_hash
 from hatefilter.review.report import render_page
 from hatefilter.review.shortlist import details_at, parent_at, shown_parent
 from hatefilter.review.tally import Tally
@@ -41,13 +41,14 @@ class Drawn(NamedTuple):
 class RecordSpool(Spool):
     """Compressed, since it holds all of the input."""
 
-    def add_records(self, source: Holder, records: list[Record]) -> None:
+    def add_records(self, source: RecordSource, records: list[Record]) -> None:
         packed = zlib.compress(pickle.dumps((Part(source.name, source.table), records)), 1)
         self.add((len(records), packed))
 
     def at(self, places: Sequence[int]) -> dict[int, tuple[Part, Record]]:
         """A record's place counts from 1, in the order of reading."""
-        found, wanted, first = {}, sorted(places), 1
+        found: dict[int, tuple[Part, Record]] = {}
+        wanted, first = sorted(places), 1
         for count, packed in self:
             if here := wanted[bisect_left(wanted, first) : bisect_left(wanted, first + count)]:
                 source, records = pickle.loads(zlib.decompress(packed))

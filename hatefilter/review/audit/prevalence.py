@@ -17,7 +17,7 @@ from hatefilter.review.audit.draws import WEIGHT, Draw, Fingerprint, survey_of, 
 from hatefilter.review.audit.survey import TELLING_MARKS, Mask, Survey
 from hatefilter.review.figures import MOST_VALUES
 from hatefilter.review.labels import label_of
-from hatefilter.review.reading import MISSING, Holder, value_at
+from hatefilter.review.reading import MISSING, RecordSource, value_at
 from hatefilter.review.tally import Tally
 from hatefilter.terminal import warn
 
@@ -39,7 +39,7 @@ class Audits:
         self._files: list[tuple[int, str]] = []  # with the place of each one's first record
         self._place = 0
 
-    def add_labels(self, source: Holder, records: list[Record]) -> None:
+    def add_labels(self, source: RecordSource, records: list[Record]) -> None:
         for record in records:
             values = fields_of(source.table, record)
             value = value_at(values, self._field)
@@ -58,7 +58,7 @@ class Audits:
                 self._copies[draw.fingerprint[:2]] = {}
                 self._numbers[draw.fingerprint.text].add(draw.fingerprint.number)
 
-    def add_scanned(self, source: Holder, records: list[Record]) -> None:
+    def add_scanned(self, source: RecordSource, records: list[Record]) -> None:
         if not self._marks:
             return
         if not self._files or self._files[-1][1] != source.name:
