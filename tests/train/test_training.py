@@ -50,7 +50,7 @@ RECIPE = f"""
 seed = 1
 corpora.toy.own_share = 1
 corpora.private.measure_only = true
-recheck = {{{{ share = 0.1, weight = 0.1 }}}}
+recheck = {{{{ share = 0.4, weight = 0.1 }}}}
 [vocabulary]
 bert.name = "{{bert}}"
 min_word_count = 3
@@ -98,7 +98,7 @@ def write_rows(path, header, line, rows):
 @pytest.fixture(scope="module")
 def built(tmp_path_factory, tiny_bert):
     folder, random = tmp_path_factory.mktemp("built"), Random(0)
-    for name, share in (("toy", 0.5), ("mild", 0)):
+    for name, share in (("toy", 0.5), ("goemotions", 0)):
         rows = toy_rows(600, share, random)
         write_rows(folder / "train" / f"{name}.csv", "text,label,split", "{},{},{}", rows)
     for name in ("heated/forum", "heated/private", "everyday/chat"):
@@ -164,7 +164,7 @@ def test_a_bundle_without_a_recheck_cannot_lend_one(built):
 
 
 def test_a_source_that_is_only_for_measuring_is_not_trained_on(built):
-    assert set(build_of(built).train["corpus"]) == {"toy", "mild", "rude", "forum", "chat"}
+    assert set(build_of(built).train["corpus"]) == {"toy", "goemotions", "rude", "forum", "chat"}
 
 
 def test_a_second_build_takes_the_teachers_kept_scores(built, monkeypatch):

@@ -4,7 +4,7 @@ import polars as pl
 from sklearn.metrics import average_precision_score
 
 from train.data.corpora import EVERYDAY, HEATED
-from train.evaluation.scoring import Figures, Judge
+from train.evaluation.scoring import Figures, Measurer
 
 LENGTHS = {
     "under 20": (0, 19),
@@ -17,18 +17,18 @@ _VERDICT = pl.col("verdict").fill_null(0)  # unread rows count as harmless
 _WORDS = pl.col("text").str.count_matches(r"\S+")
 
 
-def measure_comments(judge: Judge, comments: pl.DataFrame) -> Figures:
+def measure_comments(measurer: Measurer, comments: pl.DataFrame) -> Figures:
     """`comments` are the `dev` and `test` rows. No model chose the `random` ones."""
-    heated = judge.scored(comments.filter(folder=HEATED))
-    everyday = judge.scored(comments.filter(folder=EVERYDAY, split="test"))
+    heated = measurer.scored(comments.filter(folder=HEATED))
+    everyday = measurer.scored(comments.filter(folder=EVERYDAY, split="test"))
     test = heated.filter(split="test")
-    yardstick, balanced = test.filter("random"), judge.thresholds["balanced"]
+    yardstick, balanced = test.filter("random"), measurer.thresholds["balanced"]
     return {
         "average_precision": {
             "random": _average_precision(yardstick),
             "all": _average_precision(test),
         },
-        "yardstick": {mode: counts(yardstick, at) for mode, at in judge.thresholds.items()},
+        "yardstick": {mode: counts(yardstick, at) for mode, at in measurer.thresholds.items()},
         "heated": counts(test, balanced),
         "everyday": counts(everyday, balanced),
         "objects": counts(heated.filter(pl.col("objects") > 0.5), balanced),

@@ -7,7 +7,7 @@ from random import Random
 import polars as pl
 
 from train.augment.disguises import DISGUISES, disguise, surround
-from train.evaluation.scoring import Figures, Judge, sample
+from train.evaluation.scoring import Figures, Measurer, sample
 
 HARMLESS_SAMPLE = 2000
 CAUGHT_SAMPLE, RECHECKED_CAUGHT_SAMPLE = 2000, 150
@@ -15,11 +15,13 @@ PADDING = "amid 300 harmless words"
 PADDING_WORDS = 300
 
 
-def measure_dodges(judge: Judge, test: pl.DataFrame, ordinary: pl.DataFrame) -> dict[str, Figures]:
+def measure_dodges(
+    measurer: Measurer, test: pl.DataFrame, ordinary: pl.DataFrame
+) -> dict[str, Figures]:
     """For each dodge, the share flagged of rightly caught texts and of ordinary comments."""
     random = Random(0)
     fillers = ordinary.filter(~pl.col("flag"))["text"].to_list()
-    count = RECHECKED_CAUGHT_SAMPLE if judge.rechecks else CAUGHT_SAMPLE
+    count = RECHECKED_CAUGHT_SAMPLE if measurer.rechecks else CAUGHT_SAMPLE
     caught = sample(test.filter(pl.col("label") == 1, "flag"), count)["text"].to_list()
     harmless = sample(ordinary, HARMLESS_SAMPLE)["text"].to_list()
     dodges: dict[str, Callable[[str], str]] = {
@@ -30,7 +32,9 @@ def measure_dodges(judge: Judge, test: pl.DataFrame, ordinary: pl.DataFrame) -> 
     def share_flagged(texts: list[str], dodge: Callable[[str], str]) -> float | None:
         if not (texts and fillers):
             return None
-        return float((judge.score(list(map(dodge, texts))) >= judge.thresholds["balanced"]).mean())
+        return float(
+            (measurer.score(list(map(dodge, texts))) >= measurer.thresholds["balanced"]).mean()
+        )
 
     return {
         name: {

@@ -10,7 +10,7 @@ from hatefilter.serve.curves import perspective_scores
 from train.augment.identities import named_groups
 from train.data.corpora import EVERYDAY, HEATED
 from train.evaluation.comments import counts
-from train.evaluation.scoring import Figures, Judge, figures_by, set_figures
+from train.evaluation.scoring import Figures, Measurer, figures_by, set_figures
 
 # 200 threats and 200 figures of speech, model-written before training and kept out of it.
 THREATS = Path(__file__).with_name("held_out_threats.csv")
@@ -27,14 +27,14 @@ HATECHECK_GROUPS = {
 
 
 def measure_harms(
-    judge: Judge, test: pl.DataFrame, comments: pl.DataFrame, identity_sentences: pl.DataFrame
+    measurer: Measurer, test: pl.DataFrame, comments: pl.DataFrame, identity_sentences: pl.DataFrame
 ) -> Figures:
-    test, comments = judge.with_harms(test), judge.with_harms(comments)
+    test, comments = measurer.with_harms(test), measurer.with_harms(comments)
     figures: Figures = {}
     for harm in HARMS:
         score = pl.col(f"harm_{harm}")
         rows = test.select("corpus", label=harm, score=score).drop_nulls("label")
-        thresholds = {mode: judge.config.threshold(mode, harm=harm) for mode in MODES}
+        thresholds = {mode: measurer.config.threshold(mode, harm=harm) for mode in MODES}
         figures[harm] = {
             "modes": {
                 mode: {
@@ -48,14 +48,14 @@ def measure_harms(
             },
             "corpora": figures_by(rows, "corpus", thresholds["balanced"]),
         }
-    return {"by_harm": figures, "identity": _identity_bias(judge, identity_sentences)}
+    return {"by_harm": figures, "identity": _identity_bias(measurer, identity_sentences)}
 
 
-def measure_threats(judge: Judge, comments: pl.DataFrame) -> Figures:
+def measure_threats(measurer: Measurer, comments: pl.DataFrame) -> Figures:
     """As under `--flag-on threat`, counting the flags for threats alone."""
-    threshold = judge.config.threshold("balanced", harm="threat")
+    threshold = measurer.config.threshold("balanced", harm="threat")
     written, heated = (
-        judge.with_harms(rows, ["threat"]).with_columns(score="harm_threat")
+        measurer.with_harms(rows, ["threat"]).with_columns(score="harm_threat")
         for rows in (pl.read_csv(THREATS), comments.filter(folder=HEATED))
     )
     return {
@@ -65,7 +65,9 @@ def measure_threats(judge: Judge, comments: pl.DataFrame) -> Figures:
     }
 
 
-def measure_cut_offs(judge: Judge, hatecheck: pl.DataFrame, comments: pl.DataFrame) -> Figures:
+def measure_cut_offs(
+    measurer: Measurer, hatecheck: pl.DataFrame, comments: pl.DataFrame
+) -> Figures:
     """The share of each set that reaches a cut-off on the server's route for Perspective."""
     harmless = comments.filter(pl.col("verdict").fill_null(0) == 0)
     sets = {
@@ -77,9 +79,9 @@ def measure_cut_offs(judge: Judge, hatecheck: pl.DataFrame, comments: pl.DataFra
     }
     figures = {}
     for name, rows in sets.items():
-        rows = judge.with_harms(judge.scored(rows))
+        rows = measurer.with_harms(measurer.scored(rows))
         scores = {harm: rows[f"harm_{harm}"] for harm in HARMS}
-        served = perspective_scores(judge.config, {HATE: rows["score"], **scores})
+        served = perspective_scores(measurer.config, {HATE: rows["score"], **scores})
         figures[name] = {
             f"{attribute} {at}": (pl.Series(served[output], dtype=float) >= at).mean()
             for attribute, output in {"IDENTITY_ATTACK": HATE, "TOXICITY": "toxic"}.items()
@@ -88,11 +90,11 @@ def measure_cut_offs(judge: Judge, hatecheck: pl.DataFrame, comments: pl.DataFra
     return figures
 
 
-def measure_targets(judge: Judge, hatecheck: pl.DataFrame) -> dict[str, Figures]:
+def measure_targets(measurer: Measurer, hatecheck: pl.DataFrame) -> dict[str, Figures]:
     """For flagged cases: is the case's group named, is it the only one, or is none named?"""
-    assert judge.config.harms
+    assert measurer.config.harms
     cases = hatecheck.filter("flag", pl.col("group").is_in(list(HATECHECK_GROUPS)))
-    named = judge.engine.groups(cases["text"].to_list()) >= judge.config.harms.group_threshold
+    named = measurer.engine.groups(cases["text"].to_list()) >= measurer.config.harms.group_threshold
     columns = [GROUPS.index(HATECHECK_GROUPS[name]) for name in cases["group"]]
     cases = cases.with_columns(right=named[range(len(cases)), columns], count=named.sum(axis=1))
     parts = {"all": cases, **{name: cases.filter(group=name) for name in HATECHECK_GROUPS}}
@@ -107,11 +109,11 @@ def measure_targets(judge: Judge, hatecheck: pl.DataFrame) -> dict[str, Figures]
     }
 
 
-def _identity_bias(judge: Judge, sentences: pl.DataFrame) -> dict[str, Figures]:
+def _identity_bias(measurer: Measurer, sentences: pl.DataFrame) -> dict[str, Figures]:
     """The share of harmless sentences that reach each harm's threshold, by the group named."""
-    rows = judge.with_harms(sentences).with_columns(named_groups(pl.col("text")))
+    rows = measurer.with_harms(sentences).with_columns(named_groups(pl.col("text")))
     reached = {
-        harm: pl.col(f"harm_{harm}") >= judge.config.threshold("balanced", harm=harm)
+        harm: pl.col(f"harm_{harm}") >= measurer.config.threshold("balanced", harm=harm)
         for harm in HARMS
     }
     reached["any"] = pl.any_horizontal(reached.values())

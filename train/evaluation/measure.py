@@ -12,7 +12,7 @@ from train.data.labels import read_labels
 from train.evaluation.comments import agreement, measure_comments
 from train.evaluation.dodges import measure_dodges
 from train.evaluation.harms import measure_cut_offs, measure_harms, measure_targets, measure_threats
-from train.evaluation.scoring import Figures, Judge, figures_by, sample, set_figures
+from train.evaluation.scoring import Figures, Measurer, figures_by, sample, set_figures
 
 TEST_SAMPLE = 3000  # the recheck would take long over all the test rows
 SET_NAMES = {
@@ -28,25 +28,29 @@ def measure(bundle: Bundle, data: Path, labels: Path) -> Figures:
     test = split_of(rows, "test").filter(~IS_COMMENT)
     labelled = test.drop_nulls("label")
     comments = split_of(rows, "dev", "test").filter(IS_COMMENT)
-    judges = {"default": Judge(bundle)}
+    measurers = {"default": Measurer(bundle)}
     if bundle.config.recheck:
-        judges["recheck"] = Judge(bundle, recheck=True)
+        measurers["recheck"] = Measurer(bundle, recheck=True)
 
-    default = judges["default"]
+    default = measurers["default"]
     figures = {
         "train_rows": dict(split_of(rows, "train")["corpus"].value_counts().rows()),
         "labels": agreement(read_labels(labels)),
         "corpora": figures_by(default.scored(labelled), "corpus", default.thresholds["balanced"]),
         **_hate(default, public, labelled),
-        "recheck": _hate(judges["recheck"], public, labelled) if "recheck" in judges else None,
-        "comments": {name: measure_comments(judge, comments) for name, judge in judges.items()},
+        "recheck": _hate(measurers["recheck"], public, labelled)
+        if "recheck" in measurers
+        else None,
+        "comments": {
+            name: measure_comments(measurer, comments) for name, measurer in measurers.items()
+        },
     }
     if bundle.config.harms:
         test_comments = split_of(comments, "test")
         identity = public[SET_NAMES[sets.IDENTITY_HARMLESS]]
         figures["harms"] = measure_harms(default, test, test_comments, identity)
         figures["threats"] = {
-            name: measure_threats(each, test_comments) for name, each in judges.items()
+            name: measure_threats(each, test_comments) for name, each in measurers.items()
         }
         figures["targets"] = measure_targets(default, default.scored(public["HateCheck"]))
         figures["cut_offs"] = measure_cut_offs(default, public["HateCheck"], test_comments)
@@ -62,18 +66,18 @@ def _public_sets(data: Path) -> dict[str, pl.DataFrame]:
     return found
 
 
-def _hate(judge: Judge, public: dict[str, pl.DataFrame], test: pl.DataFrame) -> Figures:
-    named = {name: judge.scored(rows) for name, rows in public.items()}
-    named["Ordinary comments"] = ordinary = judge.scored(test.filter(_IS_ORDINARY))
-    some = judge.scored(sample(test.filter(~_IS_ORDINARY), TEST_SAMPLE))
+def _hate(measurer: Measurer, public: dict[str, pl.DataFrame], test: pl.DataFrame) -> Figures:
+    named = {name: measurer.scored(rows) for name, rows in public.items()}
+    named["Ordinary comments"] = ordinary = measurer.scored(test.filter(_IS_ORDINARY))
+    some = measurer.scored(sample(test.filter(~_IS_ORDINARY), TEST_SAMPLE))
     named["A sample of the test rows"] = some
-    if not judge.rechecks:
-        named["All test rows"] = judge.scored(test)
-    plain = judge.scored(pl.read_csv(sets.PLAIN_CASES))
-    balanced = judge.thresholds["balanced"]
+    if not measurer.rechecks:
+        named["All test rows"] = measurer.scored(test)
+    plain = measurer.scored(pl.read_csv(sets.PLAIN_CASES))
+    balanced = measurer.thresholds["balanced"]
     return {
         "sets": {
-            name: {mode: set_figures(rows, at) for mode, at in judge.thresholds.items()}
+            name: {mode: set_figures(rows, at) for mode, at in measurer.thresholds.items()}
             for name, rows in named.items()
         },
         "functions": figures_by(named["HateCheck"], "function", balanced),
@@ -82,5 +86,5 @@ def _hate(judge: Judge, public: dict[str, pl.DataFrame], test: pl.DataFrame) -> 
             "all": set_figures(plain, balanced),
             **figures_by(plain, "kind", balanced),
         },
-        "dodges": measure_dodges(judge, some, ordinary),
+        "dodges": measure_dodges(measurer, some, ordinary),
     }

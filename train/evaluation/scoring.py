@@ -20,7 +20,7 @@ Figures = dict[str, Any]
 TEXTS_PER_TASK = 256
 
 
-class Judge:
+class Measurer:
     def __init__(self, bundle: Bundle, recheck: bool = False) -> None:
         self.config, self.rechecks = bundle.config, recheck
         self.engine = Engine(bundle, recheck=recheck, harms=bool(bundle.config.harms))
