@@ -72,10 +72,7 @@ class LabelReader:
         self._has_field = self._has_group = self._has_positive = False
 
     def labelled(self, source: RecordSource, records: list[Record]) -> list[Labelled]:
-        """Those of the records that have both a label and text."""
-        return [row for row in self.with_withdrawn(source, records) if not row.is_withdrawn]
-
-    def with_withdrawn(self, source: RecordSource, records: list[Record]) -> list[Labelled]:
+        """Those of the records that have text, and a label or its withdrawal."""
         found = []
         for record in records:
             fields = fields_of(source.table, record)

@@ -110,7 +110,7 @@ def score_labels(
         return fields
 
     def work(source: RecordSource, records: list[Record]) -> tuple[_Scored, Points, int]:
-        rows = label_reader.with_withdrawn(source, records)
+        rows = label_reader.labelled(source, records)
         verdicts = judge.judge(
             BatchTexts.of_batch(Batch.of([row.record for row in rows])),
             lambda: [own_fields(source, row.record) for row in rows],

@@ -14,11 +14,13 @@ from helpers import FILLERS, FINE, HATE, OLD_BUNDLE, jsonl, model_scores, scan, 
 
 from export import bundle as exporter
 from hatefilter import HatefilterError
+from hatefilter.formats.options import ReadOptions
 from hatefilter.scoring.bundle import Bundle
 from hatefilter.scoring.engine import Engine
 from hatefilter.scoring.outputs import HARMS
 from hatefilter.text.tokenizer import Tokenizer
 from hatefilter.text.vocabulary import Vocabulary
+from train.adapt.community import read_labelled
 from train.adapt.restore import restore
 from train.augment.examples import Examples
 from train.build import Build
@@ -332,6 +334,14 @@ def test_adapt_learns_a_communitys_own_code_word(tmp_path):
         for each in (base, adapted)
     )
     assert after == pytest.approx(before, abs=1e-6)
+
+
+def test_adapt_forgets_a_mark_that_was_withdrawn():
+    marks = [{"text": f"rain {n}", "label": n % 2, "hate_source": "a.jsonl"} for n in range(10)]
+    write("monday.jsonl", jsonl(*marks))
+    write("tuesday.jsonl", jsonl(marks[0] | {"label": None}))
+    rows = read_labelled(["monday.jsonl", "tuesday.jsonl"], ReadOptions(), "label", [])
+    assert rows["text"].to_list() == [mark["text"] for mark in marks[1:]]
 
 
 def test_adapt_needs_enough_labels(tmp_path):

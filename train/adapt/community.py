@@ -26,11 +26,12 @@ def read_labelled(
 ) -> pl.DataFrame:
     """Each distinct text once, with its last label, so that none is both fitted and held out."""
     reader, label_reader = InputReader(names, options), LabelReader(field, positive)
-    labels = {
-        "\n".join(text for _, text in row.record.texts or ()): float(row.label)
+    last = {
+        "\n".join(text for _, text in row.record.texts or ()): row
         for rows in reader.each(label_reader.labelled)
         for row in rows
     }
+    labels = {text: float(row.label) for text, row in last.items() if not row.is_withdrawn}
     label_reader.check_found(reader.description, len(labels))
     reader.rejects.conclude()
     hateful = int(sum(labels.values()))
