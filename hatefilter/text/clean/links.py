@@ -63,11 +63,7 @@ def reveal_encoded(text: str) -> str:
 
 def with_sentences(text: str) -> str:
     """Add the sentences that links hold, since the links are about to go."""
-    words = text.split()
-    found = (
-        sentence_in_link(link[0], is_alone=words == [link[0]])
-        for link in _LINK_OR_BARE.finditer(text)
-    )
+    found = map(sentence_in_link, _LINK_OR_BARE.findall(text))
     return " ".join([text, *dict.fromkeys(filter(None, found))])
 
 

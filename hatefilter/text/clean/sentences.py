@@ -40,11 +40,11 @@ def sentence_in(text: str) -> str:
     return " ".join(words) if is_sentence(words) or any(map(_RUN_TOGETHER.search, words)) else ""
 
 
-def sentence_in_link(link: str, is_alone: bool = False) -> str:
+def sentence_in_link(link: str) -> str:
     """A page's title in a path is its publisher's, so hyphens and underscores prove little.
 
     They count only where no date or id marks a real page, and the words either run on for longer
-    than titles do or are all that a comment and its link (`is_alone`) have to say.
+    than titles do or stand in no section of the site.
     """
     link = _QUOTED_FROM_PAGE.sub("", unquote(link).lower().replace(" ", "+"))
     if not _SIGN_OF_ONE.search(f"/{link} "):
@@ -53,10 +53,9 @@ def sentence_in_link(link: str, is_alone: bool = False) -> str:
     host, path, rest = _HOST_PATH_AND_REST.findall(link)[0]
     if _DATE_OR_ID.search(path):
         path = ""
-    elif is_alone and "/" not in path.strip("/") and (title := sentence_in(path)):
-        return f"{title} {sentence_in(rest)}"
     found = [
         sentence_in(host.rpartition(".")[0]),
+        "" if "/" in path.strip("/") else sentence_in(path),
         *filter(_runs_on, map(sentence_in, (path, rest))),
     ]
     found += map(sentence_in, [*_FIELDS.split(link), *(run[0] for run in _CHAIN.finditer(link))])
