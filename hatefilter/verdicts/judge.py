@@ -85,7 +85,8 @@ class Judge:
         read = self._apply_rules(texts).to_score
         by_text, spans = self._points(read, given), {}
         for harm in self.options.scored_harms:
-            cut = given[harm] if harm in given else config.threshold(self.options.mode, harm=harm)
+            point = config.harm_modes(harm).get(self.options.mode)
+            cut = given.get(harm, point.threshold if point else np.inf)
             spans[harm] = self._spans(texts, read, reaches(by_text[harm], cut), harm)
         return spans
 

@@ -62,6 +62,8 @@ def test_a_harm_without_a_threshold_needs_one_given(command, bundle_copy):
         run = command("scan", source, *model, "--flag-on", harm, "--mode", mode, expect=2)
         assert f"--flag-on {harm}=X" in run.err and not run.out
     assert command("check", FINE, *model, "--flag-on", "threat=0", "--json").json["hate_flag"]
+    checked = command("check", THREAT, *model, "--harms", "--json").json
+    assert checked["harm_threat"] > 0.5 and checked["harm_spans"]["threat"] == []
     measured = (source, *model, "--harm", "threat", "--json")
     assert "--threshold X" in command("eval", *measured, expect=2).err
     assert command("eval", *measured, "--threshold", 0.3).json["modes"] == {}
