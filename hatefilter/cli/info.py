@@ -94,4 +94,4 @@ def _table(title: str, caught: str, points: dict[str, OperatingPoint]) -> list[s
         [name, f"{point.threshold:.4f}", f"{point.false_positive_rate:.1%}", f"{point.recall:.1%}"]
         for name, point in points.items()
     ]
-    return table_lines([title, "threshold", "ordinary comments flagged", caught], rows)
+    return table_lines([title, "threshold", "harmless comments flagged", caught], rows)

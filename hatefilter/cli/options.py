@@ -40,7 +40,7 @@ def _mode_help() -> str:
     except BundleError:  # help must work without a model
         modes = {}
     costs = (
-        f"{name} flags {point.false_positive_rate:.1%} of ordinary comments and catches "
+        f"{name} flags {point.false_positive_rate:.1%} of harmless comments and catches "
         f"{point.recall:.0%} of hate"
         for name, point in modes.items()
     )
@@ -126,7 +126,7 @@ Target = Annotated[
 Language = Annotated[bool, typer.Option("--language", help="Add hate_language, such as en or de.")]
 EnglishOnly = Annotated[
     bool,
-    typer.Option("--english-only", help="Score English alone, as all the models do at present."),
+    typer.Option("--english-only", help="Do not warn of inputs in other languages."),
 ]
 Rules = Annotated[
     Path | None,

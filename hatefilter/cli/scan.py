@@ -39,7 +39,9 @@ def scan(
     output_dir: Annotated[
         Path | None,
         typer.Option(
-            metavar="DIR", help="An output for each input; a rerun does only what is new."
+            metavar="DIR",
+            help="An output for each input; a rerun does only what is new. A changed input's "
+            "output is replaced, or with --seen kept beside the new one.",
         ),
     ] = None,
     *,
@@ -56,7 +58,7 @@ def scan(
     ] = None,
     id_field: Annotated[
         str | None,
-        typer.Option(metavar="NAME", help="With --seen, the field with a record's id."),
+        typer.Option(metavar="NAME", help="With --seen, the id's field. Default: detected."),
     ] = None,
     fields: Annotated[
         list[str] | None,
@@ -74,7 +76,8 @@ def scan(
     records: options.Records = None,
     input_format: options.InputFormat = None,
     to: Annotated[
-        options.OutputName | None, typer.Option(help="Convert. Default: the input's format.")
+        options.OutputName | None,
+        typer.Option(help="Convert. Default: by the suffix of -o, else by the input."),
     ] = None,
     encoding: options.Encoding = None,
     delimiter: options.Delimiter = None,
@@ -127,8 +130,10 @@ def scan(
     \b
     hatefilter scan comments.jsonl > scanned.jsonl
     hatefilter scan RC_2015-01.zst --only flagged -o review.csv
-    hatefilter scan chat.csv --recheck --flag-on threat --english-only -o scanned.csv
-    hatefilter scan exports/ --output-dir scanned/ --summary last-night.json
+    hatefilter scan chat.csv --recheck --flag-on threat -o scanned.csv
+    hatefilter scan exports/ --output-dir scanned/ --seen seen.db
+
+    A record without text, or in another language than English, is unscored unless it is flagged.
 
     Exit codes: 0 done, 1 flagged (with --fail-on-flag), 2 wrong usage, 3 some records were
     malformed, 4 failed.
