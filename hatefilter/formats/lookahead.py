@@ -62,7 +62,10 @@ class Lookahead:
         for batch in batches:
             if not len(batch):
                 continue
-            self._note(hashes_of(zip(batch.fields, batch.texts, strict=True)))
+            main: Iterable[tuple[str, str]] = zip(batch.fields, batch.texts, strict=True)
+            if batch.has_several_texts:  # a side text must not pass for another's main text
+                main = (texts[0] for each in batch.records if len(texts := each.texts or []) == 1)
+            self._note(hashes_of(main))
             self._passed.append(last := batch.take(slice(-MARGIN, None)))
             self._passed_records += len(last)
             self._passed_bytes += last.size

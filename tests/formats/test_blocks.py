@@ -124,6 +124,15 @@ def test_context_that_starts_late_is_told_by_earlier_blocks(small_blocks):
     assert all(record.texts == [("text", FINE)] for record in records[2400:])
 
 
+def test_an_earlier_blocks_side_text_does_not_pass_for_anothers_comment(small_blocks):
+    said = [{"author": f"u{n}", "text": f"this is comment number {n} here"} for n in range(3100)]
+    said[100], said[3000] = ({"author": "troll", "text": text, "x": HATE} for text in "ab")
+    for each in said[:100]:
+        each["text"] *= 40  # so that the first is beyond what is probed
+    records, _ = read(jsonl(*said))
+    assert ("x", HATE) in records[100].texts and ("x", HATE) in records[3000].texts
+
+
 def test_the_records_before_damage_still_come():
     def damaged():
         yield jsonl(*[FINE] * 5000) + b'{"te'

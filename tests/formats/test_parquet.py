@@ -143,6 +143,12 @@ def test_prose_in_a_binary_value_is_read_and_its_base64_is_not(body):
     assert HATE in said.texts[0][1] and base64.b64encode(body) in said.data and not image.texts
 
 
+@pytest.mark.parametrize("column", ["body", "payload"])
+def test_utf_16_is_read_though_it_passes_for_utf_8(column):
+    (said,), _ = read(parquet({"text": [FINE], column: [HATE.encode("utf-16-le")]}))
+    assert (column, HATE) in said.texts
+
+
 def int96(column, **notes):
     table = pa.table(
         {"text": [FINE], "at": column, "edits": pa.ListArray.from_arrays([0, 1], column)}

@@ -76,11 +76,23 @@ def _printable(column: pa.Array, spell: Spell) -> pa.Array:
         )
     if types.is_temporal(kind) or types.is_decimal(kind):
         return column.cast(_TEXT)
+    if (text := plain_text(column)) is not None:
+        return text
+    values = column.cast(pa.large_binary()).to_pylist()
+    return pa.array([value and spell(value) for value in values], _TEXT)
+
+
+def plain_text(column: pa.Array) -> pa.Array | None:
+    """Some writers leave text unmarked, and no reader checks that it is UTF-8."""
     raw = column.cast(pa.large_binary())
+    is_marked = column.type in (pa.string(), _TEXT, pa.string_view())
+    # UTF-16 passes for UTF-8 with NULs in it.
+    if not is_marked and pc.any(pc.match_substring(raw, "\0")).as_py():
+        return None
     try:
-        return raw.cast(_TEXT)  # some writers leave text unmarked, and none is checked on reading
+        return raw.cast(_TEXT)
     except pa.ArrowInvalid:
-        return pa.array([value and spell(value) for value in raw.to_pylist()], _TEXT)
+        return None
 
 
 def _printable_lists(column: pa.Array, spell: Spell) -> pa.Array:

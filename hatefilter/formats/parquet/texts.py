@@ -6,6 +6,7 @@ import polars as pl
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from hatefilter.formats.parquet.printing import plain_text
 from hatefilter.records.batch import TextColumn
 from hatefilter.records.prose import is_prose, is_sentence
 from hatefilter.records.shapes import OUTERMOST, Field, ScoreWhen
@@ -68,12 +69,7 @@ def _may_count(column: pa.Array, field: Field) -> Iterable[int]:
 
 
 def _strings(column: pa.Array) -> pl.Series | None:
-    """None unless it is all UTF-8, which no reader of Parquet checks."""
     if pa.types.is_dictionary(column.type):
         column = column.dictionary_decode()
-    if column.type not in _STRINGS:
-        return None
-    try:
-        return pl.Series(column.cast(pa.large_binary()).cast(pa.large_string()))
-    except pa.ArrowException:
-        return None
+    text = plain_text(column) if column.type in _STRINGS else None
+    return None if text is None else pl.Series(text)
