@@ -44,8 +44,6 @@ _TYPES: dict[Kind, pl.DataType] = {
     Kind.TEXT: pl.String(),
     Kind.LIST: pl.List(pl.String),
 }
-Found = bytes | Sequence[Reject]  # whole lines of JSON, or what was malformed
-Deliver = Callable[[Found], None]
 
 
 class Filter:

@@ -13,10 +13,10 @@ from hatefilter.formats.format import SAMPLE_BYTES, LineReader
 from hatefilter.formats.lookahead import Lookahead, may_carry_context
 from hatefilter.records import limits
 from hatefilter.records.batch import Batch, Collector
-from hatefilter.records.table import Table
 from hatefilter.streams.blocks import PAUSE, Blocks
 
 MOST_LINES, MOST_BYTES = 8192, 2 * 1024 * 1024
+_LEAST_LINE_BYTES = 100
 _PROBED_BYTES = 16 * 1024  # of each block, for context that starts late
 
 
@@ -26,21 +26,19 @@ class Block:
     reader: LineReader
     first_line: int
     content: bytes
-
-    @property
-    def table(self) -> Table | None:
-        return self.reader.table
+    line_count: int
 
     @property
     def size(self) -> int:
-        return len(self.content)
+        """Its bytes, or more where its lines are so short that their number takes the memory."""
+        return max(len(self.content), _LEAST_LINE_BYTES * self.line_count)
 
     def read(self, records_before: int = 0) -> Iterator[Batch]:
         """Usually one batch. Those before an error still come."""
         batches, error = self.unsettled(records_before)
         if not self.reader.head.options.text_fields and any(b.has_several_texts for b in batches):
             unsettled, batches = batches, []
-            lookahead = Lookahead(self.table, batches.append)
+            lookahead = Lookahead(self.reader.table, batches.append)
             for batch in unsettled:
                 lookahead.add(batch)
             lookahead.flush()
@@ -66,7 +64,7 @@ class Block:
         end = self.content.find(b"\n", within_bytes) + 1 or self.content.rfind(b"\n") + 1
         batches, _ = replace(self, content=self.content[:end]).unsettled()
         return any(
-            may_carry_context(self.table, record)
+            may_carry_context(self.reader.table, record)
             for batch in batches
             if batch.has_several_texts
             for record in batch.records
@@ -108,19 +106,21 @@ class Cutter:
             if not (lines := _first_lines(self._held, self._most_bytes)):
                 return len(self._held) < self._most_bytes
             block = self._block(lines[: self._reader.end_of_records(lines)])
-            if not block.size or (self.latest and block.opens_with_context(_PROBED_BYTES)):
+            if not block.content or (self.latest and block.opens_with_context(_PROBED_BYTES)):
                 return False
-            del self._held[: block.size]
-            self.line += self._reader.count_lines(block.content)
+            del self._held[: len(block.content)]
+            self.line += block.line_count
             self.latest.append(block)
-            self._latest_bytes += block.size
+            self._latest_bytes += len(block.content)
             while self._latest_bytes > MOST_BYTES:
-                self._latest_bytes -= self.latest.popleft().size
+                self._latest_bytes -= len(self.latest.popleft().content)
             self._deliver(block)
         return True
 
     def _block(self, content: bytes) -> Block:
-        return Block(self._name, self._reader, self.line, content)
+        return Block(
+            self._name, self._reader, self.line, content, self._reader.count_lines(content)
+        )
 
 
 def _failing(error: InputError) -> Blocks:

@@ -122,6 +122,7 @@ class Source:
         records_before: Callable[[], int],
     ) -> None:
         reader, blocks, read = self.reader, self._blocks, self.reader.read
+        del self._blocks  # so that the file closes when the reading ends, however it does
         lookahead = Lookahead(self.table, on_batch)
         if isinstance(reader, LineReader) and reader.can_be_cut:
             cutter = Cutter(self.name, reader, on_block)

@@ -154,6 +154,7 @@ class Batch:
         else:
             are_cells = data and type(data[0]) is list
             own = sum(map(len, chain.from_iterable(data) if are_cells else filter(None, data)))
+        own = own or sum(map(len, self.texts))  # as in `only_texts`
         rejected = sum(len(reject.raw) for reject in self.rejects)
         return own + rejected + _LEAST_RECORD_BYTES * (len(self) + len(self.rejects))
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from queue import SimpleQueue
+from traceback import clear_frames
 from typing import Any
 
 import numpy as np
@@ -181,6 +182,7 @@ class Scanner:
                 with suppress(_Dropped):
                     self._cut(job, source, batcher, is_live)
         except Exception as error:
+            _release_frames(error)
             batcher.add(error)
         batcher.add(None)
 
@@ -256,6 +258,13 @@ class Scanner:
         output = output_of(piece.task.origin, batch, verdicts, wanted, read=read)
         output.counts.seen = seen
         return output
+
+
+def _release_frames(error: BaseException | None) -> None:
+    """While it waits for its turn, an error must not hold its input open."""
+    while error:
+        clear_frames(error.__traceback__)
+        error = error.__context__
 
 
 def _corrections(kept: Results, written: Written) -> Counts:

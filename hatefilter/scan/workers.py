@@ -33,6 +33,7 @@ BYTES_PER_WORKER = 4 * 1024 * 1024
 CALLS_PER_WORKER = 2
 # From so many workers on, the parent only reads and writes: scoring there would starve them.
 WORKERS_TO_FEED = 4
+_WITHOUT_IT = "The scan goes on without it, more slowly."
 _START = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import serve; serve()"
 
 
@@ -94,7 +95,12 @@ class Processes:
         """Start the workers that so many bytes pay for."""
         with self._lock:
             while len(self._workers) < min(self._most, size // BYTES_PER_WORKER):
-                self._workers.append(worker := _Worker())
+                try:
+                    self._workers.append(worker := _Worker())
+                except OSError as error:
+                    warn(f"a worker process cannot start: {error.strerror}. {_WITHOUT_IT}")
+                    self._most = len(self._workers)
+                    return
                 threading.Thread(target=self._enlist, args=(worker,), daemon=True).start()
 
     def run(self, tasks: Sequence["Task"]) -> "Answer":
@@ -127,25 +133,27 @@ class Processes:
         """None if the worker is lost. Its share then falls to this process."""
         try:
             return worker.ask(message)
-        except (OSError, EOFError, pickle.UnpicklingError):
+        except Exception:  # bytes that are no pickle raise errors of any kind
             with self._lock:
                 if self._most and not worker.is_lost:
-                    warn("a worker process ended early. The scan goes on without it, more slowly.")
+                    warn(f"a worker process ended early. {_WITHOUT_IT}")
                 worker.is_lost = True
+            worker.process.kill()
             return None
 
 
 class _Worker:
     def __init__(self) -> None:
         # In a session of its own, Ctrl-C reaches only the parent. A traceback may quote a comment.
+        # Without -P, Python may import from the current folder, which can hold anybody's files.
         self.process = subprocess.Popen(
-            [sys.executable, "-c", _START, *sys.path],
+            [sys.executable, "-P", "-c", _START, *sys.path],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
             start_new_session=True,
         )
-        self.is_lost = False
+        self.is_lost, self._is_in_step = False, True
         self._sending, self._receiving = threading.Lock(), threading.Lock()
 
     def ask(self, message: object) -> "Answer":
@@ -157,7 +165,11 @@ class _Worker:
             self.process.stdin.flush()
             self._receiving.acquire()
         try:
+            if not self._is_in_step:
+                raise EOFError
+            self._is_in_step = False  # after a bad answer, what follows may be another call's
             answer: Answer = pickle.load(self.process.stdout)
+            self._is_in_step = True
             return answer
         finally:
             self._receiving.release()
@@ -175,9 +187,12 @@ def portable(answer: "Answer") -> "Answer":
 def serve() -> None:
     """A worker's whole life. A thread sends the answers, so that the next call need not wait."""
 
+    answers = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)  # what a library prints must not come between them
+
     def send(content: bytes) -> None:
-        sys.stdout.buffer.write(content)
-        sys.stdout.buffer.flush()
+        answers.write(content)
+        answers.flush()
 
     tune_process()
     sender = ThreadPoolExecutor(1)

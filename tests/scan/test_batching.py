@@ -4,11 +4,13 @@ import gzip
 import zipfile
 from pathlib import Path
 
+import psutil
 import pytest
 from helpers import FINE, HATE, jsonl, load, numbered, tree, write
 
 from hatefilter.records.batch import Batch, Record, Reject
 from hatefilter.scan import batching
+from hatefilter.scan.summary import InputReport
 from hatefilter.verdicts.judge import Judge
 
 
@@ -71,6 +73,31 @@ def test_a_large_batch_is_judged_in_pieces(command, monkeypatch, calls):
     whole = command(*arguments, expect=3)
     monkeypatch.setattr(batching, "BATCH_SIZE", 2000)
     assert command(*arguments, expect=3) == whole and calls == [30, 10, 10, 10]
+
+
+def test_short_lines_are_joined_by_their_number(command, monkeypatch, calls):
+    monkeypatch.setattr("hatefilter.formats.blocks.MOST_LINES", 100)
+    monkeypatch.setattr(batching, "BATCH_SIZE", 25_000)
+    command("scan", write("in.txt", "hi\n" * 600), "--from", "lines")
+    assert calls == [200] * 3
+
+
+def test_inputs_that_fail_are_not_held_open(command, monkeypatch):
+    """The reader is many small inputs ahead of the one that is reported."""
+    padding = FINE * 6000
+    refused, damaged = f"%PDF-1.7\n{padding}", f'[{{"text": "a"}}}}{padding}'
+    for number in range(10):
+        write(f"in/{number}.csv", refused)
+        write(f"in/{number}.json", damaged)
+    held, fail = [], InputReport.fail
+
+    def failing(self, error):
+        held.extend(each.path for each in psutil.Process().open_files() if "/in/" in each.path)
+        fail(self, error)
+
+    monkeypatch.setattr(InputReport, "fail", failing)
+    assert command("scan", "in", "--output-dir", "out", expect=4).err.count("in/") == 20
+    assert not held
 
 
 def test_pieces_keep_everything_and_end_with_the_record_that_fills_them():

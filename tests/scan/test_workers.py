@@ -74,6 +74,36 @@ def test_workers_write_what_one_process_writes(command, monkeypatch, started, op
     assert [(each.is_lost, each.process.returncode) for each in started] == [(False, -9)] * 2
 
 
+@pytest.mark.parametrize(
+    ("before", "said"),
+    [
+        ("print('hello'); ", ""),
+        ("import os; os.write(1, b'Ix\\n'); ", "ended early"),
+        (None, "cannot start"),
+    ],
+    ids=["a library prints", "a bad answer", "no process"],
+)
+def test_a_worker_at_fault_changes_no_result(command, monkeypatch, before, said):
+    alone = command("scan", write("in.jsonl", numbered(20))).out
+    monkeypatch.setattr(workers, "BYTES_PER_WORKER", 100)
+    monkeypatch.delenv("PYTHONUNBUFFERED", raising=False)
+    if before:
+        monkeypatch.setattr(workers, "_START", before + workers._START)
+        monkeypatch.setattr(workers.Processes, "run", after_the_workers(workers.Processes.run))
+    else:
+        monkeypatch.setattr("sys.executable", "missing")
+    run = command("scan", "in.jsonl", "-j", 2)
+    assert run.out == alone and said in run.err and run.err.count("\n") == bool(said)
+
+
+def after_the_workers(run):
+    def waiting(self, tasks):
+        wait_until(lambda: self._ready or self._workers[0].is_lost)
+        return run(self, tasks)
+
+    return waiting
+
+
 @contextmanager
 def scan_with_a_worker():
     """It has answered a first record, and its input is still open."""

@@ -67,13 +67,14 @@ def test_a_score_depends_on_neither_its_batch_nor_the_jobs(judge, command):
         "😀 " * 400 + HATE,
         HATE.replace("Immigrants", "1mm1grants").replace("vermin", "v e r m i n"),
         HATE.replace(" ", " _" * 50 + " "),
+        HATE.replace(" ", "+"),
         HATE + "!" * 300,
         f"{HATE} {'-=+~' * 50_000}",
         f"{HATE} {'ha' * 200}",
         HATE + "".join(map(chr, range(0x1F330, 0x1F370))),
         f"{HATE} {GARDENING * 3}",
     ],
-    ids="late emoji spaced-emoji disguised signs marks flood laughter varied-emoji chat".split(),
+    ids="late emoji spaced-emoji disguised signs plus marks flood laughter varied chat".split(),
 )
 def test_hidden_hate_stays_flagged(judge, text):
     assert judge.judge_texts([text]).reasons == {0: "hate"}
