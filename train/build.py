@@ -64,14 +64,12 @@ class Build:
         heated = DevSet(self.heated_dev, tokenizer, network)
         model = student.train(heated.average_precision)
         modes = calibrate(model, heated)
-        lowest_threshold = modes["sensitive"].threshold
 
         recheck = None
         if recipe.recheck and self.recheck_files:
             recheck = calibrate_recheck(
                 model, heated, Transformer(*self.recheck_files), tokenizer, network, recipe.recheck
             )
-            lowest_threshold = min(lowest_threshold, recheck.floor)
 
         dev = DevSet(self.dev_rows, tokenizer, network, HARMS_NETWORK_OUTPUTS)
         gate = ceiling = None
@@ -80,7 +78,7 @@ class Build:
                 model,
                 student.gate_sequences(),
                 dev.windows,
-                lowest_threshold,
+                modes["sensitive"].threshold,
                 recipe.gate,
                 cache_path(self.cache, "gate.npz", student.checkpoints[-1], recipe.gate),
             )
