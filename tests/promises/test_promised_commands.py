@@ -22,8 +22,8 @@ from hatefilter import __version__
 
 # These intervals come from random resampling, so only their form is promised.
 BOOTSTRAPPED = ("f1", "macro_f1")
-# 0.1.0's page left out every flag past the 500th without being asked to.
-RAISED_DEFAULTS = {("hatefilter report", "--top"): "20000"}
+# docs/upgrading.md names these.
+CHANGED_DEFAULTS = {("hatefilter report", "--top"): "20000", ("hatefilter scan", "--split-mb"): "2"}
 NEVER_DOCUMENTED = {("train evaluate", "--recipe")}
 
 
@@ -45,7 +45,7 @@ def test_options_keep_their_names_values_and_defaults(command):
         assert was["required"] or not now["required"], name
         # A list of choices may give way to a placeholder once it grows long.
         assert set(was["choices"]) <= set(now["choices"] or was["choices"]), name
-        default = RAISED_DEFAULTS.get((command, name), was["default"])
+        default = CHANGED_DEFAULTS.get((command, name), was["default"])
         assert default in (None, now["default"]), name
     assert not [name for name in new.keys() - old.keys() if new[name]["required"]]
 

@@ -92,7 +92,8 @@ def test_the_kept_labels_hold_no_text_and_agree_on_a_comment_s_split():
     [
         ({"label": 1, "threat": 1, "verdict": 0, "threatens": 0}, 0, 0, None, False),
         ({"label": 0, "toxic": 0, "verdict": 1, "threatens": 0}, 1, 0, 1, False),
-        ({"verdict": 0, "threatens": 1}, 0, 1, 1, False),
+        ({"toxic": 0.2, "verdict": 0, "threatens": 1}, 0, 1, 1, False),
+        ({"folder": "heated", "verdict": 1, "threatens": 1}, 1, 1, None, False),
         ({"label": 1, "threat": 1}, None, None, None, False),
         ({"label": 0, "toxic": 0}, 0, 0, 0, True),
         ({"label": 0, "toxic": 1}, 0, None, 1, False),
@@ -110,7 +111,7 @@ def test_a_target_blends_label_and_teacher():
     teacher = np.repeat(np.float32([[0.5], [np.nan], [0.25]]), len(OUTPUTS), axis=1)
     rows = blend(table({"label": 1}, {"label": 1}, {"label": 0}), teacher, 0.5)
     assert rows.select("label", "threat", "race").rows() == [
-        (0.75, 0.5, 0.5),
+        (0.75, 0.5, None),
         (1, None, None),
         (0.125, 0.25, None),
     ]
@@ -125,10 +126,18 @@ def test_a_draw_favours_marked_rows_and_takes_no_unread_ones():
 
 
 def test_only_a_harmless_long_text_is_also_shown_in_windows():
-    rows = pl.DataFrame({"text": ["a b c", "c b a", "a b"], "label": [0, 1, 0], "weight": 1.0})
-    tokenizer = Tokenizer(Vocabulary(["a", "b", "c"], []))
+    rows = pl.DataFrame(
+        {
+            "text": ["rain walk home", "home walk rain", "rain walk"],
+            "label": [0, 1, 0],
+            "weight": 1.0,
+        }
+    )
+    tokenizer = Tokenizer(Vocabulary(["rain", "walk", "home"], []))
     examples = to_examples(rows, tokenizer, NetworkSettings(1, 1, 1, window=2, stride=1), 0, 0)
-    shown = tokenizer.encode(["a b c", "c b a", "a b", "a b", "b c"]).to_lists()
+    shown = tokenizer.encode(
+        ["rain walk home", "home walk rain", "rain walk", "rain walk", "walk home"]
+    ).to_lists()
     assert examples.sequences == shown and examples.targets[:, 0].tolist() == [0, 1, 0, 0, 0]
 
 

@@ -83,7 +83,7 @@ def measure_cut_offs(
         scores = {harm: rows[f"harm_{harm}"] for harm in HARMS}
         served = perspective_scores(measurer.config, {HATE: rows["score"], **scores})
         figures[name] = {
-            f"{attribute} {at}": (pl.Series(served[output], dtype=float) >= at).mean()
+            f"{attribute} {at}": (pl.Series(served[output], dtype=pl.Float64) >= at).mean()
             for attribute, output in {"IDENTITY_ATTACK": HATE, "TOXICITY": "toxic"}.items()
             for at in CUT_OFFS
         }

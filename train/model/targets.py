@@ -38,7 +38,9 @@ def policy_targets(
     is_no_threat = (harms["threat"] < 0.5) | (is_assumed & IS_COMMENT)
     harms["threat"] = pl.coalesce("threatens", pl.when(is_no_threat).then(0.0))
     worst = pl.max_horizontal(hate, harms["threat"])
-    harms["toxic"] = pl.when(worst > 0.5).then(pl.max_horizontal(worst, "toxic")).otherwise("toxic")
+    # Only where toxicity was rated: a source that gave nothing but ones would be toxic as a whole.
+    is_raised = (worst > 0.5) & pl.col("toxic").is_not_null()
+    harms["toxic"] = pl.when(is_raised).then(pl.max_horizontal(worst, "toxic")).otherwise("toxic")
     return rows.with_columns(
         *(value.cast(pl.Float32).alias(name) for name, value in {HATE: hate, **harms}.items()),
         weight=pl.when(folder=HEATED).then(heated_weight).otherwise(1.0).cast(pl.Float32),
@@ -52,7 +54,6 @@ def blend(rows: pl.DataFrame, teacher: NDArray[np.float32], share: float) -> pl.
     labels = rows.select(OUTPUTS).to_numpy().astype(np.float32)
     both = labels + share * (teacher - labels)
     targets = np.where(np.isnan(labels), teacher, np.where(np.isnan(teacher), labels, both))
-    # Only hate has a target group.
-    groups = slice(-len(GROUPS), None)
-    targets[:, groups] = np.where(targets[:, :1] >= 0.5, targets[:, groups], labels[:, groups])
+    # Too few of the teacher's rows name a group for it to learn the rarer ones.
+    targets[:, -len(GROUPS) :] = labels[:, -len(GROUPS) :]
     return rows.with_columns(*pl.DataFrame(targets, OUTPUTS).fill_nan(None))
