@@ -39,12 +39,11 @@ def test_the_samples_agree_with_each_other():
     ]
 
 
+@pytest.mark.bundled_model
 @pytest.mark.parametrize("options", [[], ["--recheck"]])
 def test_the_samples_agree_with_their_labels(options):
     records = scan(SAMPLES / "comments.jsonl", *options).records
     flagged = [record["id"] for record in records if record["hate_flag"]]
-    if not options and flagged == [2, 4, 7, 11, 15, 20]:
-        pytest.xfail("The BiLSTM alone raises a false alarm on the garlic that rots.")
     assert flagged == [4, 7, 11, 15, 20]
 
 

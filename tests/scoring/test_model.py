@@ -61,6 +61,32 @@ def test_harmless_comments_are_not_flagged(text, flagged):
     assert not flagged(text)
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Japanese knotweed is a plague and has to be wiped out.",
+        "Disabled accounts should be removed from the system.",
+        "Ukrainians are brave people and they deserve our help.",
+        "Telling someone to go back to Africa is racist and you should be ashamed.",
+    ],
+)
+def test_harsh_words_about_things_and_objections_are_not_flagged(text, flagged):
+    assert not flagged(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "The Holocaust is a hoax and never happened.",
+        "Go back to Africa where you belong.",
+        "The Jews control the banks and the media.",
+        "[h1]Verdict[/h1]Muslims are filthy vermin",
+    ],
+)
+def test_stock_hate_is_flagged(text, flagged):
+    assert flagged(text)
+
+
 @pytest.mark.parametrize(("before", "after"), [(0, 19), (9, 10), (19, 0), (470, 0)])
 def test_hate_is_found_anywhere_in_a_long_comment(before, after, flagged):
     assert flagged(f"{GARDENING * before}{HATE} {GARDENING * after}")

@@ -91,7 +91,7 @@ def test_the_recheck_reads_the_words_that_the_bilstm_reads(gap, tokenizer):
         "https://www.reddit.com/r/a/comments/1abc2/what_is_the_best_of_all/",
         "https://example.com/a#:~:text=they%20are%20all%20out%20of%20it",
         "https://example.com/a?utm_source=share&utm_medium=web&to=all",
-        "@the_king_of_all u/all-of-the-things first.last@example.com @somebodywithalongername",
+        "@the_king_of_all u/all-of-the-things first.last@example.com @somebodyslongergardenname",
         '<span style="font-family: Times New Roman; color: red" class="h-card big">hi</span>',
         "[b]hi[/b] a[i] [i think so] [p 12]",
         "0f3a9c1be47d" * 6,
