@@ -7,19 +7,18 @@ import polars as pl
 from numpy.typing import NDArray
 
 from hatefilter import Scorer
-from hatefilter.errors import UsageError
 from hatefilter.metrics import wilson_interval
 from hatefilter.review.audit.survey import Mask, Survey, draw, strata
 from hatefilter.terminal import warn
+from train.data.corpora import HEATED, read_comments
 from train.data.labels import read_labels, with_verdicts
-from train.data.tables import read_table
 from train.evaluation.markdown import markdown_table
 
 HEADER = ["Rows", "`unsure`", "Records", "Hate", "Estimate", "Covered", "Width", "Of a plain one's"]
 
 
 def print_audit_coverage(data: Path, model: Path | None, draws: int, size: int) -> None:
-    rows = _read_rows(data / "heated")
+    rows = _read_rows(data / HEATED)
     scorer = Scorer(model)
     rows = rows.with_columns(score=scorer.score(rows["text"]).round(4)).drop_nans("score")
     rows = rows.sort("score", descending=True, maintain_order=True)
@@ -46,16 +45,8 @@ def print_audit_coverage(data: Path, model: Path | None, draws: int, size: int) 
 
 def _read_rows(folder: Path) -> pl.DataFrame:
     """The `dev` and `test` rows, which are all read, whatever their score."""
-    paths = [path for path in sorted(folder.glob("*.csv")) if path.stem != "sources"]
-    if not paths:
-        raise UsageError(
-            f"{folder}: no heated comments (*.csv) here. Get them with `python -m train fetch`, "
-            "or name another folder with --data."
-        )
-    rows = pl.concat(
-        read_table(path).select("text", "split", corpus=pl.lit(path.stem)) for path in paths
-    )
-    labels = read_labels().filter(pl.col("corpus").is_in([path.stem for path in paths]))
+    rows = read_comments(folder)
+    labels = read_labels().join(rows, "corpus", "semi")
     rows = with_verdicts(rows, labels).filter(pl.col("split") != "train")
     if unread := rows["verdict"].null_count():
         warn(f"{unread:,} of {len(rows):,} rows have no verdict, and are left out.")

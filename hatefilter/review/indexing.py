@@ -1,6 +1,5 @@
 """Put into the tally what the figures and the page need of each scanned record."""
 
-import hashlib
 from collections.abc import Sequence
 from typing import Any
 
@@ -28,6 +27,7 @@ from hatefilter.review.reading import (
     about_record,
     fields_in,
     group_of,
+    short_hash,
     text_in,
     unguarded,
     value_at,
@@ -225,7 +225,7 @@ def _identity(known: About, moments: list[Moment]) -> str | None:
 def _key(identity: str, text: str) -> bytes:
     """With the text, since an edit must be seen again, and ids may be mere row numbers."""
     content = f"{identity}\0{unguarded(text).strip()}".replace("\r\n", "\n")
-    return hashlib.blake2b(content.encode("utf-8", "replace"), digest_size=KEY_BYTES).digest()
+    return bytes.fromhex(short_hash(content, KEY_BYTES))
 
 
 def _own_values(values: dict[str, Any]) -> str:

@@ -95,8 +95,9 @@ class Reworder:
         differs = plain != lowered
         # The plain reading has lost its links, and these can be disguised too.
         linking = written.str.contains(_MAY_HOLD_ODD_LINK)
-        shown = clean(written.filter(linking))
-        is_new = shown != written.filter(linking)
+        linked = written.filter(linking)
+        shown = clean(linked)
+        is_new = shown != linked
         plain, shown = plain.filter(differs), shown.filter(is_new)
         return Wordings(
             pl.concat([written, plain, shown], rechunk=True),

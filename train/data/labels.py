@@ -37,6 +37,10 @@ def label_key(text: str) -> str:
     return hashlib.sha256(letters.encode()).hexdigest()[:12]
 
 
+def label_keys(texts: pl.Series) -> pl.Series:
+    return pl.Series("key", list(map(label_key, texts.to_list())), pl.String)
+
+
 def read_labels(folder: Path = LABELS) -> pl.DataFrame:
     """A row for each reading, with its `corpus`. A comment that was read twice has two."""
     parts = (
@@ -58,7 +62,7 @@ def with_verdicts(rows: pl.DataFrame, labels: pl.DataFrame) -> pl.DataFrame:
         objects=pl.col("objects").mean(),
         random=(pl.col("chosen") == "random").any(),
     )
-    keys = pl.Series("key", list(map(label_key, rows["text"].to_list())), pl.String)
+    keys = label_keys(rows["text"])
     rows = rows.with_columns(keys).join(verdicts, ["corpus", "key"], "left", maintain_order="left")
     is_read = pl.col("verdict").is_not_null()
     rows = rows.filter(~is_read | pl.struct("corpus", "key").is_first_distinct())

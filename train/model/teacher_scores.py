@@ -8,7 +8,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from hatefilter.streams.atomic import atomic_file
-from train.data.labels import label_key
+from train.data.labels import label_keys
 from train.data.outputs import OUTPUTS
 from train.recipe import TeacherSettings
 
@@ -25,7 +25,7 @@ def write(
     rows = pl.DataFrame(scores, OUTPUTS, orient="row").drop_nans()
     log_odds = (pl.col(OUTPUTS) / (1 - pl.col(OUTPUTS))).log()
     rows = rows.select(
-        _keys(texts.filter(~np.isnan(scores[:, 0]))),
+        label_keys(texts.filter(~np.isnan(scores[:, 0]))),
         (log_odds * STEPS).clip(-127, 127).round().cast(pl.Int8),
     )
     with atomic_file(path) as file:
@@ -36,15 +36,10 @@ def write(
 
 def read(path: Path, texts: pl.Series) -> NDArray[np.float32]:
     """A row of outputs for each text; NaN if the teacher did not score it."""
-    found = (
-        _keys(texts).to_frame().join(pl.read_parquet(path), "key", "left", maintain_order="left")
-    )
+    keys = label_keys(texts).to_frame()
+    found = keys.join(pl.read_parquet(path), "key", "left", maintain_order="left")
     scores = found.select(((pl.col(OUTPUTS).cast(pl.Float32) / -STEPS).exp() + 1) ** -1)
     return scores.to_numpy().astype(np.float32)
-
-
-def _keys(texts: pl.Series) -> pl.Series:
-    return pl.Series("key", list(map(label_key, texts.to_list())), pl.String)
 
 
 def _made_by(settings: TeacherSettings) -> str:

@@ -17,6 +17,7 @@ from hatefilter.records.finder import Texts, find_texts
 from hatefilter.records.paths import listing, matching_key, object_of
 from hatefilter.records.platforms import Keys
 from hatefilter.records.prose import (
+    filled_cells,
     is_code,
     is_count,
     is_free_text,
@@ -91,9 +92,7 @@ def row_finder(table: Table) -> RowTexts | None:
 def columns_of(table: Table) -> Columns:
     """The first rows say what a name does not."""
     paths = {at: _path(name) for at, name in enumerate(table.header)}
-    cells = {
-        at: [row[at] for row in table.sample if at < len(row) and row[at].strip()] for at in paths
-    }
+    cells = {at: filled_cells(table.sample, at) for at in paths}
     named = dict(sorted(_fields(paths, OUTERMOST), key=itemgetter(0)))
     comments = [
         at

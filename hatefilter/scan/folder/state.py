@@ -99,7 +99,7 @@ class OutputFolder:
         """False once somebody has edited or replaced the output."""
         output = self.root / entry.output
         is_whole = output.is_file() and output.stat().st_size == entry.output_bytes
-        return is_whole and entry.checksum in (None, checksum_of(output))
+        return is_whole and (entry.checksum is None or entry.checksum == checksum_of(output))
 
     def is_current(self, entry: Entry, stamp: list[int] | None, settings: str) -> bool:
         output = stamp_of(str(self.root / entry.output))
