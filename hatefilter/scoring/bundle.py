@@ -12,7 +12,7 @@ from hatefilter.errors import BundleError, UsageError
 from hatefilter.text import NORMALISER_VERSION, Cleaning
 from hatefilter.text.vocabulary import Vocabulary
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 BUNDLED_MODEL = Path(__file__).parent.parent / "model"
 MODEL_VARIABLE = "HATEFILTER_MODEL"
 CONFIG, VOCABULARY, MODEL, GATE, CARD = (
@@ -59,12 +59,24 @@ class HarmsConfig(msgspec.Struct, frozen=True):
     group_threshold: Share
 
 
+class LanguageConfig(msgspec.Struct, frozen=True):
+    """Thresholds on the transformer's own probability: for hate, and by harm, then by mode."""
+
+    modes: dict[str, OperatingPoint]
+    harms: dict[str, dict[str, OperatingPoint]] = {}
+
+
 class RecheckConfig(msgspec.Struct, frozen=True):
-    """The transformer reads what scores `floor` or more, and has `weight` of the log-odds."""
+    """The transformer reads what scores `floor` or more, and has `weight` of the log-odds.
+
+    It reads a comment `whole`, or else by passages. In `languages` it scores alone.
+    """
 
     floor: Share
     weight: Share
     modes: dict[str, OperatingPoint]
+    whole: bool = False
+    languages: dict[str, LanguageConfig] = {}
 
 
 class Config(msgspec.Struct, frozen=True):
