@@ -7,7 +7,7 @@ from hatefilter.errors import HatefilterError, MalformedRecordWarning
 if TYPE_CHECKING:
     from hatefilter.api import Filter, Scorer
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = ["Filter", "HatefilterError", "MalformedRecordWarning", "Scorer", "__version__"]
 
 

@@ -1,6 +1,6 @@
 """What release 0.1.0 was asked, and how a later answer is compared with the stored one.
 
-`record_release.py` puts the same questions to 0.1.0 that the tests put to the current code.
+`record_0_1_0.py` puts the same questions to 0.1.0 that the tests put to the current code.
 """
 
 import gzip
@@ -11,7 +11,7 @@ import shlex
 import shutil
 from pathlib import Path
 
-from helpers import OLD_BUNDLE, hatefilter, load, parse_csv, parse_jsonl, train
+from helpers import OLD_BUNDLE, hatefilter, jsonl, load, parse_csv, parse_jsonl, train, tree, write
 
 STORED = Path(__file__).parent.parent / "data" / "release_0_1_0"
 BUNDLES = {
@@ -75,6 +75,21 @@ TOLERANCE = 1.5e-4
 def lay_out_stored_files():
     """In the current folder, so that every path in an answer is relative."""
     shutil.copytree(STORED, ".", dirs_exist_ok=True)
+
+
+def adopt_states():
+    """No copy keeps a file's place or change time, so the state is told the copies' own."""
+    for state in Path().glob("*/.hatefilter/state.jsonl"):
+        header, *entries = parse_jsonl(state.read_bytes())
+        for entry in entries:
+            source = Path(entry["source"]).resolve()
+            entry["source"] = str(source)
+            entry["stamp"][1:] = source.stat().st_mtime_ns, source.stat().st_ctime_ns
+        write(state, jsonl(header, *entries))
+
+
+def outputs(folder):
+    return {name: content for name, content in tree(folder).items() if not name.startswith(".")}
 
 
 def run(line, **options):

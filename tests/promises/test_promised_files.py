@@ -4,14 +4,16 @@ import re
 from pathlib import Path
 
 import pytest
-from helpers import jsonl, load, parse_jsonl, tree, write
+from helpers import jsonl, load, write
 from promised import (
     MODEL,
     NIGHTLY,
     STORED,
     TUNED_NIGHTLY,
+    adopt_states,
     differences,
     lay_out_stored_files,
+    outputs,
     read_back,
     run,
 )
@@ -19,19 +21,8 @@ from promised import (
 
 @pytest.fixture(autouse=True)
 def stored_files(in_scratch_folder):
-    """No copy keeps a file's place or change time, so the state is told the copies' own."""
     lay_out_stored_files()
-    for state in Path().glob("*/.hatefilter/state.jsonl"):
-        header, *entries = parse_jsonl(state.read_bytes())
-        for entry in entries:
-            source = Path(entry["source"]).resolve()
-            entry["source"] = str(source)
-            entry["stamp"][1:] = source.stat().st_mtime_ns, source.stat().st_ctime_ns
-        write(state, jsonl(header, *entries))
-
-
-def outputs(folder):
-    return {name: content for name, content in tree(folder).items() if not name.startswith(".")}
+    adopt_states()
 
 
 def statuses():
