@@ -135,9 +135,10 @@ class Processes:
             return worker.ask(message)
         except Exception:  # bytes that are no pickle raise errors of any kind
             with self._lock:
+                # One that `close` ends while it is still loading is no loss.
                 if self._most and not worker.is_lost:
                     warn(f"a worker process ended early. {_WITHOUT_IT}")
-                worker.is_lost = True
+                    worker.is_lost = True
             worker.process.kill()
             return None
 

@@ -4,6 +4,7 @@ import gzip
 import os
 import signal
 import subprocess
+import threading
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -174,3 +175,15 @@ def test_a_containers_memory_caps_the_processes(name, content, count, tmp_path):
     assert processes_that_fit(tmp_path) == count
     write(name, "max")
     assert processes_that_fit(tmp_path) > 1000
+
+
+def test_a_worker_that_is_still_loading_at_the_end_is_not_lost(monkeypatch, started, capsys):
+    monkeypatch.setattr(workers, "_START", "import time; time.sleep(60)")
+    before = set(threading.enumerate())
+    pool = workers.Processes("an assignment", cores=2)
+    pool.expect(workers.BYTES_PER_WORKER)
+    waiting = set(threading.enumerate()) - before
+    pool.close()
+    for thread in waiting:
+        thread.join()
+    assert [each.is_lost for each in started] == [False] and not capsys.readouterr().err
