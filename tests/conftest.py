@@ -18,6 +18,7 @@ pytest.register_assert_rewrite("helpers")
 ABOUT_THE_BUNDLED_MODEL = (
     "tests/scoring/test_language.py",
     "tests/scoring/test_model.py",
+    "tests/test_docs.py",
     "tests/test_package.py",
     "tests/text/",
     "tests/train/",

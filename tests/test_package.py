@@ -1,15 +1,11 @@
-"""The wheel as a user gets it, and the docs as a user reads them."""
+"""The wheel as a user gets it."""
 
-import re
 import subprocess
 import sys
 import zipfile
 from pathlib import Path
 
-import typer
 from helpers import ROOT, SAMPLES, hatefilter, scan
-
-from hatefilter.cli.main import app
 
 
 def test_the_wheel_scans_in_a_clean_environment_outside_the_checkout():
@@ -40,22 +36,3 @@ def test_the_wheel_scans_in_a_clean_environment_outside_the_checkout():
     for arguments in (["train", "build"], ["export", "run", "-o", "bundle"]):
         run = hatefilter(*arguments, command=[python, "-B", "-m"], cwd=ROOT, expect=2)
         assert 'pip install ".[train,export]"' in run.err
-
-
-def test_every_command_and_option_is_in_the_reference():
-    reference = (ROOT / "docs" / "commands.md").read_text()
-    for name, command in typer.main.get_command(app).commands.items():
-        assert f"hatefilter {name}" in reference
-        for option in (option for parameter in command.params for option in parameter.opts):
-            assert not option.startswith("-") or re.search(rf"{option}\b", reference), option
-
-
-def test_links_in_the_docs_lead_somewhere():
-    for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]:
-        for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
-            target = page.parent / path if path else page
-            assert target.exists(), f"{page.name}: {path}"
-            if anchor:
-                headings = re.findall(r"^#+ (.*)", target.read_text().lower(), re.MULTILINE)
-                anchors = [re.sub(r"[^\w -]", "", each).replace(" ", "-") for each in headings]
-                assert anchor in anchors, f"{page.name}: {path}#{anchor}"

@@ -9,10 +9,9 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 import msgspec
 import typer
 
-from hatefilter.errors import BundleError, UsageError
+from hatefilter.errors import UsageError
 from hatefilter.formats.registry import INPUT_NAMES, OUTPUT_NAMES
 from hatefilter.formats.registry import read_options as read_options
-from hatefilter.scoring.bundle import Bundle
 from hatefilter.scoring.outputs import HARMS
 from hatefilter.verdicts.choice import DEVICES
 from hatefilter.verdicts.options import MODES, ScoringOptions, harm_to_flag, is_share
@@ -32,19 +31,6 @@ else:
     DeviceName = Literal[DEVICES]
 
 Command = Callable[..., None]
-
-
-def _mode_help() -> str:
-    try:
-        modes = Bundle.open().config.modes
-    except BundleError:  # help must work without a model
-        modes = {}
-    costs = (
-        f"{name} flags {point.false_positive_rate:.1%} of harmless comments and catches "
-        f"{point.recall:.0%} of hate"
-        for name, point in modes.items()
-    )
-    return f"How readily to flag. On held-out rows, {'; '.join(costs)}."
 
 
 def share(value: float | None) -> float | None:
@@ -95,11 +81,17 @@ NoHeader = Annotated[
     bool,
     typer.Option("--no-header", help="A table's first row is a record; columns are column_1, …"),
 ]
-Mode = Annotated[ModeName, typer.Option("--mode", help=_mode_help())]
+Mode = Annotated[
+    ModeName,
+    typer.Option("--mode", help="How readily to flag; strict has the fewest false alarms."),
+]
 Threshold = Annotated[
     float | None,
     typer.Option(
-        "--threshold", metavar="X", callback=share, help="Flag scores from X up, whatever the mode."
+        "--threshold",
+        metavar="X",
+        callback=share,
+        help="Flag hate scores from X up, whatever the mode.",
     ),
 ]
 Recheck = Annotated[
@@ -117,7 +109,7 @@ FlagOn = Annotated[
         "--flag-on",
         metavar="HARM[=X]",
         help=f"Flag this harm too ({', '.join(HARMS)}), at the mode's threshold or from X up; "
-        "repeatable. Adds hate_reason and the harm's score.",
+        "repeatable.",
     ),
 ]
 Target = Annotated[
@@ -130,9 +122,7 @@ EnglishOnly = Annotated[
 ]
 Rules = Annotated[
     Path | None,
-    typer.Option(
-        "--rules", metavar="FILE", help="Your own block and allow rules, in TOML. Adds hate_reason."
-    ),
+    typer.Option("--rules", metavar="FILE", help="Your own block and allow rules, in TOML."),
 ]
 Harm = Annotated[
     HarmName | None, typer.Option("--harm", help="The labels are for this harm, not for hate.")
@@ -147,7 +137,8 @@ Model = Annotated[
 ]
 Device = Annotated[DeviceName, typer.Option("--device", help="auto takes CUDA where it works.")]
 Exact = Annotated[
-    bool, typer.Option("--exact", help="Run the BiLSTM on every text, skipping the quick gate.")
+    bool,
+    typer.Option("--exact", help="Skip the quick first pass: slower, with slightly more flags."),
 ]
 Jobs = Annotated[
     int | None,
@@ -184,12 +175,12 @@ def _field_with(what: str) -> Any:
 
 
 IdField = Annotated[str | None, _field_with("a comment's id")]
-AuthorField = Annotated[str | None, _field_with("its author")]
-TimeField = Annotated[str | None, _field_with("its time")]
-LinkField = Annotated[str | None, _field_with("its web address")]
+AuthorField = Annotated[str | None, _field_with("the author")]
+TimeField = Annotated[str | None, _field_with("the time")]
+LinkField = Annotated[str | None, _field_with("the web address")]
 DateOrder = Annotated[
     Literal["dmy", "mdy"] | None,
-    typer.Option(help="How to read a date such as 03/04/2024. Default: told by the others."),
+    typer.Option(help="How to read a date such as 03/04/2024. Default: detected."),
 ]
 
 

@@ -56,7 +56,9 @@ def report(
     ] = False,
     flag_on: Annotated[
         list[str] | None,
-        typer.Option(metavar="HARM[=X]", help="As given to the scan. Default: told by its flags."),
+        typer.Option(
+            metavar="HARM[=X]", help="As given to the scan. Default: guessed from its flags."
+        ),
     ] = None,
     summary: Annotated[
         Path | None,

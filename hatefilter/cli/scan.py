@@ -106,7 +106,7 @@ def scan(
     force: Annotated[
         bool,
         typer.Option(
-            "--force", help="With --output-dir, redo unchanged files, and move others' files aside."
+            "--force", help="With --output-dir, redo unchanged files, and rename any in the way."
         ),
     ] = False,
     model: options.Model = None,

@@ -1,0 +1,1 @@
+"""What keeps the docs current. See `python -m docs.refresh --help`."""
