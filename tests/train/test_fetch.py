@@ -5,9 +5,11 @@ import hashlib
 import io
 import json
 import os
+import pickle
 import re
 import sys
 import tarfile
+import zipfile
 from pathlib import Path
 
 import openpyxl
@@ -21,7 +23,7 @@ from train.data.catalogue import SOURCES, load_sources
 from train.data.cleaning import clean_comment, hashed_split
 from train.data.download import Original, expand
 from train.data.fetch import fetch_all
-from train.data.labels import label_key, read_labels
+from train.data.labels import LABELS, label_key, read_labels
 from train.data.query import run_query
 
 VOTES = {"1": ["hatespeech", "hatespeech", "normal"], "2": ["hatespeech", "offensive", "offensive"]}
@@ -123,7 +125,7 @@ def own_sources(home, **fields):
 def test_every_published_layout_is_converted(home):
     sources = local_sources(home)
     converted = {name for name, source in sources.items() if source.query}
-    assert converted == {*LAYOUTS, *HARMS, *COMMENTS}
+    assert converted == {*LAYOUTS, *HARMS, *COMMENTS, *CHECKS, *FOREIGN_CORPORA}
     serve(home, sources, LAYOUTS)
     run = fetch(*LAYOUTS)
     targets = {
@@ -322,10 +324,29 @@ COMMENTS = {
         ],
         columns("Comment"),
     ),
+    "es_emoevent": columns("id\ttweet", "1\tHASHTAG TALK  URL"),
+    "es_youtube_peru": columns("comentario"),
+    **{f"{code}_umsab": "TALK http\n" for code in ("pt", "de", "fr", "it", "hi")},
+    **dict.fromkeys(["pt_minas_gerais", "zh_weibo"], columns("Text")),
+    **dict.fromkeys(["fr_election2017", "it_referendum2016"], columns("Tweet")),
+    "nl_jensen": columns("body", "<em>TALK</em>"),
+    "nl_party_tweets": columns("Tweet", "TALK (LINK)"),
+    "pl_sejm_chat": "TALK",
+    "ar_arsarcasm": columns("tweet", '"""TALK"""'),
+    "hi_amazon": columns("content_hindi"),
+    "zh_takeaway": columns("review"),
 }
 
 
+class Trap:
+    def __reduce__(self):
+        return open, (str(Path("sprung").absolute()), "w")
+
+
 def packed_as(file, text):
+    if file.endswith(".pkl"):
+        authors = [f"Ann van der Berg {number}" for number in range(68_580)]
+        return pickle.dumps([*authors, text, "too short", Trap()])
     if file.endswith(".tar.bz2"):
         return tar({"thread.json": text.encode()}, "bz2")
     return gzip.compress(text.encode()) if file.endswith(".gz") else text
@@ -337,9 +358,9 @@ def test_every_layout_of_comments_is_converted(home):
         return lambda file: packed_as(
             file,
             (mock(file) if callable(mock) else mock)
-            .replace("TALK", f"{name} :) é”")
-            .replace("GARBLED", f"{name} :) Ã©â€" + ("_x009d_" if "xlsx" in file else "\x9d"))
-            .replace("BYTES", rf"{name} :) \xc3\xa9\xe2\x80\x9d"),
+            .replace("TALK", f"{name} is :) é”")
+            .replace("GARBLED", f"{name} is :) Ã©â€" + ("_x009d_" if "xlsx" in file else "\x9d"))
+            .replace("BYTES", rf"{name} is :) \xc3\xa9\xe2\x80\x9d"),
         )
 
     sources = local_sources(home)
@@ -350,11 +371,99 @@ def test_every_layout_of_comments_is_converted(home):
     )
     fetch(*COMMENTS)
     for name in COMMENTS:
-        text = f"{name} :) é”"
+        text = f"{name} is :) é”"
         assert fetched(sources[name].folder, name) == [
             ["text", "split"],
             [text, hashed_split(text)],
         ]
+    assert not Path("sprung").exists()
+
+
+def zipped(files):
+    with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return packed.getvalue()
+
+
+CASES = "\ncase ,hateful,plain_h,elves\ncase,hateful,plain_h,elves\n@kept,non-hateful,plain_nh,\n"
+CHECKS = {
+    **{
+        f"hatecheck_{code}": "test_case,label_gold,functionality,target_ident" + CASES
+        for code in ("es", "pt", "de", "fr", "it", "nl", "pl", "ar", "hi", "zh")
+    },
+    "hatecheck_hinglish": "test_case,label,functionality,target" + CASES,
+}
+MLMA = zipped(
+    {
+        f"mlma/{code}_dataset.csv": "tweet,sentiment,target,group\n"
+        f"{code} bad @url,hateful,origin,elves\n"
+        f"{code} rude,hateful,other,individual\n{code} good,normal,origin,elves\n"
+        for code in ("fr", "ar", "en")
+    }
+)
+# The mock, and the text, hate and toxic that it must give.
+FOREIGN_CORPORA = {
+    "pt_toldbr": (
+        "text,homophobia,obscene,insult,racism,misogyny,xenophobia\n"
+        "mau,0.0,0,0,2.0,0,0\nrude,1,0,3,0,0,0\nbom,0,0,0,0,0,0\nnÃ£o,0,0,0,0,0,0\n",
+        ["mau,1,1", "rude,,1", "bom,0,0"],
+    ),
+    "pt_tupy": (
+        "text,aggressive,hate,ageism,capacitism,lgbtphobia,racism,religious_intolerance,"
+        "misogyny,xenophobia\nruim,0,1,0,0,0,1,0,0,0\nbobo,1,1,0,0,0,0,0,0,0\n",
+        ["ruim,1,1", "bobo,0,1"],
+    ),
+    "de_gahd": (
+        "text,label\nböse,1\ngut,0\nGut!,0\nstrittig,1\nStrittig,0\nCase,1\n",
+        ["böse,1,1", "gut,0,"],
+    ),
+    **{
+        f"{code}_mlma": (MLMA, [f"{code} bad,1,1", f"{code} rude,,1", f"{code} good,0,0"])
+        for code in ("fr", "ar")
+    },
+    "fr_ftr": ("tweet,label\nmal,1\nFacho,1\nbien,0\n", ["mal,1,1", "Facho,,1", "bien,0,"]),
+    "pl_troszynski": (
+        'ocena,tekst\n3," <font color=\\"blue\\"> zły</font> <s> gt</s> , tak"\n2,nie\n0,dobry\n',
+        ["zły , tak,1,1", "dobry,0,"],
+    ),
+    "ar_lhsab": ("Tweet\tClass\nسيئ\thate\nفظ\tabusive\n", ["سيئ,1,1", "فظ,0,1"]),
+    "hi_thar": (
+        "Comment,SubTask1\nbura,AntiReligion\naccha,Non-AntiReligion\n",
+        ["bura,1,1", "accha,0,"],
+    ),
+    "zh_cold": ("label,fine-grained-label,TEXT\n1,2,坏\n1,1,笨\n", ["坏,1,1", "笨,0,1"]),
+    "zh_swsr": ("comment_text,label\n差,1\n好,0\n", ["差,1,1", "好,0,"]),
+}
+
+
+def test_every_layout_of_other_languages_is_converted(home):
+    mocks = CHECKS | {name: mock for name, (mock, _) in FOREIGN_CORPORA.items()}
+    serve(home, local_sources(home), mocks)
+    assert re.search(r"zh_cold: only 0 of its [\d,]+ labels", fetch(*mocks).err)
+    for name in CHECKS:
+        assert list(map(",".join, fetched("languages/eval", name))) == [
+            "text,hate,functionality,target",
+            "case,1,plain_h,elves",
+            "@kept,0,plain_nh,",
+        ]
+    for name, (_, wanted) in FOREIGN_CORPORA.items():
+        header, *rows = fetched("languages/train", name)
+        assert header == ["text", "hate", "toxic", "split"]
+        assert sorted(",".join(row[:3]) for row in rows) == sorted(wanted), name
+
+
+def test_a_sample_of_a_foreign_corpus_keeps_labelled_and_hateful_rows():
+    lines = ["text,hate", "bad,1", "@Ann van Dijk known,0", *(f"{text},0" for (text,) in TALK)]
+    file = Original("rows", "a.csv", "\n".join(lines).encode())
+
+    def kept(limit):
+        rows = run_query(load_sources()["de_gahd"], "SELECT text, hate FROM rows", [file])
+        records = layouts.language_records(rows, {"known"}, {label_key("known")}, limit)
+        return [record["text"] for record in records]
+
+    assert kept(1) == ["bad", "@user known"]
+    assert len(kept(5)) == 5 and len(kept(None)) == 52
 
 
 @pytest.mark.parametrize(
@@ -411,7 +520,8 @@ def test_every_source_is_pinned_and_every_label_has_its_source():
         for file in expand([each for files in source.files.values() for each in expand(files)]):
             assert re.fullmatch("[0-9a-f]{40}", (source.home + file).split("/")[5]), name
     assert [name for name, source in sources.items() if not source.checksum] == ["goemotions"]
-    assert set(read_labels()["corpus"]) <= set(sources)
+    for folder in (LABELS, LABELS / "languages"):
+        assert set(read_labels(folder)["corpus"]) <= set(sources)
 
 
 @pytest.mark.parametrize("name", ["hatexplain", "civil_comments_spans", *HARMS])

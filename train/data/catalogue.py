@@ -8,7 +8,7 @@ from train.recipe import Settings, load_toml
 # A source leaves out the texts of those before it.
 SOURCES = [
     Path(__file__).with_name(f"sources{kind}.toml")
-    for kind in ("", "_harms", "_everyday", "_heated")
+    for kind in ("", "_harms", "_everyday", "_heated", "_languages")
 ]
 _RAW = re.compile(r"https://raw\.githubusercontent\.com/([^/]+/[^/]+)/")
 
@@ -23,6 +23,7 @@ class CorpusSource(Settings, frozen=True):
     query: str | None = None
     folder: str = "train"
     has_header: bool | dict[str, bool] = True
+    escape: str | None = None
     optional: list[str] = []
     rows: int | None = None
     checksum: str | None = None

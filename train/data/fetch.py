@@ -16,13 +16,14 @@ from train.data.benchmark_sets import benchmark_texts
 from train.data.catalogue import CorpusSource, load_sources
 from train.data.cleaning import repeat_key
 from train.data.download import download
-from train.data.labels import LEAST_FOUND, label_key, read_labels
+from train.data.labels import LABELS, LEAST_FOUND, label_key, read_labels
 from train.data.query import run_query
 from train.progress import console
 
 __all__ = ["fetch_all", "load_sources"]
 
 COMMENT_FOLDERS = ("everyday", "heated")
+LANGUAGE_TESTS, LANGUAGE_FOLDERS = "languages/eval", ("languages/train", "languages/everyday")
 
 
 def fetch_all(names: Sequence[str], data: Path, sources_path: Path | None) -> None:
@@ -31,7 +32,7 @@ def fetch_all(names: Sequence[str], data: Path, sources_path: Path | None) -> No
     if unknown := set(names) - set(sources):
         raise UsageError(f"unknown corpus {min(unknown)!r}. Choose from: {', '.join(sources)}.")
     keys_of = cache(_repeat_keys)
-    labels = read_labels()
+    labels = pl.concat([read_labels(), read_labels(LABELS / "languages")])
     failed = []
     for name in names or sources:
         source = sources[name]
@@ -69,6 +70,11 @@ def _fetch(
     elif source.folder in COMMENT_FOLDERS:
         known = _known(data, COMMENT_FOLDERS, keys_of)
         records = layouts.comment_records(rows, known, labelled, source.rows)
+    elif source.folder == LANGUAGE_TESTS:
+        records = layouts.benchmark_records(rows)
+    elif source.folder in LANGUAGE_FOLDERS:
+        known = _known(data, [LANGUAGE_TESTS, *LANGUAGE_FOLDERS], keys_of)
+        records = layouts.language_records(rows, known, labelled, source.rows)
     else:
         records = list(layouts.corpus_records(rows))
     if not records:

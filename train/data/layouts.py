@@ -1,6 +1,7 @@
 """Turn the rows of a source's query into the table that its folder holds."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Set
 from sqlite3 import Row
 from typing import Any
@@ -69,6 +70,48 @@ def comment_records(
     room = None if limit is None else max(limit - len(read), 0)
     kept = sorted(read.values()) + sorted(unread.values())[:room]
     return [{"text": text, "split": cleaning.hashed_split(text)} for _, text in kept]
+
+
+def benchmark_records(rows: Iterable[Row]) -> list[Record]:
+    """The texts stay as they were published, less exact repeats."""
+    records: dict[str, Record] = {}
+    for row in rows:
+        text = row[0].strip()
+        records.setdefault(text, {"text": text, **_other_columns(row)})
+    return list(records.values())
+
+
+def language_records(
+    rows: Iterable[Row], known: Set[str], labelled: Set[str], limit: int | None
+) -> list[Record]:
+    """Every text that has a verdict or is hateful, and then, up to `limit`, the lowest hashes.
+
+    A text that its corpus labels in two ways is left out, unless it has a verdict.
+    """
+    repeats: dict[str, list[Record]] = defaultdict(list)
+    for row in rows:
+        cuts = cleaning.name_cuts(cleaning.clean_comment(str(row[0] or "")))
+        text = next((cut for cut in cuts if label_key(cut) in labelled), cuts[0])
+        record = {"text": text, **_other_columns(row), "split": cleaning.hashed_split(text)}
+        if (key := label_key(text)) in labelled or (
+            any(map(str.isalpha, cleaning.repeat_key(text)))
+            and cleaning.repeat_key(text) not in known
+            and len(text) <= LONGEST_COMMENT
+        ):
+            repeats[key].append(record)
+    kept, others = [], []
+    for key, (first, *rest) in repeats.items():
+        is_agreed = all(each.get("hate") == first.get("hate") for each in rest)
+        if key in labelled or (is_agreed and first.get("hate") == "1"):
+            kept.append(first)
+        elif is_agreed:
+            others.append(first)
+    others.sort(key=lambda record: cleaning.short_hash(record["text"]))
+    return kept + others[: None if limit is None else max(limit - len(kept), 0)]
+
+
+def _other_columns(row: Row) -> Record:
+    return {name: None if row[name] is None else str(row[name]) for name in row.keys()[1:]}
 
 
 def _split(given: str | None, text: str) -> str:

@@ -4,6 +4,7 @@ import csv
 import gzip
 import io
 import json
+import pickletools
 import re
 import tarfile
 import zipfile
@@ -30,15 +31,28 @@ UNREADABLE = (
 )
 
 
-def read_rows(path: str, content: bytes, has_header: bool) -> Iterator[Row]:
+def read_rows(
+    path: str, content: bytes, has_header: bool, escape: str | None = None
+) -> Iterator[Row]:
     suffix = PurePosixPath(path).suffix
     if path.endswith(".tar.bz2"):
         with tarfile.open(fileobj=io.BytesIO(content)) as archive:
             for member in archive:
                 if member.isfile() and (file := archive.extractfile(member)):
-                    yield from read_rows(member.name, file.read(), has_header)
+                    yield from read_rows(member.name, file.read(), has_header, escape)
+    elif suffix == ".zip":
+        with zipfile.ZipFile(io.BytesIO(content)) as packed:
+            for name in packed.namelist():
+                for row in read_rows(name, packed.read(name), has_header, escape):
+                    yield row | {"_member": name}
+    elif suffix == ".pkl":
+        # Unpickling would run whatever the file says. This only lists its instructions.
+        values = (value for _, value, _ in pickletools.genops(content))
+        yield from ({"line": value} for value in values if isinstance(value, str))
     elif suffix == ".gz":
-        yield from read_rows(path.removesuffix(suffix), gzip.decompress(content), has_header)
+        yield from read_rows(
+            path.removesuffix(suffix), gzip.decompress(content), has_header, escape
+        )
     elif suffix == ".parquet":
         flat = pl.selectors.string() | pl.selectors.numeric() | pl.selectors.boolean()
         yield from pl.read_parquet(content).select(flat).iter_rows(named=True)
@@ -51,7 +65,7 @@ def read_rows(path: str, content: bytes, has_header: bool) -> Iterator[Row]:
         elif suffix == ".txt":
             yield from ({"line": line} for line in re.split("\r?\n|\0", text))
         else:
-            yield from _named(_table(text, suffix), has_header)
+            yield from _named(_table(text, suffix, escape), has_header)
 
 
 def _documents(text: str) -> list[str]:
@@ -67,11 +81,13 @@ def _is_json(text: str) -> bool:
     return True
 
 
-def _table(text: str, suffix: str) -> Iterator[list[str]]:
+def _table(text: str, suffix: str, escape: str | None) -> Iterator[list[str]]:
     csv.field_size_limit(2 * RECORD_BYTES)
     first_line = text.partition("\n")[0]
     has_tabs = suffix == ".tsv" or ("\t" in first_line and "," not in first_line)
-    return csv.reader(io.StringIO(text, newline=""), delimiter="\t" if has_tabs else ",")
+    return csv.reader(
+        io.StringIO(text, newline=""), delimiter="\t" if has_tabs else ",", escapechar=escape
+    )
 
 
 def _first_sheet(content: bytes) -> Iterator[list[str]]:

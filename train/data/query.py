@@ -35,13 +35,13 @@ def run_query(source: CorpusSource, query: str, files: Iterable[Original]) -> It
             database.row_factory = sqlite3.Row
             # JSON may hold half of a surrogate pair, where a post was cut short.
             database.text_factory = lambda text: text.decode("utf-8", "replace")
-            for function in (_groups_named, _html_text, _python_as_json, _read_as_utf8):
-                database.create_function(function.__name__.removeprefix("_"), 1, function)
+            for function in _FUNCTIONS:
+                database.create_function(function.__name__.removeprefix("_"), -1, function)
             columns = {table: {"_path", "_cells", *source.optional} for table in source.files}
             for table, names in columns.items():
                 database.execute(f"CREATE TABLE {_quoted(table)} ({_quoted(*names)})")
             for table, path, content in files:
-                for row in read_rows(path, content, source.is_headed(table)):
+                for row in read_rows(path, content, source.is_headed(table), source.escape):
                     if "_cells" in query:
                         row["_cells"] = json.dumps(list(row.values()))
                     _insert(database, table, columns[table], row | {"_path": path})
@@ -93,9 +93,30 @@ def _read_as_utf8(text: str | None) -> str:
     return re.sub(r"[^\x00-\x7f]+", mended, text or "")
 
 
+def _without_words(text: str, words: str) -> str:
+    unwanted = words.split()
+    return " ".join(word for word in text.split() if word not in unwanted)
+
+
+def _without_placeholders(text: str | None) -> str:
+    """Those that a corpus put for links and hashtags go, and those for handles become ours."""
+    text = re.sub(r"@url\b|\(LINK\)|\b(?:URL|HASHTAG)\b|\bhttp\b(?!:)", "", text or "")
+    return " ".join(re.sub(r"@?\bUSER\b", "@user", text).split())
+
+
 def _groups_named(description: str | None) -> str:
     return "|".join(
         group
         for group, words in _GROUP_WORDS.items()
         if re.search(rf"\b(?:{words})\b", description or "", re.IGNORECASE)
     )
+
+
+_FUNCTIONS = (
+    _groups_named,
+    _html_text,
+    _python_as_json,
+    _read_as_utf8,
+    _without_placeholders,
+    _without_words,
+)
