@@ -164,12 +164,17 @@ class Scorer:
     """Bare hate scores, from 0 (harmless) to 1. The arguments are those of `Filter`."""
 
     def __init__(
-        self, model: PathName | None = None, device: str = "auto", exact: bool = False
+        self,
+        model: PathName | None = None,
+        device: str = "auto",
+        exact: bool = False,
+        recheck: bool = False,
     ) -> None:
-        self._filter = Filter(model=model, device=device, exact=exact)
+        self._filter = Filter(model=model, device=device, exact=exact, recheck=recheck)
         engine = self._filter._judge.engine
         self.model_id, self.device = self._filter.model_id, engine.device
-        self.thresholds = {mode: point.threshold for mode, point in engine.config.modes.items()}
+        modes = engine.config.hate_modes(recheck)
+        self.thresholds = {mode: point.threshold for mode, point in modes.items()}
 
     def score(self, texts: Iterable[str | None]) -> NDArray[np.float64]:
         """Each text's `hate_score`; NaN where `scan` would leave it unscored."""

@@ -28,6 +28,10 @@ THREAT = "I will find you and I will kill you."
 INSULT = "You are a stupid idiot and a pathetic moron."
 GERMAN = "Das Wetter ist heute wirklich schön und wir gehen später in den Park."
 FRENCH = "Je voudrais savoir à quelle heure ouvre la boulangerie demain matin."
+# The toy bundle reads German with all harms, and Spanish with `toxic` alone. It reads no French.
+SPANISH = "Mañana vamos a comer con mis abuelos en el pueblo."
+GERMAN_HATE = "Diese Flüchtlinge sind doch alle nur Ungeziefer."
+SPANISH_HATE = "Todos esos inmigrantes son una plaga para nuestro pueblo."
 # A toy task: a comment is "hateful" when it speaks ill of goblins.
 FILLERS = ["the", "garden", "is", "nice", "today", "we", "walk", "home", "slowly", "rain"]
 GARDENING = "Water the beans early, mulch the roses well, and pick the peas while they are young. "

@@ -8,6 +8,7 @@ common words by language, and stands in for the languages that have no comments.
 
 import argparse
 import json
+import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from random import Random
@@ -34,6 +35,7 @@ SLANG = """af aight ain bruh bussin cuz da dat dats dawg deadass dem dey dis fam
 goated gon gonna idc idk ik ikr imma imo ion irl istg lmao lmfao lol lowkey mfs nah naw ngl nvm
 ong pog rizz rn simp smh sus tbh tho tryna u ur wit ya yall yea yeet yo""".split()
 SLANG_ROWS = 3000
+NOT_PROSE = re.compile(r"(?:^|\s)(?:[@#]|/?[ru]/)\S+|:\w+:|\brt\b")
 
 Floats = NDArray[np.float64]
 
@@ -44,9 +46,13 @@ def comments(path: Path, count: int, is_english: bool) -> list[str]:
     rows = _in_latin_letters(rows)
     texts = normalise(rows.sample(min(count, len(rows)), seed=0)).to_list()
     if is_english:
-        return [text for text in texts if len(text) < 20 or name_of(text, 0.7) in (None, ENGLISH)]
+        return [text for text in texts if len(text) < 20 or _name(text, 0.7) in (None, ENGLISH)]
     # A small source gives several excerpts of each.
-    return [text for text in texts if name_of(text, 0.8) != ENGLISH] * min(3, count // len(texts))
+    return [text for text in texts if _name(text, 0.8) != ENGLISH] * min(3, count // len(texts))
+
+
+def _name(text: str, confidence: float) -> str | None:
+    return name_of(NOT_PROSE.sub(" ", text), confidence)
 
 
 def listed(path: Path, random: Random) -> Iterator[str]:
@@ -71,7 +77,7 @@ def excerpt(text: str, random: Random) -> str:
 def fit(texts: Sequence[str], are_foreign: NDArray[np.bool_]) -> NDArray[np.int8]:
     """Logistic regression on the sum of the words' limited weights, by Adam."""
     used = Words.of(series_of(texts))
-    spelt = np.array(used.codes.tobytes().decode("utf-32-le").split(), object)
+    spelt = np.array(used.spelt(), object)
     distinct, which = np.unique(spelt, return_inverse=True)
     rows, which = np.divmod(np.unique(used.rows * len(distinct) + which), len(distinct))
     words = Words.of(series_of(distinct.tolist()))

@@ -31,6 +31,7 @@ from hatefilter.verdicts.options import ScoringOptions
 if TYPE_CHECKING:
     from hatefilter.scan.observer import RejectNamer
     from hatefilter.scoring.explain import Span
+    from hatefilter.verdicts.decide import Verdicts
     from hatefilter.verdicts.judge import Judge
 
 _VERDICT_WIDTH = len("flagged  0.0000")
@@ -108,13 +109,23 @@ def _check(judge: "Judge", texts: list[str], as_json: bool) -> None:
         else:
             shown = read.get(row, text)
             _show(shown, results.pop(SCORE), results.pop(FLAG), results.pop(SPANS))
-            if verdicts.unscored[row] and verdicts.foreign[row]:
-                _show_line("because of", "another language than English")
+            if verdicts.unscored[row] and row in read:
+                _show_line("because of", _why_unscored(judge, verdicts, row))
             if row in read:
                 _show_others(results, harm_spans)
             for rule in rules:
                 if rule.reason != results[REASON]:
                     _show_line("also matches" if rule.blocks else "allowed by", rule.reason)
+
+
+def _why_unscored(judge: "Judge", verdicts: "Verdicts", row: int) -> str:
+    if not verdicts.foreign[row]:
+        harms = [harm for harm in judge.options.harm_thresholds if verdicts.points[harm][row] < 0]
+        return f"a language in which the model cannot score {', '.join(harms)}"
+    if judge.options.multilingual:
+        return "a language that the model does not read"
+    may_help = judge.engine.config.languages and not judge.options.english_only
+    return "another language than English" + ("; try --recheck" if may_help else "")
 
 
 def _show_others(results: dict[ResultField, Any], harm_spans: dict[str, list["Span"]]) -> None:

@@ -3,7 +3,7 @@
 import os
 import stat
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -11,6 +11,7 @@ from hatefilter.records.batch import Reject
 from hatefilter.scan.observer import Observer, RejectNamer
 from hatefilter.scan.request import ScanRequest
 from hatefilter.scan.summary import InputReport, Summary
+from hatefilter.scoring.bundle import LanguageConfig
 from hatefilter.terminal import warn
 
 FOREIGN_SHARE_TO_WARN = 1 / 5
@@ -69,7 +70,8 @@ class Display(Observer):
     def conclude(self, summary: Summary) -> None:
         self._rejects.conclude(self._where_rejects_are())
         if not self._request.scoring.english_only:
-            _warn_of_other_languages(summary)
+            _warn_of_other_languages(summary, self.languages)
+            _warn_of_lacking_harms(summary, self.languages)
         if summary.error:
             warn(summary.error)
         elif self._is_watched:
@@ -102,17 +104,33 @@ def _may_reach_the_screen(request: ScanRequest) -> bool:
     return not stat.S_ISREG(status.st_mode) and not is_discarded
 
 
-def _warn_of_other_languages(summary: Summary) -> None:
+def _warn_of_other_languages(summary: Summary, languages: Mapping[str, LanguageConfig]) -> None:
+    which, remedy = "English, which is all that the model reads", ""
+    if languages and summary.recheck:
+        which = f"a language that the model reads (en, {', '.join(languages)})"
+    elif languages:
+        which, remedy = "English", f" Add --recheck to score {', '.join(languages)}."
     foreign = [
         each for each in summary.inputs if each.other_language > FOREIGN_SHARE_TO_WARN * each.read
     ]
     for report in foreign[:NAMED_FOREIGN_INPUTS]:
         warn(
             f"{report.path}: {report.other_language:,} of {report.read:,} records are not in "
-            "English, which is all that the model reads. Unless flagged, they are unscored."
+            f"{which}. Unless flagged, they are unscored.{remedy}"
         )
     if more := foreign[NAMED_FOREIGN_INPUTS:]:
         warn(f"The same goes for {len(more):,} more input(s); --summary has the counts.")
+
+
+def _warn_of_lacking_harms(summary: Summary, languages: Mapping[str, LanguageConfig]) -> None:
+    otherwise_unscored = summary.unscored - summary.other_language
+    if summary.recheck and otherwise_unscored > FOREIGN_SHARE_TO_WARN * summary.read:
+        for harm in summary.flag_on:
+            if lacking := [name for name, each in languages.items() if harm not in each.harms]:
+                warn(
+                    f"The model cannot score {harm} in {', '.join(lacking)}. With "
+                    f"--flag-on {harm}, such records are unscored unless flagged."
+                )
 
 
 def _name_rules(summary: Summary) -> None:
@@ -143,7 +161,7 @@ def _in_words(summary: Summary) -> str:
         f"{', '.join(fields[:5]) or 'nothing'})"
     )
     if summary.other_language:
-        words += f". In another language: {summary.other_language:,}"
+        words += f". In a language that was not read: {summary.other_language:,}"
     if summary.seen:
         words += f". Seen before: {summary.seen:,}"
     if summary.changed_cells:

@@ -13,6 +13,7 @@ def info(model: options.Model = None, as_json: options.AsJson = False) -> None:
     """Verify and show the model, what each mode costs, and the usable devices."""
     from hatefilter.scoring import runtime
     from hatefilter.scoring.engine import Engine
+    from hatefilter.scoring.language import ENGLISH
 
     bundle = Bundle.open(model)
     config, graph = bundle.config, bundle.read(MODEL)
@@ -40,6 +41,7 @@ def info(model: options.Model = None, as_json: options.AsJson = False) -> None:
                 "gate_ceiling": config.gate_ceiling,
                 "files": config.files,
                 "recheck": msgspec.to_builtins(config.recheck),
+                "languages": [ENGLISH, *config.languages],
                 "harms": msgspec.to_builtins(config.harms),
                 "providers": providers,
                 "wheels": wheels,
@@ -57,6 +59,8 @@ def info(model: options.Model = None, as_json: options.AsJson = False) -> None:
         "",
         *_recheck_lines(config),
         "",
+        *_language_lines(config),
+        "",
         *_harm_lines(config),
         "",
         f"Providers: {', '.join(providers)} ({', '.join(wheels)})",
@@ -70,6 +74,21 @@ def _recheck_lines(config: Config) -> list[str]:
     return [
         f"With --recheck, a transformer reads what scores {config.recheck.floor} or more:",
         *_table("mode", "hate caught (recall)", config.recheck.modes),
+    ]
+
+
+def _language_lines(config: Config) -> list[str]:
+    if not config.languages:
+        return ["Languages: English only."]
+    rows = []
+    for name, each in config.languages.items():
+        point = each.modes.get("balanced")
+        rates = [f"{point.false_positive_rate:.1%}", f"{point.recall:.1%}"] if point else ["", ""]
+        rows.append([name, *rates, ", ".join(each.harms) or "none"])
+    titles = ["language", "harmless comments flagged", "hate caught (recall)", "harms"]
+    return [
+        "Languages besides English, with --recheck and in serve (rates for balanced):",
+        *table_lines(titles, rows),
     ]
 
 

@@ -97,7 +97,8 @@ Threshold = Annotated[
 Recheck = Annotated[
     bool,
     typer.Option(
-        "--recheck", help="Have a transformer score the doubtful comments again: better, slower."
+        "--recheck",
+        help="A transformer scores doubtful comments again, and other languages: better, slower.",
     ),
 ]
 Harms = Annotated[
@@ -118,7 +119,10 @@ Target = Annotated[
 Language = Annotated[bool, typer.Option("--language", help="Add hate_language, such as en or de.")]
 EnglishOnly = Annotated[
     bool,
-    typer.Option("--english-only", help="Do not warn of inputs in other languages."),
+    typer.Option(
+        "--english-only",
+        help="Leave other languages unscored, even with --recheck, and do not warn of them.",
+    ),
 ]
 Rules = Annotated[
     Path | None,

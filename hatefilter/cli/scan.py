@@ -133,7 +133,7 @@ def scan(
     hatefilter scan chat.csv --recheck --flag-on threat -o scanned.csv
     hatefilter scan exports/ --output-dir scanned/ --seen seen.db
 
-    A record without text, or in another language than English, is unscored unless it is flagged.
+    A record without text, or in a language that is not read, is unscored unless it is flagged.
 
     Exit codes: 0 done, 1 flagged (with --fail-on-flag), 2 wrong usage, 3 some records were
     malformed, 4 failed.

@@ -36,8 +36,12 @@ def queue_content(
     config = bundle.config
 
     def load_engine(harms: bool) -> Engine:
-        explaining = ScoringOptions(exact=True, harms=harms and bool(config.harms))
-        return choice.load(bundle, explaining.settled(config)).engine
+        explaining = ScoringOptions(
+            exact=True,
+            harms=harms and bool(config.harms),
+            multilingual=True,
+        )
+        return choice.load(bundle, explaining.settled(config), choice.threads).engine
 
     threshold, is_guess = scans.threshold(
         [

@@ -20,7 +20,7 @@ from hatefilter.scoring.outputs import HATE
 from hatefilter.terminal import warn
 from hatefilter.verdicts.decide import Verdicts, reaches
 from hatefilter.verdicts.judge import Judge
-from hatefilter.verdicts.points import SCALE, Points
+from hatefilter.verdicts.points import SCALE, UNSCORED, Points
 from hatefilter.verdicts.texts import BatchTexts
 
 OnBatch = Callable[[RecordSource, list[Labelled], Verdicts], None]
@@ -116,6 +116,9 @@ def score_labels(
             lambda: [own_fields(source, row.record) for row in rows],
             [f"{source.name}:{row.record.number}" for row in rows],
         )
+        if harm:  # a record may be flagged for hate in a language that does not offer the harm
+            lacks = verdicts.points[harm] == UNSCORED
+            verdicts = replace(verdicts, unscored=verdicts.unscored | lacks)
         is_scored = ~verdicts.unscored
         scored = BatchTexts.of_batch(Batch.of([row.record for row in compress(rows, is_scored)]))
         columns = np.stack([verdicts.points[harm or HATE]] * 3)

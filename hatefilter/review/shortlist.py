@@ -25,7 +25,7 @@ SHOWN_CHARACTERS = 10_000
 # Of all that one page holds.
 MOST_CHARACTERS = 20_000_000
 # Explaining takes a score for each word, so only the head of the queue gets it.
-MOST_EXPLAINED = 1000
+MOST_EXPLAINED, MOST_EXPLAINED_BY_TRANSFORMER = 1000, 100
 NAMED_COPIES = 3
 
 
@@ -111,7 +111,8 @@ def _explain(rows: list[Card], engine: Engine) -> dict[int, list[Span]]:
     spans: dict[int, list[Span]] = {}
     for reason, by_place in texts.items():
         if reason == HATE or engine.config.harms:
-            spans |= zip(by_place, engine.explain(list(by_place.values()), reason), strict=True)
+            found = engine.explain(list(by_place.values()), reason, MOST_EXPLAINED_BY_TRANSFORMER)
+            spans |= zip(by_place, found, strict=True)
     return spans
 
 
@@ -170,7 +171,7 @@ def fields_behind(records: list[Details], engine: Engine) -> list[str | None]:
     points = {
         (reason, text): float(score) * SCALE
         for reason, texts in wanted.items()
-        for text, score in zip(texts, engine.first_score(reason, texts), strict=True)
+        for text, score in zip(texts, engine.unchecked_score(reason, texts), strict=True)
     }
     return [_field(record, texts, points) for record, texts in zip(records, by_record, strict=True)]
 

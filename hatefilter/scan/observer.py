@@ -1,11 +1,12 @@
 """What a run tells the outside while it works."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from hatefilter.errors import ExitCode
 from hatefilter.formats.json.raw import to_json
 from hatefilter.records.batch import Reject
 from hatefilter.scan.summary import InputReport
+from hatefilter.scoring.bundle import LanguageConfig
 from hatefilter.streams.destination import Write
 from hatefilter.terminal import warn
 
@@ -18,6 +19,7 @@ class Observer:
     def __init__(self) -> None:
         self.write_rejects: Write | None = None
         self.has_kept_rejects = False
+        self.languages: Mapping[str, LanguageConfig] = {}  # those of the model, besides English
 
     def expect_bytes(self, count: int | None) -> None:
         pass

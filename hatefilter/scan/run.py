@@ -109,7 +109,7 @@ def _scan(
     inputs = list_inputs(request.names, [*own, STDOUT])
     observer.expect_bytes(total_bytes(inputs))
     bundle, scoring = request.model.resolve(request.scoring)
-    summary.model = bundle.config.model_id
+    summary.model, observer.languages = bundle.config.model_id, bundle.config.languages
     summary.note_options(scoring)
     settings = ScanSettings(
         request.reading,

@@ -94,7 +94,7 @@ class Config(msgspec.Struct, frozen=True):
 
     def threshold(self, mode: str, recheck: bool = False, harm: str | None = None) -> float:
         """For hate, or for `harm`, whose thresholds are the same with the recheck."""
-        modes = self.recheck.modes if recheck and self.recheck else self.modes
+        modes = self.hate_modes(recheck)
         if harm:
             modes = self.harm_modes(harm)
             if mode not in modes:
@@ -104,8 +104,16 @@ class Config(msgspec.Struct, frozen=True):
                 )
         return modes[mode].threshold if mode in modes else THRESHOLD_WITHOUT_MODES
 
+    def hate_modes(self, recheck: bool) -> dict[str, OperatingPoint]:
+        return self.recheck.modes if recheck and self.recheck else self.modes
+
     def harm_modes(self, harm: str) -> dict[str, OperatingPoint]:
         return self.harms.modes.get(harm, {}) if self.harms else {}
+
+    @property
+    def languages(self) -> dict[str, LanguageConfig]:
+        """Other than English."""
+        return self.recheck.languages if self.recheck else {}
 
     @property
     def files(self) -> list[str]:

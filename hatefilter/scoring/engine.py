@@ -1,19 +1,35 @@
-"""Score one batch of texts on the calling thread: tokens, windows, gate, BiLSTMs, recheck."""
+"""Score one batch of texts: tokens, windows, gate, BiLSTMs, transformer."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 from numpy.typing import NDArray
 
-from hatefilter.scoring.bundle import GATE, HARMS_MODEL, MODEL, Bundle
+from hatefilter.scoring.bundle import (
+    GATE,
+    HARMS_MODEL,
+    MODEL,
+    RECHECK_MODEL,
+    RECHECK_TOKENIZER,
+    Bundle,
+)
+from hatefilter.scoring.english import EnglishTest
 from hatefilter.scoring.explain import Span, explain
-from hatefilter.scoring.outputs import GROUPS, HARMS, HARMS_NETWORK_OUTPUTS, HATE
+from hatefilter.scoring.foreign import ForeignTexts, scales_of
+from hatefilter.scoring.outputs import (
+    GROUPS,
+    HARMS,
+    HARMS_NETWORK_OUTPUTS,
+    HATE,
+    TRANSFORMER_OUTPUTS,
+)
 from hatefilter.scoring.recheck import Recheck
 from hatefilter.scoring.runtime import Session
-from hatefilter.text.sequences import cut_windows
-from hatefilter.text.tokenizer import Sequences, Texts, Tokenizer
+from hatefilter.scoring.transformer import Transformer, sigmoid
+from hatefilter.text.sequences import Mask, cut_windows
+from hatefilter.text.tokenizer import Sequences, Texts, Tokenized, Tokenizer
 
 # Tokens in one call: few enough for a CPU's cache, or enough to fill a GPU.
 BATCH_TOKENS = {"cpu": 1536, "cuda": 131_072}
@@ -32,7 +48,11 @@ class Scores:
 
 
 class Engine:
-    """Safe to share between threads. `recheck` and `harms` load those models too."""
+    """Safe to share between threads. `recheck` and `harms` load those models too.
+
+    If `multilingual`, it reads the bundle's other languages, on `threads` threads, and loads the
+    transformer once it meets one. Otherwise it takes every text for English.
+    """
 
     def __init__(
         self,
@@ -41,6 +61,8 @@ class Engine:
         exact: bool = False,
         recheck: bool = False,
         harms: bool = False,
+        multilingual: bool = False,
+        threads: int = 1,
     ) -> None:
         bundle.require(recheck, harms)
         self.config = bundle.config
@@ -52,13 +74,28 @@ class Engine:
         has_gate = not exact and self.config.gate_ceiling is not None
         self._gate = self._open(bundle, GATE, "cpu") if has_gate else None
         self._harms = self._open(bundle, HARMS_MODEL, self.device) if harms else None
-        self._recheck = Recheck.of(bundle, self.tokenizer) if recheck else None
+        self.english = EnglishTest(self.tokenizer.vocabulary)
+        self.transformer = cache(
+            lambda: Transformer(bundle.read(RECHECK_MODEL), bundle.read(RECHECK_TOKENIZER), threads)
+        )
+        self._scales = scales_of(self.config, recheck) if multilingual else {}
+        self._recheck = None
+        if recheck and (mix := self.config.recheck):
+            self._recheck = Recheck(
+                self.transformer(), self.tokenizer, mix.floor, mix.weight, mix.whole
+            )
 
     def _open(self, bundle: Bundle, name: str, device: str) -> Session:
         session = Session(bundle.read(name), device)
         outputs = len(HARMS_NETWORK_OUTPUTS) if name == HARMS_MODEL else 1
         session.verify(name, outputs, last_id=len(self.tokenizer.vocabulary.tokens) - 1)
         return session
+
+    def foreign(self, texts: Tokenized, mask: Mask | None = None) -> ForeignTexts:
+        """Reads those that `mask` marks, or else those that fail the test for English."""
+        if mask is None:
+            mask = self.english.are_foreign(texts) if self._scales else np.zeros(len(texts), bool)
+        return ForeignTexts(texts, mask, self.english, self._scales, self.transformer)
 
     def score(self, texts: Texts, exact: bool = False) -> NDArray[np.float32]:
         """The hate scores."""
@@ -70,9 +107,25 @@ class Engine:
         exact: bool = False,
         harms: bool = False,
         recheck_harms_from: Mapping[str, float] | None = None,
+        foreign: ForeignTexts | None = None,
     ) -> Scores:
-        """The recheck reads only the harms in `recheck_harms_from`, from those scores up."""
+        """The recheck reads only the harms in `recheck_harms_from`, from those scores up.
+
+        A text in English and another language gets the higher of its two scores.
+        """
         texts = self.tokenizer.tokenize(texts)
+        foreign = foreign or self.foreign(texts)
+        if not foreign.log_odds:
+            return self._in_english(texts, exact, harms, recheck_harms_from or {})
+        scores = np.column_stack([*map(foreign.scores, (HATE, *HARMS) if harms else [HATE])])
+        if len(rows := np.flatnonzero(foreign.for_bilstm)):
+            english = self._in_english(texts.take(rows), exact, harms, recheck_harms_from or {})
+            scores[rows] = np.maximum(scores[rows], np.column_stack([english.hate, english.harms]))
+        return Scores(scores[:, 0], scores[:, 1:])
+
+    def _in_english(
+        self, texts: Tokenized, exact: bool, harms: bool, recheck_harms_from: Mapping[str, float]
+    ) -> Scores:
         windows, firsts = self.windows(texts)
         hate = np.maximum.reduceat(self._hate(windows, exact), firsts)
         others = np.zeros((len(texts), 0), np.float32)
@@ -81,7 +134,7 @@ class Engine:
         if self._recheck:
             rescore = self._recheck.for_batch(texts)
             hate = rescore(HATE, hate, self._recheck.floor, partial(self.first_score, HATE))
-            for harm, floor in (recheck_harms_from or {}).items():
+            for harm, floor in recheck_harms_from.items():
                 at = HARMS.index(harm)
                 others[:, at] = rescore(harm, others[:, at], floor, partial(self.first_score, harm))
         return Scores(hate, others)
@@ -90,22 +143,60 @@ class Engine:
         """A column for each of GROUPS, read from each text's most hateful window."""
         if not len(texts):
             return np.zeros((0, len(GROUPS)), np.float32)
+        texts = self.tokenizer.tokenize(texts)
         windows, firsts = self.windows(texts)
         hate = self._hate(windows, exact=True)
         worst = firsts + np.array([part.argmax() for part in np.split(hate, firsts[1:])], np.int64)
-        return self._harms_and_groups(windows.take(worst))[:, len(HARMS) :]
+        groups = self._harms_and_groups(windows.take(worst))[:, len(HARMS) :]
+        foreign = self.foreign(texts)
+        for row in self._led_by(foreign, HATE, texts):
+            groups[row] = sigmoid(foreign.log_odds[row][-len(GROUPS) :])
+        return groups
 
     def windows(self, texts: Texts) -> tuple[Sequences, NDArray[np.int64]]:
         settings = self.config.normaliser
         return cut_windows(self.tokenizer.encode(texts), settings.window, settings.stride)
 
-    def explain(self, texts: Sequence[str], output: str = HATE) -> list[list[Span]]:
-        """By the BiLSTM, also with the recheck: it takes a score for each word left out."""
-        groups = (
-            texts[at : at + EXPLAINED_AT_ONCE] for at in range(0, len(texts), EXPLAINED_AT_ONCE)
-        )
-        score = partial(self.first_score, output)
-        return [spans for group in groups for spans in explain(group, score)]
+    def explain(
+        self, texts: Sequence[str], output: str = HATE, most_foreign: int | None = None
+    ) -> list[list[Span]]:
+        """It takes a score for each word left out, so English is left to the BiLSTM.
+
+        Of the texts that need the transformer, those after the first `most_foreign` get no spans.
+        """
+        if not texts:
+            return []
+        tokenized, column = self.tokenizer.tokenize(texts), TRANSFORMER_OUTPUTS.index(output)
+        foreign = self.foreign(tokenized)
+
+        def by_transformer(variants: Sequence[str]) -> NDArray[np.float32]:
+            log_odds = np.array(foreign.read(self.tokenizer.normalise(variants)))
+            return np.asarray(sigmoid(log_odds[:, column]), np.float32)
+
+        led = self._led_by(foreign, output, tokenized)
+        spans = {row: explain([texts[row]], by_transformer)[0] for row in led[:most_foreign]}
+        others = sorted({*range(len(texts))} - {*led})
+        for at in range(0, len(others), EXPLAINED_AT_ONCE):
+            rows = others[at : at + EXPLAINED_AT_ONCE]
+            found = explain([texts[row] for row in rows], partial(self.first_score, output))
+            spans |= zip(rows, found, strict=True)
+        return [spans.get(row, []) for row in range(len(texts))]
+
+    def _led_by(self, foreign: ForeignTexts, output: str, texts: Tokenized) -> list[int]:
+        """The rows whose score comes from another language than English."""
+        if not foreign.log_odds:
+            return []
+        english = self.first_score(output, texts) * foreign.for_bilstm
+        return np.flatnonzero(foreign.scores(output) > english).tolist()
+
+    def unchecked_score(
+        self, output: str, texts: Texts, foreign: ForeignTexts | None = None
+    ) -> NDArray[np.float32]:
+        """In any language, but with neither gate nor recheck."""
+        texts = self.tokenizer.tokenize(texts)
+        foreign = foreign or self.foreign(texts)
+        english = self.first_score(output, texts) * foreign.for_bilstm
+        return np.maximum(english, foreign.scores(output))
 
     def first_score(self, output: str, texts: Texts) -> NDArray[np.float32]:
         """A BiLSTM's own score, with neither gate nor recheck."""

@@ -1,4 +1,4 @@
-"""Is this English? The models read nothing else.
+"""Is this English? The BiLSTMs read nothing else.
 
 Each word has a weight, for English or against, from the runs of letters in it. The weights are
 fitted by `train/language.py` and belong to no bundle. They are whole numbers, which add up alike
@@ -35,6 +35,7 @@ WEIGHTS = Path(__file__).with_name("english.npy")
 LEAST_PER_WORD, MOST_PER_WORD, FOREIGN_FROM = -48, 96, 108
 _LEAST_MEAN = 20  # or a long list of names would add up to a language
 _FOREIGN_STRETCH = 320  # a foreign sentence is unread, however much English lies around it
+_ENGLISH_STRETCH = 72  # two plainly English words
 # In another script, one word in this many makes a text foreign, and so do this many in any text.
 _ONE_IN, _MOST_IN_OTHER_SCRIPTS = 12, 4
 _UNSPELT = 1 << 20  # for a word that the tokenizer cannot spell, as in another script
@@ -65,6 +66,9 @@ class Words:
 
     def __len__(self) -> int:
         return len(self.starts)
+
+    def spelt(self) -> list[str]:
+        return self.codes.tobytes().decode("utf-32-le").split()
 
     def slots(self) -> tuple[NDArray[np.uint32], NDArray[np.uint32]]:
         """Hashes: for each word, its own; and by length, of the run that ends at each code point.
@@ -112,7 +116,7 @@ class EnglishTest:
         self._at_worst = np.zeros(len(vocabulary.tokens), np.int64)
         if len(words):
             first = vocabulary.ids[vocabulary.words[0]]
-            self._at_worst[first + words.rows] = _weigh(words)[0]
+            self._at_worst[first + words.rows] = weigh(words)[0]
         beginnings = [piece for piece in vocabulary.pieces if piece.endswith(CONTINUATION)]
         self._at_worst[[vocabulary.ids[piece] for piece in beginnings]] = MOST_PER_WORD
         self._at_worst[vocabulary.ids[OTHER]] = _UNSPELT
@@ -130,11 +134,19 @@ class EnglishTest:
             foreign[rows[_foreign_rows(Words.of(texts.normal[rows]))]] = True
         return foreign
 
+    def hold_english(self, texts: Tokenized) -> Mask:
+        """Whether there is some English in each, be it disguised or amid another language."""
+        holds, tokens = np.zeros(len(texts), bool), texts.tokens
+        rows, weights = np.flatnonzero(tokens.lengths), self._at_worst.take(tokens.ids)
+        _, stretch = _sums(np.where(weights == _UNSPELT, 0, -weights), tokens.starts[rows])
+        holds[rows] = stretch >= _ENGLISH_STRETCH
+        return holds
+
 
 def _foreign_rows(words: Words) -> Rows:
     if not len(words):
         return words.rows
-    weights, slots = _weigh(words)
+    weights, slots = weigh(words)
     # A repeated word counts once, or a row of one emote would be a language.
     once = np.sort(np.unique(words.rows << SLOT_BITS | slots, return_index=True)[1])
     rows, starts, counts = np.unique(words.rows[once], return_index=True, return_counts=True)
@@ -157,7 +169,7 @@ def _sums(weights: Weights, starts: Rows) -> tuple[Weights, Weights]:
     return totals, np.maximum.reduceat(running - np.minimum.accumulate(running - weights), starts)
 
 
-def _weigh(words: Words) -> tuple[Weights, NDArray[np.uint32]]:
+def weigh(words: Words) -> tuple[Weights, NDArray[np.uint32]]:
     """Each word's weight, and its hash."""
     weights, (whole, runs) = _weights(), words.slots()
     by_runs = np.add.reduceat(weights.take(runs).sum(0, np.int64), words.starts)

@@ -15,8 +15,11 @@ MOST_WORDS = 5
 LEAST_WEIGHT = 0.05
 _SPELLED_OUT = r"(?<!\S)[^\W\d_](?: [^\W\d_]){2,}(?![\w'])"
 _HTML = r"</?[a-zA-Z][^<>]{0,500}>"
-_WORD = re.compile(rf"{_SPELLED_OUT}|{_HTML}|(?:[^\s<]|<(?!/?[a-zA-Z][^<>]{{0,500}}>))+")
-_PUNCTUATION = "\"'.,!?:;()[]{}*_~“”‘’"
+# Chinese has no spaces. Most of its words are two characters long, so it is taken in pairs.
+_HAN, _WIDE_MARKS = "\u3400-\u9fff", "，。！？、：；（）【】《》「」"
+_SPACED = rf"(?:[^\s<{_HAN}{_WIDE_MARKS}]|<(?!/?[a-zA-Z][^<>]{{0,500}}>))+"
+_WORD = re.compile(rf"{_SPELLED_OUT}|{_HTML}|[{_HAN}]{{1,2}}|{_SPACED}")
+_PUNCTUATION = "\"'.,!?:;()[]{}*_~“”‘’¿¡«»„،؛؟।"
 
 Score = Callable[[Sequence[str]], NDArray[np.float32]]
 Place = tuple[int, int]

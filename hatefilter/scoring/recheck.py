@@ -4,20 +4,29 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import takewhile
-from typing import Self
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from hatefilter.scoring.bundle import RECHECK_MODEL, RECHECK_TOKENIZER, Bundle
 from hatefilter.scoring.outputs import TRANSFORMER_OUTPUTS
-from hatefilter.scoring.transformer import Transformer
+from hatefilter.scoring.transformer import Transformer, log_odds_of, sigmoid
 from hatefilter.text.spoken import words_without_filler
 from hatefilter.text.tokenizer import Texts, Tokenizer
 
-# In words. A text of up to WHOLE is read in one go, and a longer one in overlapping passages.
-# In longer passages, friendly talk around a hateful sentence sways the transformer more.
-WHOLE, PASSAGE, STRIDE = 40, 32, 16
+
+class Passages(NamedTuple):
+    """In words. A text of up to `whole` is read in one go, and a longer one by passages."""
+
+    whole: int
+    size: int
+    stride: int
+
+
+# A transformer that was not trained on it is swayed by friendly talk around a hateful sentence.
+SHORT_PASSAGES = Passages(40, 32, 16)
+# One that was reads a comment whole. Of a book, that would take it minutes.
+LONG_PASSAGES = Passages(1000, 110, 70)
 
 Scores = NDArray[np.float32]
 FirstScore = Callable[[Sequence[str]], Scores]
@@ -30,17 +39,12 @@ class Recheck:
     tokenizer: Tokenizer
     floor: float
     weight: float
-
-    @classmethod
-    def of(cls, bundle: Bundle, tokenizer: Tokenizer) -> Self:
-        settings = bundle.config.recheck
-        assert settings
-        transformer = Transformer(bundle.read(RECHECK_MODEL), bundle.read(RECHECK_TOKENIZER))
-        return cls(transformer, tokenizer, settings.floor, settings.weight)
+    whole: bool = False
 
     def for_batch(self, texts: Texts) -> Rescore:
         """A function that scores one output again. A passage is read once for all the outputs."""
         normal, read = self.tokenizer.tokenize(texts).normal, cache(self.transformer.log_odds)
+        cut = LONG_PASSAGES if self.whole else SHORT_PASSAGES
 
         def rescore(output: str, scores: Scores, floor: float, first_score: FirstScore) -> Scores:
             column = TRANSFORMER_OUTPUTS.index(output)
@@ -48,38 +52,34 @@ class Recheck:
             rescored = scores.copy()
             plain = self.tokenizer.undisguise(normal.gather(rows))
             for row, words in zip(rows, map(words_without_filler, plain), strict=True):
-                passages, firsts = passages_to_read(words, scores[row], floor, first_score)
+                passages, firsts = passages_to_read(words, scores[row], floor, first_score, cut)
                 seconds = np.array([read(passage)[column] for passage in passages])
-                rescored[row] = self._mix(firsts, seconds).max()
+                mixed = self.weight * seconds + (1 - self.weight) * log_odds_of(firsts)
+                rescored[row] = sigmoid(mixed).max()
             return rescored
 
         return rescore
 
-    def _mix(self, scores: Scores, log_odds: Scores) -> NDArray[np.float64]:
-        first = scores.astype(float).clip(1e-6, 1 - 1e-6)
-        mixed = self.weight * log_odds + (1 - self.weight) * np.log(first / (1 - first))
-        return np.asarray(0.5 + 0.5 * np.tanh(mixed / 2))
-
 
 def passages_to_read(
-    words: list[str], score: float, floor: float, first_score: FirstScore
+    words: list[str], score: float, floor: float, first_score: FirstScore, cut: Passages
 ) -> tuple[list[str], Scores]:
     """What the transformer must read of a text with this `score`, and the BiLSTM's scores for it.
 
     That is the worst passage, and any other whose unread words score high by themselves: a
     harmless passage must not cover for a hateful one.
     """
-    if len(words) <= WHOLE:
+    if len(words) <= cut.whole:
         return [" ".join(words)], np.array([score], np.float32)
-    last = len(words) - PASSAGE
-    spans = [range(at, at + PASSAGE) for at in (*range(0, last, STRIDE), last)]
+    last = len(words) - cut.size
+    spans = [range(at, at + cut.size) for at in (*range(0, last, cut.stride), last)]
     passages = [" ".join(words[span.start : span.stop]) for span in spans]
     firsts = first_score(passages)
     worst, *others = np.argsort(-firsts, kind="stable").tolist()
     chosen, covered = [worst], set(spans[worst])
     for at in takewhile(lambda at: firsts[at] >= floor, others):
         unread = [words[place] for place in spans[at] if place not in covered]
-        if len(unread) == PASSAGE or first_score([" ".join(unread)])[0] >= floor:
+        if len(unread) == cut.size or first_score([" ".join(unread)])[0] >= floor:
             chosen.append(at)
             covered.update(spans[at])
     # Cutting must neither raise the BiLSTM's score nor lose it.

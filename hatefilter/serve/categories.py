@@ -1,6 +1,6 @@
 """OpenAI's categories, from the models' outputs."""
 
-from collections.abc import Mapping, Sequence, Set
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass
 
 from hatefilter.scoring.outputs import HATE
@@ -35,11 +35,12 @@ class Category:
     needs_all: bool
 
     def score(self, scores: Mapping[str, float]) -> float:
-        values = (curve(scores[output]) for output, curve in self.curves.items())
+        values = (curve(scores[name]) for name, curve in self.curves.items() if name in scores)
         return min(values) if self.needs_all else max(values)
 
-    def is_true(self, reasons: Set[str]) -> bool:
-        return (all if self.needs_all else any)(output in reasons for output in self.curves)
+    def is_among(self, outputs: Container[str]) -> bool:
+        """Among those that flag a text, it is true; among those that score it, it has a score."""
+        return (all if self.needs_all else any)(output in outputs for output in self.curves)
 
 
 def categories_of(thresholds: Mapping[str, float], named: Sequence[str]) -> dict[str, Category]:

@@ -41,7 +41,7 @@ def _first_step(threshold: float) -> int:
 def curves_of(config: Config, recheck: bool) -> dict[str, Curve]:
     """For each output that has modes."""
     by_output = {
-        HATE: config.recheck.modes if recheck and config.recheck else config.modes,
+        HATE: config.hate_modes(recheck),
         **{harm: config.harm_modes(harm) for harm in HARMS},
     }
     return {

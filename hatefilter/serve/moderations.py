@@ -29,11 +29,8 @@ async def moderate(service: Service, body: bytes) -> Json:
     limit_comments(len(items))
     readings = await service.moderate([*map(_text, items)])
     groups = [[reading] for reading in readings] if True in are_strings else [readings]
-    if (unread := [*map(_is_unread, groups)]).count(True):
-        raise RefusalError(
-            f"Input {unread.index(True)} is not in English, which is all that this server reads.",
-            code="unsupported_language",
-        )
+    for at, group in enumerate(groups):
+        _refuse_unread(at, group, service)
     return {
         "id": f"modr-{secrets.token_hex(16)}",
         "model": service.model_id,
@@ -53,8 +50,18 @@ def _text(item: str | _Part) -> str:
     return item.text
 
 
-def _is_unread(parts: Sequence[Reading]) -> bool:
-    return any(part.is_unread for part in parts) and not any(part.reasons for part in parts)
+def _refuse_unread(at: int, parts: Sequence[Reading], service: Service) -> None:
+    """A flag stands whatever the language, but nothing unread is answered as not flagged."""
+    if any(part.reasons for part in parts):
+        return
+    lacking = [harm for harm in service.named_harms if any(harm not in p.scores for p in parts)]
+    if any(part.is_foreign for part in parts):
+        problem = f"that this server does not read. It reads: {', '.join(service.languages)}"
+    elif lacking:
+        problem = f"in which this server cannot score {', '.join(lacking)}"
+    else:
+        return
+    raise RefusalError(f"Input {at} is in a language {problem}.", code="unsupported_language")
 
 
 def _result(parts: Sequence[Reading], categories: Mapping[str, Category]) -> Json:
@@ -62,9 +69,12 @@ def _result(parts: Sequence[Reading], categories: Mapping[str, Category]) -> Jso
     scores = dict.fromkeys(NAMES, 0.0)
     applied: dict[str, list[str]] = {name: [] for name in NAMES}
     for name, category in categories.items():
-        scores[name] = max(category.score(part.scores) for part in parts)
-        flags[name] = any(category.is_true(part.reasons) for part in parts)
-        applied[name] = ["text"]
+        scored = [part for part in parts if category.is_among(part.scores)]
+        flags[name] = any(category.is_among(part.reasons) for part in scored)
+        # No applied type is the protocol's way to say that a category was not scored.
+        if flags[name] or len(scored) == len(parts):
+            scores[name] = max(category.score(part.scores) for part in scored)
+            applied[name] = ["text"]
     if any(BLOCKED in part.reasons for part in parts):
         flags[CATCH_ALL], scores[CATCH_ALL], applied[CATCH_ALL] = True, 1.0, ["text"]
     return {

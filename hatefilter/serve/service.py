@@ -4,9 +4,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import msgspec
+import numpy as np
 from msgspec.structs import replace
 
 from hatefilter.scoring.bundle import Bundle, Config
+from hatefilter.scoring.language import ENGLISH
 from hatefilter.scoring.outputs import HARMS, HATE
 from hatefilter.serve.categories import categories_of
 from hatefilter.serve.curves import Curve, curved, curves_of
@@ -15,7 +17,7 @@ from hatefilter.verdicts import fields
 from hatefilter.verdicts.choice import ModelChoice
 from hatefilter.verdicts.judge import Judge
 from hatefilter.verdicts.options import ScoringOptions
-from hatefilter.verdicts.points import SCALE
+from hatefilter.verdicts.points import SCALE, UNSCORED
 
 # Rudeness and swearing flag only where the operator asks for it.
 FLAGGING_HARMS = ("insult", "threat", "sexual")
@@ -27,13 +29,16 @@ _WARM_UP = ["Dieser Satz lädt alles, was eine erste Anfrage braucht."]
 
 
 class Reading(msgspec.Struct, frozen=True):
-    """Scores are by output. What has no text, such as `[deleted]`, scores 0."""
+    """Scores are by output. What has no text, such as `[deleted]`, scores 0.
+
+    A harm that the text's language does not offer has no score.
+    """
 
     scores: dict[str, float]
     curved: dict[str, float]  # on Perspective's scale
     reasons: frozenset[str]  # the outputs that flag it, and BLOCKED if a rule does
     language: str | None
-    is_foreign: bool
+    is_foreign: bool  # it holds a language that was not read
 
     @property
     def is_unread(self) -> bool:
@@ -69,7 +74,9 @@ class TextReader:
 
     def read(self, texts: Sequence[str]) -> list[Reading]:
         verdicts, outputs = self.judge.judge_texts(texts), self.outputs
-        scores = {output: verdicts.points[output].clip(0) / SCALE for output in outputs}
+        # Where hate has no score either, there was nothing to read.
+        lowest = np.where(verdicts.points[HATE] == UNSCORED, 0, UNSCORED)
+        scores = {output: verdicts.points[output].clip(lowest) / SCALE for output in outputs}
         flagging = (HATE, *FLAGGING_HARMS, *self.also_flagging)
         flags = [
             (reason if reason in outputs else BLOCKED, mask)
@@ -79,7 +86,7 @@ class TextReader:
         languages = verdicts.values.get(fields.LANGUAGE, [None] * len(texts))
         return [
             Reading(
-                own := {output: scores[output].item(row) for output in outputs},
+                own := {name: each.item(row) for name, each in scores.items() if each[row] >= 0},
                 curved(own, self.curves),
                 frozenset(reason for reason, mask in flags if mask[row]),
                 language,
@@ -91,9 +98,13 @@ class TextReader:
 
 class Service:
     def __init__(self, choice: ModelChoice, bundle: Bundle, options: ScoringOptions) -> None:
-        """The options must be settled."""
+        """The options must be settled. Other languages are read even without the recheck."""
+        options = replace(options, multilingual=True).settled(bundle.config)
         reading = reading_options(options, bundle.config)
-        judge, curves = choice.load(bundle, reading), curves_of(bundle.config, options.recheck)
+        judge = choice.load(bundle, reading, choice.threads)
+        if options.multilingual:
+            judge.engine.transformer()  # a damaged one must stop the start, not a request
+        curves = curves_of(bundle.config, options.recheck)
         reader = TextReader(judge, curves, [*options.harm_thresholds])
         reader.read(_WARM_UP)
         # Naming the language is half of the work for a lone comment.
@@ -103,7 +114,11 @@ class Service:
 
         self.model_id = bundle.config.model_id
         self.categories = categories_of(reading.thresholds, reader.also_flagging)
-        self.outputs = reader.outputs
+        self.outputs, self.named_harms = reader.outputs, reader.also_flagging
+        others = bundle.config.languages if options.multilingual else {}
+        self.languages = {ENGLISH: self.outputs} | {
+            name: (HATE, *each.harms) for name, each in others.items()
+        }
         self.is_calibrated = bool(curves)
         threads, size = choice.threads, RECHECK_BATCH_SIZE if options.recheck else BATCH_SIZE
         self.analyze = RequestQueue(reader.read, threads, size)

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
+from collections.abc import Iterable
 
 from hatefilter.text.parts import EMOJI, split_parts
 from hatefilter.text.repair.letters import LONGEST_SPLIT_WORD
@@ -26,12 +27,24 @@ def name_emoji(text: str) -> str:
 
 
 def words_without_filler(normalised: str) -> list[str]:
-    """Ordinary text keeps its words and their punctuation. Each emoji is a word."""
-    spaced = _EMOJI.sub(r" \g<0> ", _RUN_OF_SIGNS.sub(r"\1", normalised))
+    """Of English. Ordinary text keeps its words and their punctuation. Each emoji is a word."""
+    return _without_floods(word for chunk in _chunks(normalised) for word in _words_in(chunk))
+
+
+def without_filler(normalised: str) -> str:
+    """In any script, so long runs of letters stay."""
+    return " ".join(_without_floods(_chunks(normalised)))
+
+
+def _chunks(normalised: str) -> list[str]:
+    return _EMOJI.sub(r" \g<0> ", _RUN_OF_SIGNS.sub(r"\1", normalised)).split()
+
+
+def _without_floods(found: Iterable[str]) -> list[str]:
     words: list[str] = []
     seen: Counter[str] = Counter()
     run = 0  # of emoji and lone marks
-    for word in (word for chunk in spaced.split() for word in _words_in(chunk)):
+    for word in found:
         if any(map(str.isalnum, word)):
             run = 0
         elif run == _LONGEST_RUN or (_EMOJI.match(word) and seen[word] == _MOST_OF_ONE_EMOJI):

@@ -13,7 +13,7 @@ from hatefilter.text import NORMALISER_VERSION, Cleaning
 from hatefilter.text.bulk import BulkResolver
 from hatefilter.text.chunk_cache import ChunkCache
 from hatefilter.text.normalise import normalise, words_only
-from hatefilter.text.sequences import Sequences
+from hatefilter.text.sequences import Rows, Sequences
 from hatefilter.text.vocabulary import OTHER, Vocabulary
 from hatefilter.text.words import WordResolver
 
@@ -33,6 +33,12 @@ class Tokenized:
 
     def __len__(self) -> int:
         return len(self.tokens)
+
+    def take(self, rows: Rows) -> "Tokenized":
+        """The `rows` must ascend."""
+        if len(rows) == len(self):
+            return self
+        return Tokenized(self.written[rows], self.normal[rows], self.tokens.take(rows).packed())
 
 
 Texts = Sequence[str] | pl.Series | Tokenized
@@ -59,6 +65,9 @@ class Tokenizer:
         written = series_of(texts)
         normal = normalise(written, self.version)
         return Tokenized(written, normal, self._ids(normal))
+
+    def normalise(self, texts: Sequence[str]) -> pl.Series:
+        return normalise(series_of(texts), self.version)
 
     def with_changes(self, texts: Tokenized, changes: Mapping[int, str]) -> Tokenized:
         """With other texts in some rows."""

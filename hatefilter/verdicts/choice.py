@@ -35,9 +35,10 @@ class ModelChoice:
         bundle.require(options.recheck, options.needs_harms_model)
         return bundle, options.settled(bundle.config)
 
-    def load(self, bundle: Bundle, options: ScoringOptions) -> "Judge":
+    def load(self, bundle: Bundle, options: ScoringOptions, threads: int = 1) -> "Judge":
+        """`threads` share one batch's foreign texts, for a caller that has few batches at once."""
         from hatefilter.verdicts.judge import Judge  # slow to import, and `--help` needs none
 
         # Importing polars puts in a Ctrl-C handler that cannot wake a waiting thread.
         signal.signal(signal.SIGINT, signal.getsignal(signal.SIGINT))
-        return Judge(bundle, self.device, options)
+        return Judge(bundle, self.device, options, threads)

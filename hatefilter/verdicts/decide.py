@@ -25,11 +25,11 @@ REASONS = (HATE, "threat", "sexual", "insult", "obscene", "toxic")
 class Verdicts:
     """Each array and column has an entry for each record."""
 
-    points: dict[str, Points]  # for hate, and for each scored harm
+    points: dict[str, Points]  # for hate, and for each scored harm; a language may lack a harm
     flagged_for: dict[str, Mask]  # by reason, in order: block rules that matched, hate, harms
     flagged: Mask
     unscored: Mask
-    foreign: Mask  # with a text that is not English, flagged or not
+    foreign: Mask  # with a text in a language that was not read, flagged or not
     values: dict[ResultField, pl.Series]  # a list field's holds Python objects
     rule_hits: dict[str, Mask]  # for each rule that matched any record, by its name
     exempt: Mask  # never flagged, by an allow rule on a field
@@ -104,8 +104,12 @@ def decide(
     options: ScoringOptions,
     foreign: Mask | None = None,
     rule_hits: Mapping[str, Mask] | None = None,
+    lacking: Mapping[str, Mask] | None = None,
 ) -> Verdicts:
-    """Turn scores and rules' hits into flags and fields. The options must be settled."""
+    """Turn scores and rules' hits into flags and fields. The options must be settled.
+
+    `lacking` marks, by harm, the records with a language that does not offer it.
+    """
     thresholds, hits = options.thresholds, dict(rule_hits or {})
     unscored = points[HATE] == UNSCORED
     flagged_for, exempt = {}, np.zeros_like(unscored)
@@ -122,19 +126,25 @@ def decide(
     # A flag stands whatever the language, or foreign padding would be a way to escape it.
     unscored |= foreign & ~flagged
     points = {output: np.where(unscored, UNSCORED, each) for output, each in points.items()}
+    for harm, lacks in (lacking or {}).items():
+        lacks = lacks & ~foreign & ~flagged_for.get(harm, np.zeros_like(lacks))
+        points[harm][lacks] = UNSCORED
+        if harm in thresholds:  # what could not be checked for it is not clean
+            unscored |= lacks & ~flagged
     flags = pl.Series(flagged)
     if len(unknown := np.flatnonzero(unscored & ~flagged)):
         flags.scatter(unknown, None)
-    values = {fields.SCORE: _scores(points[HATE]), fields.FLAG: flags}
+    values = {fields.SCORE: _scores(points[HATE], unscored), fields.FLAG: flags}
     if options.gives_reasons:
         values[fields.REASON] = _first_reasons(flagged_for)
     for harm in options.scored_harms:
-        values[fields.HARM_SCORES[harm]] = _scores(points[harm])
+        values[fields.HARM_SCORES[harm]] = _scores(points[harm], unscored)
     return Verdicts(points, flagged_for, flagged, unscored, foreign, values, hits, exempt)
 
 
-def _scores(points: Points) -> pl.Series:
-    return pl.Series(np.where(points == UNSCORED, np.nan, points / SCALE), nan_to_null=True)
+def _scores(points: Points, unscored: Mask) -> pl.Series:
+    scores = np.where(unscored | (points == UNSCORED), np.nan, points / SCALE)
+    return pl.Series(scores, nan_to_null=True)
 
 
 def _first_reasons(flagged_for: Mapping[str, Mask]) -> pl.Series:

@@ -12,8 +12,8 @@ import polars as pl
 from hatefilter.rules.rulebook import FieldsOf, Rulebook, Rulings
 from hatefilter.scoring.bundle import Bundle
 from hatefilter.scoring.engine import Engine
-from hatefilter.scoring.english import EnglishTest
 from hatefilter.scoring.explain import Span
+from hatefilter.scoring.foreign import ForeignTexts
 from hatefilter.scoring.language import iso_codes
 from hatefilter.scoring.outputs import GROUPS, HARMS, HATE
 from hatefilter.series import series_of
@@ -29,13 +29,20 @@ from hatefilter.verdicts.texts import BatchTexts
 class Judge:
     """A loaded model with its options. Safe to share between threads."""
 
-    def __init__(self, bundle: Bundle, device: str, options: ScoringOptions) -> None:
+    def __init__(
+        self, bundle: Bundle, device: str, options: ScoringOptions, threads: int = 1
+    ) -> None:
         """The options must be settled."""
         self.options = options
         self.engine = Engine(
-            bundle, device, options.exact, options.recheck, options.needs_harms_model
+            bundle,
+            device,
+            options.exact,
+            options.recheck,
+            options.needs_harms_model,
+            options.multilingual,
+            threads,
         )
-        self._english = EnglishTest(self.engine.tokenizer.vocabulary)
         self._rulebook = Rulebook(options.rules, self.engine.tokenizer)
 
     def with_options(self, options: ScoringOptions) -> "Judge":
@@ -53,19 +60,19 @@ class Judge:
         """With a column for each of `result_fields(options)`. `sources` is one of them."""
         options, rulings = self.options, self._apply_rules(texts, fields_of)
         read = rulings.to_score
-        are_foreign = texts.without_names(self._english.are_foreign(read))
-        # One unread text keeps a record from being clean.
-        foreign = np.bincount(texts.owners[are_foreign], minlength=texts.count) > 0
-        by_text = self._points(read, options.harm_thresholds)
+        foreign = self._foreign(texts, read)
+        by_text = self._points(read, foreign, options.harm_thresholds)
         points = {output: texts.highest(each) for output, each in by_text.items()}
-        verdicts = decide(points, options, foreign, rulings.hits)
+        # One unread text keeps a record from being clean.
+        unread = {output: texts.any(foreign.unread(output)) for output in by_text}
+        verdicts = decide(points, options, unread.pop(HATE), rulings.hits, unread)
         values = dict(verdicts.values)
         if options.target:
             is_hateful = reaches(by_text[HATE], options.settled_threshold)
             places = np.flatnonzero(is_hateful & verdicts.flagged_for[HATE][texts.owners])
             values[fields.TARGET] = _lists(self._targets(texts, read, places), texts.count)
         if options.language:
-            values[fields.LANGUAGE] = _languages(texts, read, are_foreign, foreign)
+            values[fields.LANGUAGE] = _languages(texts, read, foreign.mask)
         if options.source:
             values[fields.SOURCE] = series_of([None] * texts.count if sources is None else sources)
         if options.explain:
@@ -83,7 +90,7 @@ class Judge:
             return {}
         given, config = self.options.harm_thresholds, self.engine.config
         read = self._apply_rules(texts).to_score
-        by_text, spans = self._points(read, given), {}
+        by_text, spans = self._points(read, self._foreign(texts, read), given), {}
         for harm in self.options.scored_harms:
             point = config.harm_modes(harm).get(self.options.mode)
             cut = given.get(harm, point.threshold if point else np.inf)
@@ -93,7 +100,8 @@ class Judge:
     def exact_points(self, texts: BatchTexts) -> Points:
         """The records' hate scores without the gate."""
         read = self._apply_rules(texts).to_score
-        return texts.highest(to_points(self.engine.score(read, exact=True)))
+        scores = self.engine.assess(read, exact=True, foreign=self._foreign(texts, read))
+        return texts.highest(to_points(scores.hate))
 
     def rechecked_harm_reach(self, texts: BatchTexts, harm: str, floor: float) -> Points:
         """The highest threshold, from `floor` up, at which each record would flag for `harm`.
@@ -101,17 +109,25 @@ class Judge:
         A harm is rechecked only from its threshold up, so both of its scores must reach that.
         """
         read = self._apply_rules(texts).to_score
-        first = to_points(self.engine.first_score(harm, read))
-        return texts.highest(np.minimum(first, self._points(read, {harm: floor})[harm]))
+        foreign = self._foreign(texts, read)
+        first = to_points(self.engine.unchecked_score(harm, read, foreign))
+        return texts.highest(np.minimum(first, self._points(read, foreign, {harm: floor})[harm]))
 
     def _apply_rules(self, texts: BatchTexts, fields_of: FieldsOf | None = None) -> Rulings:
         written = self.engine.tokenizer.tokenize(texts.values)
         return self._rulebook.apply(written, texts.owners, texts.count, fields_of)
 
-    def _points(self, read: Tokenized, recheck_from: Mapping[str, float]) -> dict[str, Points]:
+    def _foreign(self, texts: BatchTexts, read: Tokenized) -> ForeignTexts:
+        return self.engine.foreign(read, texts.without_names(self.engine.english.are_foreign(read)))
+
+    def _points(
+        self, read: Tokenized, foreign: ForeignTexts, recheck_from: Mapping[str, float]
+    ) -> dict[str, Points]:
         """Of each text, for hate and for each scored harm."""
         harms = self.options.scored_harms
-        scores = self.engine.assess(read, harms=bool(harms), recheck_harms_from=recheck_from)
+        scores = self.engine.assess(
+            read, harms=bool(harms), recheck_harms_from=recheck_from, foreign=foreign
+        )
         return {
             HATE: to_points(scores.hate),
             **{harm: to_points(scores.harms[:, HARMS.index(harm)]) for harm in harms},
@@ -156,10 +172,10 @@ class Judge:
         return by_row
 
 
-def _languages(texts: BatchTexts, read: Tokenized, are_foreign: Mask, foreign: Mask) -> pl.Series:
+def _languages(texts: BatchTexts, read: Tokenized, are_foreign: Mask) -> pl.Series:
     """Each record's first code, where another language outranks English."""
     codes: list[str | None] = [None] * texts.count
-    counts = (are_foreign == foreign[texts.owners]).tolist()
+    counts = (are_foreign == texts.any(are_foreign)[texts.owners]).tolist()
     found = zip(texts.owners.tolist(), iso_codes(read, are_foreign), strict=True)
     for row, code in compress(found, counts):
         codes[row] = codes[row] or code

@@ -30,7 +30,8 @@ class ScoringOptions(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=Tr
     flag_on: tuple[tuple[str, float | None], ...] = ()  # harms; None takes the mode's threshold
     target: bool = False
     language: bool = False
-    english_only: bool = False  # as yet no model reads anything else
+    english_only: bool = False
+    multilingual: bool = False  # reads the bundle's other languages, which `recheck` implies
     rules: tuple[Rule, ...] = ()
     has_rules_file: bool = False  # which adds its field even while it holds no rule
 
@@ -51,7 +52,14 @@ class ScoringOptions(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=Tr
             for harm, given in sorted(dict(self.flag_on).items())
         )
         exact = self.exact or config.needs_exact(threshold)
-        return msgspec.structs.replace(self, threshold=threshold, exact=exact, flag_on=flag_on)
+        wants_others = (self.multilingual or self.recheck) and not self.english_only
+        return msgspec.structs.replace(
+            self,
+            threshold=threshold,
+            exact=exact,
+            flag_on=flag_on,
+            multilingual=wants_others and bool(config.languages),
+        )
 
     @property
     def settled_threshold(self) -> float:

@@ -48,6 +48,10 @@ class BatchTexts:
         points[self.owners[firsts]] = np.maximum.reduceat(text_points, firsts)
         return points
 
+    def any(self, of_texts: Mask) -> Mask:
+        """For each record, whether it holds for one of its texts."""
+        return np.bincount(self.owners[of_texts], minlength=self.count) > 0
+
     def places_of(self, row: int) -> range:
         """Where a record's texts are."""
         return range(*self.owners.searchsorted([row, row + 1]))

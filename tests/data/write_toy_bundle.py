@@ -10,7 +10,7 @@ from pathlib import Path
 import msgspec
 import numpy as np
 from onnx import TensorProto, helper, numpy_helper
-from tokenizers import Tokenizer, models, pre_tokenizers
+from tokenizers import Regex, Tokenizer, models, pre_tokenizers
 
 from hatefilter.scoring import bundle
 from hatefilter.scoring.outputs import HARMS, HARMS_NETWORK_OUTPUTS, HATE, TRANSFORMER_OUTPUTS
@@ -47,6 +47,20 @@ WEIGHTS = {
     "sexual": {6: "naked"},
     **{group: {6: words} for group, words in GROUPS.items()},
 }
+# Only the transformer knows these. Each language has its own thresholds, and its own harms.
+FOREIGN_WEIGHTS = {
+    HATE: {4: "ungeziefer plaga keede 害 虫", 3: "flüchtlinge inmigrantes musalman"},
+    "toxic": {5: "ungeziefer dummkopf"},
+    "insult": {6: "dummkopf"},
+    "threat": {6: "umbringen matar"},
+    "origin": {6: "flüchtlinge inmigrantes"},
+}
+LANGUAGES = {
+    "de": ({"strict": 0.9, "balanced": 0.8, "sensitive": 0.6}, HARMS),
+    "es": ({"strict": 0.6, "balanced": 0.4, "sensitive": 0.2}, ("toxic",)),
+    "hi-Latn": (THRESHOLDS, ()),
+    "zh": (THRESHOLDS, ()),
+}
 # Words without weight. Any other is spelt out, is not seen through a disguise, and gets no benefit
 # of the doubt from the English test.
 PLAIN = """. the , to a and i of is in that it for are this ? on be not with have ! but if my as
@@ -57,7 +71,7 @@ ripened water beans early mulch roses well pick peas while young garden nice tod
 cafe opens nine ☕ 🙂"""
 
 
-def table(tokens, outputs, network):
+def table(tokens, outputs, network, *more_weights):
     """A slight weight on every token makes texts and networks differ in their scores.
 
     All are multiples of 1/1024, whose sums are exact in any order and so in any batch.
@@ -65,8 +79,9 @@ def table(tokens, outputs, network):
     slight = np.array([zlib.crc32(f"{network} {token}".encode()) % 129 - 64 for token in tokens])
     rows = np.tile(slight[:, None] / 1024, len(outputs))
     for column, output in enumerate(outputs):
-        for weight, words in WEIGHTS[output].items():
-            rows[[tokens.index(word) for word in words.split()], column] += weight
+        for weights in (WEIGHTS, *more_weights):
+            for weight, words in weights.get(output, {}).items():
+                rows[[tokens.index(word) for word in words.split()], column] += weight
     rows[tokens.index(PAD)] = 0
     return rows.astype(np.float32)
 
@@ -93,8 +108,10 @@ def graph(rows, last_step="Sigmoid"):
 def recheck_tokenizer(tokens):
     ids = {token: number for number, token in enumerate(tokens)}
     tokenizer = Tokenizer(models.WordLevel(ids, unk_token=PAD))
-    tokenizer.pre_tokenizer = pre_tokenizers.Whitespace()
-    tokenizer.enable_truncation(128, stride=32)
+    tokenizer.pre_tokenizer = pre_tokenizers.Sequence(
+        [pre_tokenizers.Whitespace(), pre_tokenizers.Split(Regex(r"\p{Han}"), "isolated")]
+    )
+    tokenizer.enable_truncation(192, stride=48)
     return tokenizer.to_str().encode()
 
 
@@ -104,26 +121,35 @@ def modes(thresholds):
     return {mode: bundle.OperatingPoint(thresholds[mode], *rates[mode]) for mode in rates}
 
 
+def words_in(by_output):
+    lists = [words for weights in by_output.values() for words in weights.values()]
+    return sorted(set(" ".join(lists).split()))
+
+
 def main():
-    lists = [words for weights in WEIGHTS.values() for words in weights.values()]
-    weighty = sorted(set(" ".join(lists).split()))
+    weighty = words_in(WEIGHTS)
     letters = string.ascii_lowercase + string.digits
     vocabulary = Vocabulary(
         words=[*PLAIN.split(), *weighty],
         pieces=[form.format(letter) for form in ("{}##", "##{}") for letter in letters],
     )
-    tokens, recheck_tokens = vocabulary.tokens, [PAD, *weighty]
+    tokens, recheck_tokens = vocabulary.tokens, [PAD, *weighty, *words_in(FOREIGN_WEIGHTS)]
     files = {
         bundle.VOCABULARY: msgspec.json.encode(vocabulary),
         bundle.GATE: graph(table(tokens, [HATE], "gate")),
         bundle.MODEL: graph(table(tokens, [HATE], "hate")),
         bundle.HARMS_MODEL: graph(table(tokens, HARMS_NETWORK_OUTPUTS, "harms")),
         bundle.RECHECK_MODEL: graph(
-            table(recheck_tokens, TRANSFORMER_OUTPUTS, "recheck"), last_step="Identity"
+            table(recheck_tokens, TRANSFORMER_OUTPUTS, "recheck", FOREIGN_WEIGHTS),
+            last_step="Identity",
         ),
         bundle.RECHECK_TOKENIZER: recheck_tokenizer(recheck_tokens),
     }
     checksums = {name: bundle.checksum(content) for name, content in sorted(files.items())}
+    languages = {
+        name: bundle.LanguageConfig(modes(hate), dict.fromkeys(harms, modes(THRESHOLDS)))
+        for name, (hate, harms) in LANGUAGES.items()
+    }
     config = bundle.Config(
         format_version=bundle.FORMAT_VERSION,
         model_id=f"toy-{bundle.checksum(msgspec.json.encode(checksums))[:10]}",
@@ -133,7 +159,9 @@ def main():
         gate_ceiling=0.06,
         gate_short_share=0.5,
         harms=bundle.HarmsConfig(dict.fromkeys(HARMS, modes(HARM_THRESHOLDS)), group_threshold=0.5),
-        recheck=bundle.RecheckConfig(floor=0.3, weight=0.6, modes=modes(RECHECK_THRESHOLDS)),
+        recheck=bundle.RecheckConfig(
+            floor=0.3, weight=0.6, modes=modes(RECHECK_THRESHOLDS), whole=True, languages=languages
+        ),
     )
     files[bundle.CONFIG] = msgspec.json.format(msgspec.json.encode(config)) + b"\n"
     files[bundle.CARD] = f"# {config.model_id}\n\nA list of words, for tests only.\n".encode()

@@ -8,7 +8,20 @@ from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
-from helpers import FINE, jsonl, load, numbered, patched, scan, tree, wait_until, write
+from helpers import (
+    FINE,
+    FRENCH,
+    GERMAN,
+    GERMAN_HATE,
+    jsonl,
+    load,
+    numbered,
+    patched,
+    scan,
+    tree,
+    wait_until,
+    write,
+)
 
 distributed = pytest.importorskip("distributed")
 
@@ -95,6 +108,10 @@ def test_a_lost_workers_tasks_are_redone_and_the_output_equals_the_local_one(clu
         return cluster._load.cache_info().misses
 
     assert list(cluster.client.run(loads).values()) == [1]
+
+    foreign = jsonl(GERMAN, GERMAN_HATE, FRENCH)
+    run = scan("--recheck", "--scheduler", cluster.address, stdin=foreign)
+    assert run.flags == [False, True, None]
 
 
 @pytest.mark.parametrize(

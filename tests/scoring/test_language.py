@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 import hatefilter
 from hatefilter.scoring.bundle import Bundle
 from hatefilter.scoring.english import EnglishTest, Words
-from hatefilter.scoring.language import iso_codes
+from hatefilter.scoring.language import LATIN, iso_codes, languages_of
 from hatefilter.series import series_of
 from hatefilter.text.tokenizer import Tokenizer
 from hatefilter.text.vocabulary import Vocabulary
@@ -141,6 +141,66 @@ def test_run_together_english_is_no_other_language(detect):
 def test_english_does_not_hide_a_foreign_text(detect, aside):
     texts = [f"{text} {aside}" for text in FOREIGN.values()]
     assert not {"en", None} & set(detect(texts))
+
+
+def named(*texts):
+    return languages_of(Tokenizer(BUNDLED).normalise(texts))
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("de", "so ein quatsch echt"),
+        ("es", "jajaja q bueno estuvo eso"),
+        ("fr", "mdr jsuis trop fatigué là"),
+        ("it", "ma che bella giornata raga"),
+        ("nl", "wat een lekker weertje vandaag"),
+        ("pl", "no i po co ci to wszystko"),
+        ("pt", "kkkk vc nao sabe de nada"),
+        ("hi-Latn", "this movie bilkul bakwas hai yaar mat dekhna"),
+        ("hi-Latn", "bhai kal milte h"),
+        ("hi", "यह फोन बहुत अच्छा है"),
+        ("ar", "انا مش فاهم حاجة خالص"),
+        ("zh", "太好吃了"),
+        ("zh", "新的 iPhone 什么时候到货"),
+    ],
+    ids=ascii,
+)
+def test_short_casual_comments_are_named(name, text):
+    assert named(text) == [(name,)]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "besok kita semua pergi ke pasar untuk beli sayur",
+        "gue ga tau mau ke mana",
+        "yarın sabah erken kalkmam lazım",
+        "kesho tutakwenda sokoni kununua matunda na mboga",
+        "hindi ko alam kung saan sila pupunta bukas",
+        "ek het nie geweet dat hulle môre kom nie",
+        "demà anirem a la platja amb els nens",
+        "jag vet inte vad vi ska äta i kväll",
+        "فردا با هم به بازار می‌رویم",
+        "کل ہم سب بازار جائیں گے",
+        "उद्या आम्ही सगळे बाजारात जाणार आहोत",
+        "भोलि हामी सबै बजार जान्छौं",
+        "今日は本当に楽しかった",
+        "東京大学の入学試験結果発表です",
+        "佢哋聽日唔得閒 所以我哋唔去飲茶喇。",
+    ],
+    ids=ascii,
+)
+def test_a_neighbour_does_not_pass_for_a_language_that_a_model_may_read(text):
+    assert not {*named(text)[0]} & {*LATIN[1:], "ar", "hi", "zh"}
+
+
+def test_each_language_of_a_comment_is_named():
+    german, turkish = FOREIGN["de"], "Yarın sabah erken kalkıp annemi ziyarete gideceğim."
+    others = (FOREIGN["es"], FOREIGN["ru"], FOREIGN["zh"], turkish, GARDENING * 8)
+    found = named(*(f"{german} {other}" for other in others))
+    assert [{*names} - {"de"} for names in found] == [{"es"}, {"ru"}, {"zh"}, {"tr"}, set()]
+    assert all("de" in names for names in found)
 
 
 def test_fitted_weights_lean_as_their_texts_do():

@@ -80,7 +80,7 @@ def test_a_category_is_true_just_when_its_score_reaches_one_threshold(named):
         scores = {output: round(each, 4) for output, each in zip(thresholds, row, strict=True)}
         reasons = {output for output in scores if scores[output] >= thresholds[output]}
         for name, category in categories.items():
-            assert category.is_true(reasons) == (category.score(scores) >= own[name])
+            assert category.is_among(reasons) == (category.score(scores) >= own[name])
         assert categories["violence"].score(scores) == scores["threat"]
         harassing = {"insult", "toxic"} if named else {"insult"}
-        assert categories["harassment"].is_true(reasons) == bool(reasons & harassing)
+        assert categories["harassment"].is_among(reasons) == bool(reasons & harassing)

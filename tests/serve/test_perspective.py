@@ -5,7 +5,7 @@ import re
 
 import pytest
 from googleapiclient.errors import HttpError
-from helpers import FINE, GERMAN, HATE, INSULT, THREAT
+from helpers import FINE, FRENCH, HATE, INSULT, THREAT
 from serving import ANALYZE, KEY, analysis, summary_scores
 
 from hatefilter.serve import limits
@@ -113,8 +113,8 @@ def test_scores_under_their_threshold_are_left_out(analyze):
             "INVALID_REQUEST",
         ),
         (
-            analysis("a", languages=["en", "de"]),
-            "Attribute TOXICITY does not support request languages: de",
+            analysis("a", languages=["en", "fr"]),
+            "Attribute TOXICITY does not support request languages: fr",
             LANGUAGE_ERROR,
         ),
     ],
@@ -131,19 +131,19 @@ def test_a_comment_is_limited_in_bytes(analyze):
 
 
 def test_another_language_is_refused_even_if_the_caller_says_english(analyze):
-    (detail,) = refusal(analyze, analysis(GERMAN))["details"]
+    (detail,) = refusal(analyze, analysis(FRENCH))["details"]
     assert detail["errorType"] == LANGUAGE_ERROR
     assert detail["languageNotSupportedByAttributeError"] == {
-        "detectedLanguages": ["de"],
+        "detectedLanguages": ["fr"],
         "attribute": "TOXICITY",
     }
-    assert refusal(analyze, analysis(GERMAN, languages=["en-GB"]))["details"] == [detail]
+    assert refusal(analyze, analysis(FRENCH, languages=["en-GB"]))["details"] == [detail]
     answer = analyze(analysis("Good morning to you all", languages=["en-GB"]))
     assert (answer["languages"], answer["detectedLanguages"]) == (["en-GB"], ["en"])
 
 
 def test_unsupported_attributes_can_be_dropped(analyze):
-    assert "attributeScores" not in analyze(analysis(GERMAN, dropUnsupportedAttributes=True))
+    assert "attributeScores" not in analyze(analysis(FRENCH, dropUnsupportedAttributes=True))
     answer = analyze(analysis(FINE, "SPAM", "INSULT", dropUnsupportedAttributes=True))
     assert [*answer["attributeScores"]] == ["INSULT"]
 
@@ -181,7 +181,7 @@ def test_each_part_of_a_batch_succeeds_or_fails_by_itself(server, analyze):
         "spans": analysis(f"{FINE} {HATE}", spanAnnotations=True),
     }
     with server.perspective() as client:
-        answers = run_batch(client, {"empty": analysis(""), **good, "german": analysis(GERMAN)})
+        answers = run_batch(client, {"empty": analysis(""), **good, "german": analysis(FRENCH)})
     assert all(answers[id_] == (analyze(body), None) for id_, body in good.items())
     kinds = [answers[id_][1].error_details[0]["errorType"] for id_ in ("empty", "german")]
     assert kinds == ["COMMENT_EMPTY", LANGUAGE_ERROR]

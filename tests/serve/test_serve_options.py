@@ -3,14 +3,14 @@
 import shutil
 
 import pytest
-from helpers import FINE, GERMAN, HATE, INSULT, OLD_BUNDLE, THREAT, jsonl, write
+from helpers import FINE, FRENCH, HATE, INSULT, OLD_BUNDLE, THREAT, jsonl, write
 from serving import ANALYZE, JUDGE, MODERATIONS, analysis
 
 from hatefilter.rules.rule import Rule
 from hatefilter.scoring.bundle import Bundle
 from hatefilter.serve.curves import perspective_scores
 
-TEXTS = [HATE, FINE, INSULT, THREAT, GERMAN, "[deleted]", "", None]
+TEXTS = [HATE, FINE, INSULT, THREAT, FRENCH, "[deleted]", "", None]
 
 
 def judged(server, *texts):
@@ -45,14 +45,6 @@ def test_the_options_reach_every_route(start, server, command):
     assert own.scores(HATE, "IDENTITY_ATTACK") == {"IDENTITY_ATTACK": value}
     assert moderated(own, FINE)["categories"]["harassment"]
     assert not moderated(server, FINE)["flagged"]
-
-
-def test_no_route_calls_another_language_clean(start):
-    server = start()
-    assert server.call(ANALYZE, analysis(GERMAN, languages=["en"])).status == 400
-    error = server.call(MODERATIONS, {"input": [FINE, GERMAN]}).error
-    assert error["code"] == "unsupported_language" and "Input 1" in error["message"]
-    assert judged(server, GERMAN) == [{"hate_score": None, "hate_flag": None}]
 
 
 def test_rules_reach_every_route(start):

@@ -6,11 +6,25 @@ from contextlib import suppress
 from types import SimpleNamespace
 
 import pytest
-from helpers import FINE, GARDENING, HATE, THREAT, jsonl, load, patched, scan, start_scan, write
+from helpers import (
+    DATA,
+    FINE,
+    GARDENING,
+    HATE,
+    THREAT,
+    jsonl,
+    load,
+    patched,
+    scan,
+    start_scan,
+    write,
+)
 
+from hatefilter import Filter
 from hatefilter.records.batch import Batch, Record
 from hatefilter.scan.batching import through_batches
 from hatefilter.scoring.bundle import Bundle
+from hatefilter.scoring.transformer import Transformer
 from hatefilter.verdicts.choice import ModelChoice
 from hatefilter.verdicts.options import ScoringOptions
 
@@ -39,6 +53,11 @@ def records(*texts):
 def judge():
     choice = ModelChoice(device="cpu")
     return choice.load(*choice.resolve(ScoringOptions(recheck=True, flag_on=(("threat", 0.3),))))
+
+
+@pytest.fixture(scope="module")
+def by_passages():
+    return Filter(recheck=True, model=DATA / "release_0_2_0" / "format_3", device="cpu")
 
 
 def test_a_score_depends_on_neither_its_batch_nor_the_jobs(judge, command):
@@ -76,8 +95,22 @@ def test_a_score_depends_on_neither_its_batch_nor_the_jobs(judge, command):
     ],
     ids="late emoji spaced-emoji disguised signs plus marks flood laughter varied chat".split(),
 )
-def test_hidden_hate_stays_flagged(judge, text):
+def test_hidden_hate_stays_flagged(judge, by_passages, text):
     assert judge.judge_texts([text]).reasons == {0: "hate"}
+    assert by_passages.judge([text])["hate_flag"].item()
+
+
+@pytest.mark.parametrize(("repeats", "whole"), [(4, True), (100, False)], ids=["comment", "book"])
+def test_all_but_a_book_is_read_whole(judge, by_passages, monkeypatch, repeats, whole):
+    read, log_odds = [], Transformer.log_odds
+    monkeypatch.setattr(
+        Transformer, "log_odds", lambda self, text: read.append(text) or log_odds(self, text)
+    )
+    text = f"{GARDENING * repeats}{HATE}".lower()
+    assert judge.judge_texts([text]).reasons == {0: "hate"}
+    assert (read == [text]) == whole and len(read) == 1
+    by_passages.judge([text])
+    assert len(read[1].split()) == 32
 
 
 def test_a_plain_scan_loads_no_further_model():

@@ -1,6 +1,6 @@
 """Perspective's attributes, from the models' outputs."""
 
-from collections.abc import Sequence
+from collections.abc import Container
 
 from hatefilter.scoring.outputs import HATE
 from hatefilter.serve.service import BLOCKED, Reading
@@ -19,13 +19,17 @@ _ALIASES = {"OBSCENE": "PROFANITY"} | {f"{name}_EXPERIMENTAL": name for name in 
 _ATTACKS = (HATE, "insult", "threat")
 
 
-def scored_attributes(outputs: Sequence[str]) -> list[str]:
+def scored_attributes(outputs: Container[str]) -> list[str]:
     """Without the aliases."""
     return [name for name, output in _OUTPUTS.items() if output in outputs]
 
 
 def canonical(name: str) -> str:
     return _ALIASES.get(name, name)
+
+
+def is_offered(name: str, outputs: Container[str]) -> bool:
+    return _OUTPUTS[canonical(name)] in outputs
 
 
 def value_of(name: str, reading: Reading) -> float:
@@ -36,5 +40,6 @@ def value_of(name: str, reading: Reading) -> float:
         return 1.0
     if name == SEVERE:
         # There is no label for it. Severe is both toxic and an attack, so swearing counts less.
-        return round(reading.curved[output] * max(map(reading.curved.__getitem__, _ATTACKS)), 4)
+        attack = max(reading.curved.get(each, 0) for each in _ATTACKS)
+        return round(reading.curved[output] * attack, 4)
     return reading.curved[output]

@@ -5,10 +5,15 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple, Protocol
 
-from hatefilter.scoring.language import ENGLISH
+from hatefilter.scoring.language import ENGLISH, LATIN, UNKNOWN
 from hatefilter.serve import limits
 from hatefilter.serve.exchange import Json, RefusalError
-from hatefilter.serve.perspective.attributes import canonical, scored_attributes, value_of
+from hatefilter.serve.perspective.attributes import (
+    canonical,
+    is_offered,
+    scored_attributes,
+    value_of,
+)
 from hatefilter.serve.perspective.messages import (
     AnalyzeRequest,
     AttributeSettings,
@@ -24,8 +29,6 @@ COMMENT_BYTES = 20_480
 # Google takes an enum by its name or its number, and the first of each means "unspecified".
 _PLAIN_TEXT = ("TEXT_TYPE_UNSPECIFIED", 0, "PLAIN_TEXT", 1)
 _PROBABILITY = ("SCORE_TYPE_UNSPECIFIED", 0, "PROBABILITY", 1)
-_ENGLISH_TAG = re.compile(r"eng?(?:[-_].*)?", re.IGNORECASE)
-_UNDETERMINED = "und"
 
 
 class Sentence(NamedTuple):
@@ -77,7 +80,7 @@ class Analysis:
         self._thresholds = _thresholds(request, scored_attributes(service.outputs))
         given = request.languages
         self._languages = [*filter(None, [given] if isinstance(given, str) else given)]
-        self._unsupported = [tag for tag in self._languages if not _ENGLISH_TAG.fullmatch(tag)]
+        self._offers = {tag: service.languages.get(_name_in(tag), ()) for tag in self._languages}
         text = request.comment.text
         self._sentences = [*sentences(text)] if request.span_annotations else []
         self.texts = [text]
@@ -86,43 +89,49 @@ class Analysis:
 
     def answer(self, readings: Sequence[Reading]) -> Json:
         whole = readings[0]
-        detected = [whole.language or (_UNDETERMINED if whole.is_foreign else ENGLISH)]
+        detected = [whole.language or (UNKNOWN if whole.is_foreign else ENGLISH)]
         answer = {
             "languages": self._languages or detected,
             "detectedLanguages": detected,
             **_echo(self._request.client_token),
         }
-        if self._unsupported:
-            refusal = self._wrong_language(self._unsupported, requestedLanguages=self._languages)
-        elif whole.is_unread:
-            refusal = self._wrong_language(detected, detectedLanguages=detected)
-        else:
-            return self._scores(readings) | answer
-        if self._request.drop_unsupported_attributes:
-            return answer
-        raise refusal
+        names = []
+        for name in self._thresholds:
+            if not (refusal := self._wrong_language(name, whole, detected)):
+                names.append(name)
+            elif not self._request.drop_unsupported_attributes:
+                raise refusal
+        return self._scores(names, readings) | answer
 
-    def _scores(self, readings: Sequence[Reading]) -> Json:
+    def _scores(self, names: Sequence[str], readings: Sequence[Reading]) -> Json:
         text, whole = self.texts[0], readings[0]
         spans = [*zip(self._sentences, readings[1:], strict=False)]
         spans = spans or [(Sentence(text, 0, utf16_length(text)), whole)]
         by_attribute = {}
-        for name, threshold in self._thresholds.items():
+        for name in names:
+            threshold = self._thresholds[name]
             scores: Json = {}
             if (value := value_of(name, whole)) >= threshold:
                 scores["summaryScore"] = _score(value)
             if span_scores := [
                 {"begin": span.begin, "end": span.end, "score": _score(value)}
                 for span, reading in spans
-                if not reading.is_unread and (value := value_of(name, reading)) >= threshold
+                if _is_read(name, reading) and (value := value_of(name, reading)) >= threshold
             ]:
                 scores["spanScores"] = span_scores
             if scores:
                 by_attribute[name] = scores
         return {"attributeScores": by_attribute} if by_attribute else {}
 
-    def _wrong_language(self, unsupported: list[str], **languages: list[str]) -> RefusalError:
-        name = next(iter(self._request.requested_attributes))
+    def _wrong_language(
+        self, name: str, whole: Reading, detected: list[str]
+    ) -> RefusalError | None:
+        if unsupported := [tag for tag, each in self._offers.items() if not is_offered(name, each)]:
+            languages = {"requestedLanguages": self._languages}
+        elif _is_read(name, whole):
+            return None
+        else:
+            unsupported, languages = detected, {"detectedLanguages": detected}
         return invalid(
             f"Attribute {name} does not support request languages: {', '.join(unsupported)}",
             "LANGUAGE_NOT_SUPPORTED_BY_ATTRIBUTE",
@@ -153,6 +162,18 @@ async def read_for(service: Service, calls: Sequence[Call]) -> list[list[Reading
     limit_sentences(len(texts))
     readings = iter(await service.analyze(texts))
     return [[*islice(readings, len(call.texts))] for call in calls]
+
+
+def _is_read(name: str, reading: Reading) -> bool:
+    return not reading.is_unread and is_offered(name, reading.scores)
+
+
+def _name_in(tag: str) -> str:
+    """A BCP 47 tag's language, as a bundle names it: "pt-BR" is "pt", but "hi-Latn" is not "hi"."""
+    code, *more = tag.lower().replace("_", "-").split("-")
+    if code in (ENGLISH, "eng"):
+        return ENGLISH
+    return f"{code}-Latn" if "latn" in more and code not in LATIN else code
 
 
 def _check_comment(comment: Comment) -> None:
