@@ -11,6 +11,19 @@ from train.evaluation.markdown import markdown_table
 BENCHMARKS = Path(__file__).with_name("performance.md")
 # A new environment's packages, less hatefilter's models: `du -s --si` on Linux with Python 3.11.
 LIBRARIES_MB = 400
+LANGUAGES = {
+    "ar": "Arabic",
+    "de": "German",
+    "es": "Spanish",
+    "fr": "French",
+    "hi": "Hindi",
+    "hi-Latn": "romanised Hindi",
+    "it": "Italian",
+    "nl": "Dutch",
+    "pl": "Polish",
+    "pt": "Portuguese",
+    "zh": "Chinese",
+}
 
 
 def _rows(page: Path) -> list[dict[str, str]]:
@@ -72,6 +85,20 @@ def _accuracy() -> str:
     return f"{table}\n\n{_paragraph(basis)}"
 
 
+def _languages() -> str:
+    """Romanised Hindi has no AUC, since its test set is all hate."""
+    column = "HateCheck AUC"
+    rows = [row for row in _rows(BUNDLED_MODEL / CARD) if column in row]
+    if not rows:
+        return "This model reads no other language."
+    areas = sorted(row[column] for row in rows if row[column] != "-")
+    return _paragraph(
+        f"With `--recheck` it also reads {', '.join(LANGUAGES[row['Language']] for row in rows)}. "
+        f"On Multilingual HateCheck their AUC is {areas[0]} to {areas[-1]}; those are "
+        "constructed cases, so expect worse on real comments."
+    )
+
+
 def _speed() -> str:
     def rate(run: str) -> str:
         return _cell(BENCHMARKS, "Comments/s", Run=run)
@@ -99,6 +126,7 @@ def _screenshot() -> str:
 
 BLOCKS: dict[str, Callable[[], str]] = {
     "accuracy": _accuracy,
+    "languages": _languages,
     "speed": _speed,
     "size": _size,
     "screenshot": _screenshot,
