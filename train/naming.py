@@ -20,6 +20,7 @@ from hatefilter.scoring.english import Words, weigh
 from hatefilter.scoring.language import (
     LATIN,
     PER_LOG_ODDS,
+    ROMANISED_HINDI,
     SLOTS,
     WEIGHTS,
     outside_english,
@@ -30,7 +31,7 @@ from train.language import comments, excerpt
 
 ROWS = 2500  # from each file
 INVERSE_DECAY, STEPS = 0.05, 80
-ROMANISED = {"hi": "hi-Latn"}
+ROMANISED = {"hi": ROMANISED_HINDI}
 
 
 def fit(texts: Sequence[str], columns: Sequence[int]) -> NDArray[np.int8]:

@@ -19,8 +19,8 @@ from hatefilter.scoring.english import Weights, Words, weigh
 from hatefilter.text.sequences import Mask
 from hatefilter.text.tokenizer import Tokenized
 
-ENGLISH, UNKNOWN = "en", "und"
-LATIN = (UNKNOWN, "de", "es", "fr", "hi-Latn", "it", "nl", "pl", "pt")
+ENGLISH, ROMANISED_HINDI, UNKNOWN = "en", "hi-Latn", "und"
+LATIN = (UNKNOWN, "de", "es", "fr", ROMANISED_HINDI, "it", "nl", "pl", "pt")
 WEIGHTS = Path(__file__).with_name("latin.npy")  # by slot, a column for each of LATIN
 SLOTS, PER_LOG_ODDS = 1 << 16, 64
 
@@ -42,10 +42,9 @@ _SCRIPTS = {
 _SCRIPTS[UNKNOWN] = f"^\0-\u036f\u1e00-\u1eff{''.join(_SCRIPTS.values())}"
 _RUNS = {name: re.compile(f"[{letters}]+") for name, letters in _SCRIPTS.items()}
 # Letters and words that tell a script's languages apart, and that fastText often overlooks.
-_OWN = {
-    "ar": re.compile(r"[يكةإأى]|(?<!\S)ال"),
-    "hi": re.compile(r"ें|ों|ैं|़|(?<!\S)(?:है|नही|और|भी|की|के|से|ने|पर|यह|क्या|था|बहुत|अच्छ[ाीे]|जय)ं?(?!\S)"),
-}
+_HINDI_WORDS = """अब अच्छा अच्छी अच्छे आप इन इस उन उस और कर कि किया की कुछ के को कोई क्या गई गए गया जय
+तुम तेरा तेरी था थे नही ने पर फिर बहुत भी मुझे मेरा मेरी मेरे यह ये रहा रही रहे लोग वो सब से हम है होना"""
+_OF_HINDI = re.compile(rf"ें|ों|ैं|ूँ|ूं|़|िए|(?<!\S)(?:{'|'.join(_HINDI_WORDS.split())})ं?(?!\S)")
 _OF_OTHERS = {
     "ar": re.compile("[پژکگیےٹڈڑںہۆێەڵڕښږځڅټډ]"),
     "hi": re.compile(r"ळ|(?<!\S)(?:आहेत?|आणि|नाही|काय|मला|छन्|छैन|छ|पनि|थियो|भयो|लागि|हुन्छ|गर्न)(?!\S)"),
@@ -65,15 +64,18 @@ def languages_of(normal: pl.Series) -> list[tuple[str, ...]]:
     ends = words.rows.searchsorted(np.arange(len(normal) + 1))
     found = []
     for own in map(slice, ends[:-1], ends[1:]):
-        names = _in_other_scripts(" ".join(spelt[own][~are_latin[own]]), len(spelt[own]))
         kept = outside_english(weights[own]) & are_latin[own]
-        if kept.any() and (not names or _stretch(weights[own]) >= _PHRASE_WEIGHT):
-            latin, log_odds = spelt[own][kept], by_language[own][kept] / PER_LOG_ODDS
-            main, *others = _passages(log_odds)
+        latin, log_odds = spelt[own][kept], by_language[own][kept] / PER_LOG_ODDS
+        in_latin = [
+            _in_latin(" ".join(latin[rows]), log_odds[rows].sum(0))
+            for rank, rows in enumerate(_passages(log_odds))
             # What is left of an English passage is no further language.
-            others = [rows for rows in others if weights[own][kept][rows].sum() >= _PHRASE_WEIGHT]
-            for rows in (main, *others):
-                names.append(_in_latin(" ".join(latin[rows]), log_odds[rows].sum(0)))
+            if not rank or weights[own][kept][rows].sum() >= _PHRASE_WEIGHT
+        ]
+        is_hindi = ROMANISED_HINDI in in_latin
+        names = _in_other_scripts(" ".join(spelt[own][~are_latin[own]]), len(spelt[own]), is_hindi)
+        if not names or _stretch(weights[own]) >= _PHRASE_WEIGHT:
+            names += in_latin
         found.append(tuple(dict.fromkeys(names or [UNKNOWN])))
     return found
 
@@ -118,27 +120,31 @@ def _in_latin(text: str, totals: NDArray[np.float64]) -> str:
     return LATIN[best] if (best := totals.argmax()) else _other(guess, confidence)
 
 
-def _in_other_scripts(text: str, words: int) -> list[str]:
+def _in_other_scripts(text: str, words: int, is_hindi: bool) -> list[str]:
     """A few letters beside many of another script are a name or a face."""
     parts = {script: " ".join(runs.findall(text)) for script, runs in _RUNS.items()} if text else {}
     return [
-        _in_script(script, part)
+        _in_script(script, part, is_hindi)
         for script, part in sorted(parts.items(), key=lambda each: -len(each[1]))
         if len(set(part) - {" "}) >= _FEWEST_LETTERS
         and len(part) >= min(_PHRASE_LETTERS, max(len(text), words) / 4)
     ]
 
 
-def _in_script(script: str, text: str) -> str:
+def _in_script(script: str, text: str, is_hindi: bool) -> str:
+    """`is_hindi` by its Latin letters, since writers change script within a sentence."""
     guess, confidence = _guess(text)
     if script == UNKNOWN:
         return _other(guess, confidence)
     against = len(_OF_OTHERS[script].findall(text))
     if script == "zh":  # fastText takes short Chinese for Japanese, which would have kana
         is_own = against < max(2, len(text) / _ONE_IN / 4)
+    elif against * _ONE_IN >= len(text.split()):
+        is_own = False
+    elif confidence >= _SURE and not is_hindi:
+        is_own = guess in (script, "arz")
     else:
-        is_likely = guess in (script, "arz") if confidence >= _SURE else _OWN[script].search(text)
-        is_own = bool(is_likely) and against * _ONE_IN < len(text.split())
+        is_own = script == "ar" or is_hindi or bool(_OF_HINDI.search(text))
     return script if is_own else _other(guess, confidence)
 
 
