@@ -27,6 +27,7 @@ SLOTS, PER_LOG_ODDS = 1 << 16, 64
 # In log-odds: the lead over all other languages, what a change of language within a text costs,
 # and what a sure guess of fastText's adds.
 _LEAST_LEAD, _CHANGE_COST, _GUESS_WORTH = 1.0, 6.0, 3.0
+_HINDI_START = 0.75  # less than the lead, so that no evidence names nothing
 _PHRASE_WEIGHT = 280  # three foreign words, by the test for English
 _NEIGHBOURS = 2
 _CONFIDENCE, _SURE = 0.45, 0.8
@@ -115,6 +116,7 @@ def _passages(log_odds: NDArray[np.float64]) -> list[slice]:
 def _in_latin(text: str, totals: NDArray[np.float64]) -> str:
     guess, confidence = _guess(text)
     totals[0] += _LEAST_LEAD
+    totals[LATIN.index(ROMANISED_HINDI)] += _HINDI_START  # no guess can speak for it
     if guess != ENGLISH:
         totals[LATIN.index(guess) if guess in LATIN else 0] += _GUESS_WORTH * confidence**2
     return LATIN[best] if (best := totals.argmax()) else _other(guess, confidence)

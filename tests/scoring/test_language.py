@@ -233,7 +233,7 @@ def test_odd_strings_are_judged_like_any_other(detect):
 def test_any_text_gets_a_code_or_none(detect, texts):
     codes = detect(texts)
     assert len(codes) == len(texts)
-    assert all(code is None or code == "other" or len(code) == 2 for code in codes)
+    assert all(code in (None, "other", "hi-Latn") or len(code) == 2 for code in codes)
 
 
 def test_the_model_loads_late_and_without_a_downloader():
