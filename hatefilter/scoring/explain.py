@@ -19,6 +19,7 @@ _HTML = r"</?[a-zA-Z][^<>]{0,500}>"
 _HAN, _WIDE_MARKS = "\u3400-\u9fff", "，。！？、：；（）【】《》「」"
 _SPACED = rf"(?:[^\s<{_HAN}{_WIDE_MARKS}]|<(?!/?[a-zA-Z][^<>]{{0,500}}>))+"
 _WORD = re.compile(rf"{_SPELLED_OUT}|{_HTML}|[{_HAN}]{{1,2}}|{_SPACED}")
+_HAN_PAIR = re.compile(f"[{_HAN}]{{2}}")
 _PUNCTUATION = "\"'.,!?:;()[]{}*_~“”‘’¿¡«»„،؛؟।"
 
 Score = Callable[[Sequence[str]], NDArray[np.float32]]
@@ -93,8 +94,13 @@ def _spans(text: str, places: list[Place], drops: dict[str, float]) -> list[Span
     ranked = sorted(drops, key=drops.__getitem__, reverse=True)[:MOST_WORDS]
     weights = {word: float(drops[word] / total) for word in ranked}
     kept = {word for word in ranked if weights[word] >= min(LEAST_WEIGHT, weights[ranked[0]])}
-    return [
-        Span(start, end, text[start:end], round(weights[word], 4))
-        for start, end in places
-        if (word := text[start:end].casefold()) in kept
-    ]
+    spans: list[Span] = []
+    for start, end in places:
+        if (word := text[start:end].casefold()) not in kept:
+            continue
+        weight = weights[word]
+        if spans and spans[-1].end == start and _HAN_PAIR.match(text, start - 1):
+            before = spans.pop()  # the cut between them may lie inside a word
+            start, weight = before.start, min(1, weight + before.weight)
+        spans.append(Span(start, end, text[start:end], round(weight, 4)))
+    return spans

@@ -124,8 +124,8 @@ def test_groups_and_words_come_from_the_transformer():
     assert judged["hate_target"].to_list() == [["origin"], []]
     german, chinese = judged["hate_spans"].to_list()
     assert [span["text"] for span in german] == ["Flüchtlinge", "Ungeziefer"]
-    assert "害虫" in "".join(CHINESE_HATE[span["start"] : span["end"]] for span in chinese)
-    assert all(len(span["text"]) <= 2 for span in chinese)
+    assert [span["text"] for span in chinese] == ["群害虫"]
+    assert CHINESE_HATE[chinese[0]["start"] : chinese[0]["end"]] == "群害虫"
 
 
 def test_eval_and_report_read_other_languages(command):
