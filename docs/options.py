@@ -6,7 +6,7 @@ from typing import Any
 
 import typer
 
-from hatefilter.cli.main import app
+from hatefilter.cli.app import app
 from train.evaluation.markdown import markdown_table
 
 SHARED = "several commands"

@@ -83,7 +83,7 @@ def command(capfdbinary):
     """Runs the command in this process, which saves its start. Inputs must be files."""
     from helpers import Run
 
-    from hatefilter.cli.main import app
+    from hatefilter.cli.app import app
     from hatefilter.errors import HatefilterError
 
     def run(*arguments, expect=0):

@@ -9,7 +9,7 @@ import typer
 from helpers import ROOT
 
 from docs import options, refresh
-from hatefilter.cli.main import app
+from hatefilter.cli.app import app
 
 USER_PAGES = ("guide", "commands", "formats", "operations", "serve", "library", "policy")
 SCORE = r"\b[01]\.\d{4}\b|\d+(?=%\))"

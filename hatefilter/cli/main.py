@@ -1,56 +1,14 @@
-"""The `hatefilter` command."""
+"""The `hatefilter` process: its signals, its settings and its exit."""
 
 import os
 import signal
 import sys
 from contextlib import suppress
-from typing import Annotated, NoReturn
+from typing import NoReturn
 
-import typer
-
-from hatefilter import __version__
-from hatefilter.cli import calibrate, check, evaluate, info, report, sample, scan, serve
 from hatefilter.errors import ExitCode, Terminated, describe
 from hatefilter.scan.tuning import tune_process
 from hatefilter.terminal import warn
-
-app = typer.Typer(
-    add_completion=False,
-    no_args_is_help=True,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
-app.command()(scan.scan)
-app.command()(check.check)
-app.command("eval")(evaluate.evaluate)
-app.command()(calibrate.calibrate)
-app.command()(report.report)
-app.command()(sample.sample)
-app.command()(serve.serve)
-app.command()(info.info)
-
-
-def _show_version(wanted: bool) -> None:
-    if wanted:
-        print(f"hatefilter {__version__}")
-        raise typer.Exit
-
-
-@app.callback()
-def _hatefilter(
-    version: Annotated[
-        bool,
-        typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
-    ] = False,
-) -> None:
-    """Add a hate-speech score and flag to comment dumps, offline.
-
-    \b
-    hatefilter scan comments.jsonl > scanned.jsonl
-    hatefilter scan export.csv --only flagged -o review.csv
-    hatefilter check "is this comment hateful?"
-    """
 
 
 def _terminate(*_: object) -> None:
@@ -65,6 +23,8 @@ def main() -> NoReturn:
     tune_process()
     code: int = ExitCode.DONE
     try:
+        from hatefilter.cli.app import app  # only now, as the settings speed up imports too
+
         app(prog_name="hatefilter")
     except SystemExit as stop:
         code = stop.code if isinstance(stop.code, int) else ExitCode.DONE
