@@ -32,8 +32,8 @@ from hatefilter.text.sequences import Mask, cut_windows
 from hatefilter.text.tokenizer import Sequences, Texts, Tokenized, Tokenizer
 
 # Tokens in one call: few enough for a CPU's cache, or enough to fill a GPU.
-BATCH_TOKENS = {"cpu": 1536, "cuda": 131_072}
-GATE_BATCH_TOKENS = 16_384
+BATCH_TOKENS = {"cpu": 768, "cuda": 131_072}
+GATE_BATCH_TOKENS = 4096
 # A row's padding follows from its own length alone, since padding changes a score's last bit.
 WIDTH_STEP = 4
 # The gate is blind to word order, on which short sentences turn, and they cost the BiLSTM little.

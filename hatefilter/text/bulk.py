@@ -20,7 +20,7 @@ from hatefilter.text.vocabulary import NUMBER
 from hatefilter.text.words import RESIDUE, WordResolver, is_likely_tag
 
 # Fewer are quicker one by one, and more would take much memory.
-FEWEST_CHUNKS, FEWEST_WORDS, MOST_WORDS = 256, 512, 8192
+FEWEST_CHUNKS, FEWEST_WORDS, MOST_WORDS = 256, 256, 8192
 _WORD_SLOTS = 1 << 18
 
 # Letters beyond ASCII are hard anyway, and Unicode's classes are slow to compile and to match.
