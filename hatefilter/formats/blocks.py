@@ -16,7 +16,7 @@ from hatefilter.records.batch import Batch, Collector
 from hatefilter.streams.blocks import PAUSE, Blocks
 
 MOST_LINES, MOST_BYTES = 8192, 2 * 1024 * 1024
-_LEAST_LINE_BYTES = 100
+_LEAST_LINE_BYTES, _WIDE_LINE_BYTES = 100, 500
 _PROBED_BYTES = 16 * 1024  # of each block, for context that starts late
 
 
@@ -30,7 +30,9 @@ class Block:
 
     @property
     def size(self) -> int:
-        """Its bytes, or more where its lines are so short that their number takes the memory."""
+        """Its bytes, but short lines cost more, and wide ones are mostly fields that go unread."""
+        if len(self.content) > _WIDE_LINE_BYTES * self.line_count:
+            return len(self.content) // 2
         return max(len(self.content), _LEAST_LINE_BYTES * self.line_count)
 
     def read(self, records_before: int = 0) -> Iterator[Batch]:

@@ -79,7 +79,10 @@ class TaskRunner:
             except InputError as error:
                 errors[at] = error
         done: list[Done] = [[] for _ in tasks]
-        judged = self._judge_together([(tasks[at].origin, batch) for at, batch in batches])
+        parts = [(tasks[at].origin, batch) for at, batch in batches]
+        # Only now does it show whether wide lines were long texts after all.
+        runs = slices((sum(map(len, batch.texts)) for _, batch in parts), BATCH_SIZE // 2)
+        judged = [verdicts for run in runs for verdicts in self._judge_together(parts[run])]
         for (at, batch), verdicts in zip(batches, judged, strict=True):
             if printer := tasks[at].printer:
                 wanted = wanted_among(verdicts, self._only)

@@ -82,6 +82,18 @@ def test_short_lines_are_joined_by_their_number(command, monkeypatch, calls):
     assert calls == [200] * 3
 
 
+@pytest.mark.parametrize(("filled", "expected"), [("id", [20, 20]), ("text", [10] * 4)])
+def test_wide_lines_are_joined_unless_they_are_all_text(
+    command, monkeypatch, calls, filled, expected
+):
+    monkeypatch.setattr("hatefilter.formats.blocks.MOST_LINES", 10)
+    monkeypatch.setattr(batching, "BATCH_SIZE", 12_000)
+    monkeypatch.setattr("hatefilter.scan.tasks.BATCH_SIZE", 12_000)
+    record = {"id": "1", "text": FINE} | {filled: "x" * 1000}
+    command("scan", write("in.jsonl", jsonl(*[record] * 40)))
+    assert calls == expected
+
+
 def test_inputs_that_fail_are_not_held_open(command, monkeypatch):
     """The reader is many small inputs ahead of the one that is reported."""
     padding = FINE * 6000
