@@ -9,8 +9,8 @@ from hatefilter.scoring.bundle import BUNDLED_MODEL, CARD, MODES, Bundle
 from train.evaluation.markdown import markdown_table
 
 BENCHMARKS = Path(__file__).with_name("performance.md")
-# A new environment's packages, less hatefilter's models: `du -s --si` on Linux with Python 3.11.
-LIBRARIES_MB = 400
+# A new environment after `pip install .`, less the models: `du --si` on Linux with Python 3.11.
+LIBRARIES_MB = 462
 LANGUAGES = {
     "ar": "Arabic",
     "de": "German",
