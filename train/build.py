@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from hatefilter.errors import UsageError
 from hatefilter.scoring.bundle import GATE_SHORT_SHARE, Bundle
+from hatefilter.scoring.language import ENGLISH
 from hatefilter.scoring.outputs import HARMS_NETWORK_OUTPUTS
 from hatefilter.scoring.transformer import Transformer
 from hatefilter.text import NORMALISER_VERSION
@@ -20,6 +21,7 @@ from train.cache import cache_path
 from train.data.benchmark_sets import benchmark_texts
 from train.data.corpora import HEATED, comparison_keys, load_rows, split_of
 from train.data.drawing import is_drawn
+from train.data.languages import held_out_texts, load_languages, with_more_dev
 from train.data.outputs import HATE, OUTPUTS
 from train.model import teacher_scores
 from train.model.calibration import calibrate, calibrate_harms, calibrate_recheck
@@ -29,21 +31,11 @@ from train.model.gate import distil_gate
 from train.model.student import Student
 from train.model.targets import IS_SURE, blend, policy_targets
 from train.model.trained import Description, TrainedModel, mixed_lengths, recheck_files
-from train.recipe import Recipe, StudentSettings, TeacherSettings
+from train.recipe import RecheckSettings, Recipe, StudentSettings, TeacherSettings
 
 
 class Build:
-    """The transformer for `--recheck` is not trained here, but taken from `recheck_from`."""
-
-    def __init__(
-        self, recipe: Recipe, data: Path, labels: Path, run: Path, recheck_from: Bundle
-    ) -> None:
-        self.recheck_files = recheck_files(recheck_from) if recipe.recheck else None
-        if recipe.recheck and not self.recheck_files:
-            raise UsageError(
-                f"{recheck_from.folder}: no recheck model here. Name another bundle with "
-                "--recheck-from, or take [recheck] out of the recipe."
-            )
+    def __init__(self, recipe: Recipe, data: Path, labels: Path, run: Path) -> None:
         self.recipe, self.run = recipe, run
         self.cache, self.teacher_scores = run / "cache", labels / "teacher.parquet"
         self.held_out = comparison_keys(benchmark_texts(data))
@@ -52,6 +44,10 @@ class Build:
         self.train = split_of(rows, "train").filter(~pl.col("corpus").is_in(measure_only))
         self.dev_rows = policy_targets(split_of(rows, "dev"), recipe.corpora)
         self.heated_dev = self.dev_rows.filter(IS_SURE, folder=HEATED)
+        if recipe.recheck:
+            foreign = with_more_dev(load_languages(data, labels), recipe.seed)
+            self.foreign = policy_targets(foreign, recipe.corpora)
+            self.held_out = pl.concat([self.held_out, comparison_keys(held_out_texts(data))])
         if self.heated_dev[HATE].n_unique() < 2:
             raise UsageError(
                 f"{labels}: the thresholds are set on the dev rows of {data / HEATED}, "
@@ -115,6 +111,13 @@ class Build:
             self.recipe.seed,
             self.cache,
         )
+
+    def recheck_training(self, settings: RecheckSettings) -> "Training":
+        from train.recheck.training import Training
+
+        english = self.targets.with_columns(language=pl.lit(ENGLISH))
+        rows = pl.concat([english, split_of(self.foreign, "train")], how="diagonal")
+        return Training(rows, settings, self.held_out, self.recipe.seed, self.cache)
 
     @cached_property
     def tokenizer(self) -> Tokenizer:

@@ -99,9 +99,22 @@ class GateSettings(Settings, frozen=True):
     short_share: float = GATE_SHORT_SHARE
 
 
+class RecheckStage(Settings, frozen=True):
+    rows: dict[str, int]
+    learning_rates: tuple[float, float]  # of the first step and the last
+    translated: int = 0
+    augmentation: Augmentation = Augmentation()
+
+
 class RecheckSettings(Settings, frozen=True):
+    model: Pretrained
+    vocabulary: int
+    max_tokens: int
+    batch_tokens: int
+    stages: Annotated[list[RecheckStage], msgspec.Meta(min_length=1)]
     share: float
     weight: float
+    frozen_layers: int = 0
 
 
 class Recipe(Settings, frozen=True):

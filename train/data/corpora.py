@@ -15,7 +15,7 @@ from train.data.tables import read_table
 
 # Comments from real platforms, which have no labels but the model-labelled verdicts.
 EVERYDAY, HEATED = "everyday", "heated"
-IS_COMMENT = pl.col("folder").is_in([EVERYDAY, HEATED])
+IS_COMMENT = pl.col("folder").str.ends_with(EVERYDAY) | (pl.col("folder") == HEATED)
 
 _SHARES = ("hate", *HARMS)
 

@@ -24,3 +24,13 @@ def pad(sequences: Sequence[Sequence[int]], rows: NDArray[np.intp]) -> NDArray[n
     for line, row in zip(matrix, rows, strict=True):
         line[: len(sequences[row])] = sequences[row]
     return matrix
+
+
+def token_batches(
+    sequences: Sequence[Sequence[int]], tokens: int, shuffle: np.random.Generator
+) -> list[NDArray[np.intp]]:
+    """Batches of about so many tokens each, in random order."""
+    lengths = np.array(list(map(len, sequences)))
+    order = np.argsort(lengths + shuffle.random(len(lengths)))
+    batches = np.split(order, np.flatnonzero(np.diff(lengths[order].cumsum() // tokens)) + 1)
+    return [batches[index] for index in shuffle.permutation(len(batches))]

@@ -1,0 +1,1 @@
+"""The multilingual transformer of `--recheck`."""

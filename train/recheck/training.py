@@ -1,0 +1,73 @@
+"""Fine-tune the transformer in stages, each on rows of its own drawing."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from random import Random
+
+import numpy as np
+import polars as pl
+from tokenizers import Tokenizer
+
+from train.augment.examples import augmented_rows
+from train.augment.twins import write_translated
+from train.cache import cache_path
+from train.data.drawing import is_drawn
+from train.data.outputs import OUTPUTS
+from train.model.batching import token_batches
+from train.model.encoder import Encoder, as_read
+from train.progress import console
+from train.recheck.tokens import cut_tokenizer
+from train.recipe import RecheckSettings, RecheckStage
+
+WARM_UP_STEPS = 100
+
+
+@dataclass(frozen=True)
+class Training:
+    rows: pl.DataFrame  # of every language
+    settings: RecheckSettings
+    held_out: pl.Series  # the comparison keys of the test sets
+    seed: int
+    cache: Path
+
+    def run(self) -> tuple[Encoder, Path]:
+        """The transformer, and its last checkpoint."""
+        settings = self.settings
+        encoder = Encoder(settings.model, settings.frozen_layers, self.seed, self.vocabulary[1])
+        tokenizer = Tokenizer.from_buffer(self.vocabulary[0])
+        for number, (stage, rows, checkpoint) in enumerate(self._stages()):
+            sequences = [each.ids for each in tokenizer.encode_batch_fast(as_read(rows["text"]))]
+            console.print(f"Stage {number + 1}: {len(rows):,} rows")
+            random = np.random.default_rng(self.seed)
+            batches = token_batches(sequences, settings.batch_tokens, random)
+            rates = np.linspace(*stage.learning_rates, len(batches))
+            if not number:
+                rates *= np.minimum(np.arange(1, len(rates) + 1) / WARM_UP_STEPS, 1)
+            encoder.fit(sequences, rows, batches, rates.tolist(), checkpoint)
+        return encoder, checkpoint
+
+    @cached_property
+    def vocabulary(self) -> tuple[bytes, list[int]]:
+        return cut_tokenizer(self.rows, self.settings)
+
+    def _stages(self) -> Iterator[tuple[RecheckStage, pl.DataFrame, Path]]:
+        settings = self.settings
+        shape = (settings.model, settings.frozen_layers, settings.batch_tokens)
+        checkpoint = cache_path(self.cache, "start", self.seed, shape, self.vocabulary)
+        for number, stage in enumerate(settings.stages):
+            seed = 1000 * self.seed + number
+            rows = self._draw(stage, seed)
+            checkpoint = cache_path(self.cache, "recheck.pt", checkpoint, stage.learning_rates, rows)
+            yield stage, rows, checkpoint
+
+    def _draw(self, stage: RecheckStage, seed: int) -> pl.DataFrame:
+        drawn, is_easy = is_drawn(self.rows, stage.rows, seed), self.rows["easy"]
+        # Rows that stay `easy` are thinned out again, and pad the others.
+        rows = self.rows.with_columns(easy=is_easy & ~drawn).filter(drawn | is_easy)
+        if stage.translated:
+            translated = write_translated(stage.translated, "train", Random(seed))
+            translated = translated.with_columns(easy=False, weight=pl.lit(1, pl.Float32))
+            rows = pl.concat([rows, translated], how="diagonal")
+        return augmented_rows(rows, OUTPUTS, stage.augmentation, self.held_out, seed)
