@@ -52,15 +52,11 @@ def build(
     recipe: RecipeFile = SHIPPED_RECIPE,
     run: Run = RUN,
     output: Output = Path("runs/bundle"),
-    recheck_from: Annotated[
-        Path | None,
-        typer.Option(metavar="DIR", help="Take this bundle's recheck model. Default: the bundled."),
-    ] = None,
 ) -> None:
     """Train a model by the recipe, and export it. After an interruption it goes on where it was."""
     from train.build import Build
 
-    Build(load_recipe(recipe), data, labels, run, Bundle.open(recheck_from)).save()
+    Build(load_recipe(recipe), data, labels, run).save()
     export_run(run, output)
 
 

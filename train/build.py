@@ -1,4 +1,4 @@
-"""Labels, teacher, networks. Every slow step is cached or checkpointed in the run folder."""
+"""Labels, teacher, networks, recheck. Every slow step is cached or checkpointed in the run folder."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -9,7 +9,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from hatefilter.errors import UsageError
-from hatefilter.scoring.bundle import GATE_SHORT_SHARE, Bundle
+from hatefilter.scoring.bundle import GATE_SHORT_SHARE
 from hatefilter.scoring.language import ENGLISH
 from hatefilter.scoring.outputs import HARMS_NETWORK_OUTPUTS
 from hatefilter.scoring.transformer import Transformer
@@ -24,13 +24,16 @@ from train.data.drawing import is_drawn
 from train.data.languages import held_out_texts, load_languages, with_more_dev
 from train.data.outputs import HATE, OUTPUTS
 from train.model import teacher_scores
-from train.model.calibration import calibrate, calibrate_harms, calibrate_recheck
+from train.model.calibration import calibrate, calibrate_harms
 from train.model.dev import DevSet
 from train.model.embeddings import load_embeddings
 from train.model.gate import distil_gate
 from train.model.student import Student
 from train.model.targets import IS_SURE, blend, policy_targets
-from train.model.trained import Description, TrainedModel, mixed_lengths, recheck_files
+from train.model.teacher import Teacher
+from train.model.trained import Description, TrainedModel, mixed_lengths
+from train.recheck.calibration import calibrate_languages, calibrate_recheck
+from train.recheck.training import Training
 from train.recipe import RecheckSettings, Recipe, StudentSettings, TeacherSettings
 
 
@@ -61,10 +64,15 @@ class Build:
         model = student.train(heated.average_precision)
         modes = calibrate(model, heated)
 
-        recheck = None
-        if recipe.recheck and self.recheck_files:
+        recheck = recheck_files = None
+        if recipe.recheck:
+            recheck_files = self.recheck_training(recipe.recheck).files()
+            transformer = Transformer(*recheck_files)
+            languages = calibrate_languages(
+                transformer, split_of(self.foreign, "dev"), recipe.recheck.languages
+            )
             recheck = calibrate_recheck(
-                model, heated, Transformer(*self.recheck_files), tokenizer, network, recipe.recheck
+                model, heated, transformer, tokenizer, network, recipe.recheck, languages
             )
 
         dev = DevSet(self.dev_rows, tokenizer, network, HARMS_NETWORK_OUTPUTS)
@@ -98,7 +106,7 @@ class Build:
             recheck=recheck,
             gate_short_share=recipe.gate.short_share if recipe.gate else GATE_SHORT_SHARE,
         )
-        TrainedModel(model, gate, description, harms_model, self.recheck_files).save(self.run)
+        TrainedModel(model, gate, description, harms_model, recheck_files).save(self.run)
 
     def student(self, settings: StudentSettings, outputs: Sequence[str]) -> Student:
         return Student(
@@ -112,9 +120,7 @@ class Build:
             self.cache,
         )
 
-    def recheck_training(self, settings: RecheckSettings) -> "Training":
-        from train.recheck.training import Training
-
+    def recheck_training(self, settings: RecheckSettings) -> Training:
         english = self.targets.with_columns(language=pl.lit(ENGLISH))
         rows = pl.concat([english, split_of(self.foreign, "train")], how="diagonal")
         return Training(rows, settings, self.held_out, self.recipe.seed, self.cache)
@@ -144,8 +150,6 @@ class Build:
         return blend(rows, teacher_scores.read(self.teacher_scores, rows["text"]), settings.share)
 
     def _ask_teacher(self, settings: TeacherSettings) -> None:
-        from train.model.teacher import Teacher  # torch is needed only here
-
         rows, seed = self.labelled, self.recipe.seed
         learnt = rows.filter(is_drawn(rows, settings.rows, seed))
         learnt = augmented_rows(learnt, OUTPUTS, settings.augmentation, self.held_out, seed)

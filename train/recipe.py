@@ -114,6 +114,7 @@ class RecheckSettings(Settings, frozen=True):
     stages: Annotated[list[RecheckStage], msgspec.Meta(min_length=1)]
     share: float
     weight: float
+    languages: list[str]
     frozen_layers: int = 0
 
 

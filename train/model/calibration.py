@@ -1,6 +1,6 @@
 """Make scores mean what they say on dev, and set each mode's threshold."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 import keras
 import numpy as np
@@ -9,15 +9,11 @@ from numpy.typing import NDArray
 from sklearn.linear_model import LogisticRegression
 
 from hatefilter.metrics import threshold_for_false_positives
-from hatefilter.scoring.bundle import HarmsConfig, OperatingPoint, RecheckConfig
-from hatefilter.scoring.outputs import HARMS, HATE
-from hatefilter.scoring.recheck import Recheck
-from hatefilter.scoring.transformer import Transformer
-from hatefilter.text.tokenizer import Tokenizer
+from hatefilter.scoring.bundle import HarmsConfig, OperatingPoint
+from hatefilter.scoring.outputs import HARMS
 from train.data.corpora import HEATED, IS_COMMENT
 from train.model.dev import DevSet
 from train.model.fit import sigmoid
-from train.recipe import NetworkSettings, RecheckSettings
 
 # The share of harmless heated comments that each mode may flag for hate, and for threats.
 HATE_RATES = {"strict": 0.002, "balanced": 0.006, "sensitive": 0.025}
@@ -38,7 +34,7 @@ def calibrate(model: keras.Model, heated: DevSet) -> dict[str, OperatingPoint]:
     slope, offset = scaling.coef_.item(), scaling.intercept_.item()
     kernel, bias = model.get_layer("logit").get_weights()
     model.get_layer("logit").set_weights([slope * kernel, slope * bias + offset])
-    return _by_share_flagged(_printed(sigmoid(slope * logits + offset)), is_hate, HATE_RATES)
+    return by_share_flagged(printed(sigmoid(slope * logits + offset)), is_hate, HATE_RATES)
 
 
 def calibrate_harms(model: keras.Model, dev: DevSet, corpus: str | None) -> HarmsConfig:
@@ -46,11 +42,11 @@ def calibrate_harms(model: keras.Model, dev: DevSet, corpus: str | None) -> Harm
     is_counted = pl.col("corpus") == corpus if corpus else ~IS_COMMENT
     is_heated = (dev.rows["folder"] == HEATED).to_numpy()
     modes = {}
-    for harm, scores in zip(HARMS, _printed(sigmoid(dev.logits(model))).T, strict=False):
+    for harm, scores in zip(HARMS, printed(sigmoid(dev.logits(model))).T, strict=False):
         heated = scores[is_heated]
         if harm == "threat":
             is_threat = (dev.rows[harm].to_numpy() > 0.5)[is_heated]
-            modes[harm] = _by_share_flagged(heated, is_threat, THREAT_RATES)
+            modes[harm] = by_share_flagged(heated, is_threat, THREAT_RATES)
             continue
         labels = dev.rows.select(pl.when(is_counted).then(harm))[harm].to_numpy()
         harmful, harmless = scores[labels >= 0.5], scores[labels < 0.5]
@@ -62,25 +58,6 @@ def calibrate_harms(model: keras.Model, dev: DevSet, corpus: str | None) -> Harm
     return HarmsConfig(modes, GROUP_THRESHOLD)
 
 
-def calibrate_recheck(
-    model: keras.Model,
-    heated: DevSet,
-    transformer: Transformer,
-    tokenizer: Tokenizer,
-    network: NetworkSettings,
-    settings: RecheckSettings,
-) -> RecheckConfig:
-    def first_score(texts: Sequence[str]) -> NDArray[np.float32]:
-        return sigmoid(DevSet(pl.DataFrame({"text": texts}), tokenizer, network).logits(model))
-
-    scores = sigmoid(heated.logits(model))
-    floor = _at_most(_printed(scores), settings.share)
-    recheck = Recheck(transformer, tokenizer, floor, settings.weight)
-    rescored = recheck.for_batch(heated.rows["text"].to_list())(HATE, scores, floor, first_score)
-    modes = _by_share_flagged(_printed(rescored), heated.is_hate, HATE_RATES)
-    return RecheckConfig(floor, settings.weight, modes)
-
-
 def operating_point(threshold: float, harmless: Scores, hateful: Scores) -> OperatingPoint:
     false_positive_rate, recall = (
         round(float((scores >= threshold).sum() / max(len(scores), 1)), 4)
@@ -89,17 +66,17 @@ def operating_point(threshold: float, harmless: Scores, hateful: Scores) -> Oper
     return OperatingPoint(threshold, false_positive_rate, recall)
 
 
-def _by_share_flagged(
+def by_share_flagged(
     scores: Scores, is_harmful: NDArray[np.bool_], rates: Mapping[str, float]
 ) -> dict[str, OperatingPoint]:
     harmless, harmful = scores[~is_harmful], scores[is_harmful]
     return {
-        mode: operating_point(_at_most(harmless, rate), harmless, harmful)
+        mode: operating_point(at_most(harmless, rate), harmless, harmful)
         for mode, rate in rates.items()
     }
 
 
-def _at_most(scores: Scores, rate: float) -> float:
+def at_most(scores: Scores, rate: float) -> float:
     return min(threshold_for_false_positives(scores, rate), 1.0)
 
 
@@ -112,5 +89,5 @@ def _for_precision(harmful: Scores, harmless: Scores, mode: str) -> float:
     return float(steps[np.minimum(reached, PRECISIONS[mode]).argmax()])
 
 
-def _printed(scores: NDArray[np.float32]) -> Scores:
+def printed(scores: NDArray[np.float32]) -> Scores:
     return scores.astype(float).round(4)

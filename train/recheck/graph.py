@@ -82,7 +82,9 @@ def _embed(graph: _Graph, embeddings: Any, max_tokens: int) -> str:
     table = embeddings.word_embeddings.weight
     scales = table.abs().amax(1, keepdim=True).clamp(min=1e-8) / 127
     steps = graph("Gather", (table / scales).round().to(torch.int8), "ids")
-    tokens = graph("Mul", graph("Cast", steps, to=TensorProto.FLOAT), graph("Gather", scales, "ids"))
+    tokens = graph(
+        "Mul", graph("Cast", steps, to=TensorProto.FLOAT), graph("Gather", scales, "ids")
+    )
     places = embeddings.position_embeddings.weight[:max_tokens]
     places = places + embeddings.token_type_embeddings.weight[0]
     used = graph("Slice", places, [0], graph("Shape", "ids", start=1))

@@ -11,13 +11,14 @@ import polars as pl
 from tokenizers import Tokenizer
 
 from train.augment.examples import augmented_rows
-from train.augment.twins import write_translated
+from train.augment.translated import translated_harms, translated_twins
 from train.cache import cache_path
 from train.data.drawing import is_drawn
 from train.data.outputs import OUTPUTS
 from train.model.batching import token_batches
 from train.model.encoder import Encoder, as_read
 from train.progress import console
+from train.recheck.graph import quantised_graph
 from train.recheck.tokens import cut_tokenizer
 from train.recipe import RecheckSettings, RecheckStage
 
@@ -32,8 +33,11 @@ class Training:
     seed: int
     cache: Path
 
-    def run(self) -> tuple[Encoder, Path]:
-        """The transformer, and its last checkpoint."""
+    def files(self) -> tuple[bytes, bytes]:
+        """The graph and its tokenizer."""
+        return quantised_graph(self.run(), self.settings.max_tokens), self.vocabulary[0]
+
+    def run(self) -> Encoder:
         settings = self.settings
         encoder = Encoder(settings.model, settings.frozen_layers, self.seed, self.vocabulary[1])
         tokenizer = Tokenizer.from_buffer(self.vocabulary[0])
@@ -46,7 +50,7 @@ class Training:
             if not number:
                 rates *= np.minimum(np.arange(1, len(rates) + 1) / WARM_UP_STEPS, 1)
             encoder.fit(sequences, rows, batches, rates.tolist(), checkpoint)
-        return encoder, checkpoint
+        return encoder
 
     @cached_property
     def vocabulary(self) -> tuple[bytes, list[int]]:
@@ -59,7 +63,9 @@ class Training:
         for number, stage in enumerate(settings.stages):
             seed = 1000 * self.seed + number
             rows = self._draw(stage, seed)
-            checkpoint = cache_path(self.cache, "recheck.pt", checkpoint, stage.learning_rates, rows)
+            checkpoint = cache_path(
+                self.cache, "recheck.pt", checkpoint, stage.learning_rates, rows
+            )
             yield stage, rows, checkpoint
 
     def _draw(self, stage: RecheckStage, seed: int) -> pl.DataFrame:
@@ -67,7 +73,7 @@ class Training:
         # Rows that stay `easy` are thinned out again, and pad the others.
         rows = self.rows.with_columns(easy=is_easy & ~drawn).filter(drawn | is_easy)
         if stage.translated:
-            translated = write_translated(stage.translated, "train", Random(seed))
-            translated = translated.with_columns(easy=False, weight=pl.lit(1, pl.Float32))
-            rows = pl.concat([rows, translated], how="diagonal")
+            twins = translated_twins(stage.translated, "train", Random(seed))
+            rows = pl.concat([rows, twins, translated_harms("train")], how="diagonal")
+            rows = rows.with_columns(pl.col("easy").fill_null(False), pl.col("weight").fill_null(1))
         return augmented_rows(rows, OUTPUTS, stage.augmentation, self.held_out, seed)
