@@ -1,4 +1,4 @@
-"""Labels, teacher, networks, recheck. Every slow step is cached or checkpointed in the run folder."""
+"""Labels, teacher, networks, recheck. Every slow step is cached in the run folder."""
 
 from collections.abc import Sequence
 from functools import cached_property

@@ -1,6 +1,7 @@
 """A real train → export → scan in miniature, with a tiny BERT made on the spot."""
 
 import shutil
+import string
 from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
@@ -10,7 +11,13 @@ import keras
 import numpy as np
 import polars as pl
 import pytest
+import tokenizers
+import torch
 from helpers import FILLERS, FINE, HATE, OLD_BUNDLE, jsonl, model_scores, scan, train, write
+from tokenizers.models import Unigram
+from tokenizers.pre_tokenizers import Metaspace
+from tokenizers.processors import TemplateProcessing
+from transformers import BertConfig, BertModel, TokenizersBackend
 
 from export import bundle as exporter
 from hatefilter import HatefilterError
@@ -18,22 +25,27 @@ from hatefilter.formats.options import ReadOptions
 from hatefilter.scoring.bundle import Bundle
 from hatefilter.scoring.engine import Engine
 from hatefilter.scoring.outputs import HARMS
+from hatefilter.scoring.runtime import Session
+from hatefilter.scoring.transformer import Transformer
 from hatefilter.text.tokenizer import Tokenizer
 from hatefilter.text.vocabulary import Vocabulary
 from train.adapt.community import read_labelled
 from train.adapt.restore import restore
 from train.augment.examples import Examples
+from train.augment.translated import translated_harms, translated_twins
 from train.build import Build
 from train.data import benchmark_sets
 from train.data.corpora import load_corpora
 from train.data.labels import label_key
+from train.data.languages import LANGUAGES
 from train.evaluation.card import render_card
 from train.evaluation.measure import measure
 from train.model.fit import fit, predict, sigmoid
 from train.model.network import table_network
 from train.model.static_be import Bert, choose_contexts
-from train.model.trained import TrainedModel
+from train.model.trained import TrainedModel, recheck_files
 from train.model.vocabulary import build_vocabulary
+from train.recheck.graph import float_graph
 from train.recipe import FitSettings, NetworkSettings, Pretrained, VocabularySettings, load_recipe
 
 STUDENT = """
@@ -52,7 +64,6 @@ RECIPE = f"""
 seed = 1
 corpora.toy.own_share = 1
 corpora.private.measure_only = true
-recheck = {{{{ share = 0.4, weight = 0.1 }}}}
 [vocabulary]
 bert.name = "{{bert}}"
 min_word_count = 3
@@ -70,6 +81,20 @@ share = 0.2
 [[hate.stages]]
 fit = {{{{ epochs = 1, patience = 1, batch_size = 32, learning_rate = 1e-2 }}}}
 [harms]{STUDENT.replace("NAME", "harms").replace("lstm_width = 8", "lstm_width = 6")}
+[recheck]
+model.name = "{{multilingual}}"
+vocabulary = 60
+max_tokens = 32
+batch_tokens = 100
+share = 0.4
+weight = 0.1
+languages = ["de"]
+[[recheck.stages]]
+learning_rates = [1e-2, 1e-2]
+rows = {{{{ train = 400, harms = 100, "languages/train" = 300 }}}}
+[[recheck.stages]]
+learning_rates = [3e-3, 0]
+rows = {{{{ train = 400, "languages/train" = 300 }}}}
 [gate]
 width = 8
 flags_kept = 0.99
@@ -78,16 +103,31 @@ fit = {{{{ epochs = 2, patience = 2, batch_size = 32, learning_rate = 2e-2 }}}}
 
 
 VERDICT = ("harmless", "hate")
+GERMAN = ("der", "garten", "ist", "heute", "sehr", "nass", "und", "wir", "gehen")
 
 
 def build_of(folder):
     recipe = load_recipe(folder / "recipe.toml")
-    return Build(recipe, folder, folder / "labels", folder / "run", Bundle.open())
+    return Build(recipe, folder, folder / "labels", folder / "run")
 
 
-def toy_rows(count, share, random, insult="goblins stink"):
+def tiny_multilingual(tiny_bert, folder):
+    """The tiny BERT with a unigram tokenizer."""
+    words = [f"▁{word}" for word in (*FILLERS, *GERMAN, "goblins", "kobolde", "Garten", "сад")]
+    pieces = ["<s>", "<pad>", "</s>", "<unk>", "▁", *string.ascii_lowercase, *words]
+    tokenizer = tokenizers.Tokenizer(Unigram([(piece, -5.0) for piece in pieces], unk_id=3))
+    tokenizer.pre_tokenizer = Metaspace()
+    tokenizer.post_processor = TemplateProcessing(single="<s> $A", special_tokens=[("<s>", 0)])
+    TokenizersBackend(tokenizer_object=tokenizer).save_pretrained(folder)
+    config = BertConfig.from_pretrained(tiny_bert, vocab_size=len(pieces))
+    torch.manual_seed(0)
+    BertModel(config).save_pretrained(folder)
+    return folder
+
+
+def toy_rows(count, share, random, insult="goblins stink", fillers=FILLERS):
     for number in range(count):
-        words = random.choices(FILLERS, k=random.randint(2, 12))
+        words = random.choices(fillers, k=random.randint(2, 12))
         label = int(random.random() < share)
         words.insert(random.randint(0, len(words)), insult if label else "")
         yield " ".join(words), label, ("train", "train", "train", "dev", "test")[number % 5]
@@ -95,6 +135,12 @@ def toy_rows(count, share, random, insult="goblins stink"):
 
 def write_rows(path, header, line, rows):
     write(path, header + "\n" + "".join(line.format(*row) + "\n" for row in rows))
+
+
+def write_verdicts(path, rows):
+    verdicts = {label_key(text): (split, VERDICT[label]) for text, label, split in rows}
+    header = "key,split,label,threat,objects,chosen"
+    write_rows(path, header, "{0},{1[0]},{1[1]},0,0,random", verdicts.items())
 
 
 @pytest.fixture(scope="module")
@@ -107,20 +153,19 @@ def built(tmp_path_factory, tiny_bert):
         rows = list(toy_rows(200, 0.2 * (name == "heated/forum"), random))
         write_rows(folder / f"{name}.csv", "text,split", "{0},{2}", rows)
         if name == "heated/forum":
-            verdicts = {label_key(text): (split, VERDICT[label]) for text, label, split in rows}
-            write_rows(
-                folder / "labels" / "forum.csv",
-                "key,split,label,threat,objects,chosen",
-                "{0},{1[0]},{1[1]},0,0,random",
-                verdicts.items(),
-            )
+            write_verdicts(folder / "labels" / "forum.csv", rows)
+    for name, share in (("train/de_forum", 0.5), ("everyday/de_chat", 0)):
+        rows = list(toy_rows(500, share, random, "kobolde", GERMAN))
+        write_rows(folder / f"languages/{name}.csv", "text,hate,toxic,split", "{},{},,{}", rows)
+        write_verdicts(folder / "labels" / "languages" / f"{Path(name).name}.csv", rows)
     write_rows(
         folder / "harms" / "rude.csv",
         "text,split,hate,toxic,insult,threat,obscene,sexual,target",
         "{0},{2},,{1},{1},,,,",
         toy_rows(600, 0.5, random, "you turnip"),
     )
-    recipe = write(folder / "recipe.toml", RECIPE.format(bert=tiny_bert))
+    multilingual = tiny_multilingual(tiny_bert, folder / "multilingual")
+    recipe = write(folder / "recipe.toml", RECIPE.format(bert=tiny_bert, multilingual=multilingual))
     train(
         "build",
         "--data",
@@ -157,12 +202,42 @@ def test_a_built_bundle_scores_harms_and_rechecks(built):
     )
     assert plain.harms[0, HARMS.index("insult")] < 0.5 < plain.harms[2, HARMS.index("insult")]
     assert rechecked.hate[0] < 0.5 < rechecked.hate[1]
-    assert rechecked.hate[1] != plain.hate[1] and bundle.config.format_version == 3
+    assert rechecked.hate[1] != plain.hate[1] and bundle.config.format_version == 4
 
 
-def test_a_bundle_without_a_recheck_cannot_lend_one(built):
-    options = ("--data", built, "--recipe", built / "recipe.toml", "--recheck-from", OLD_BUNDLE)
-    assert "no recheck model here" in train("build", *options, expect=2).err
+def test_a_built_recheck_reads_its_other_language(built):
+    bundle = Bundle.open(built / "bundle")
+    transformer = Transformer(*recheck_files(bundle))
+    fine, hate = (
+        sigmoid(transformer.log_odds(f"der garten {word}"))[0] for word in ("ist", "kobolde")
+    )
+    (code, language), *others = bundle.config.recheck.languages.items()
+    assert fine < language.modes["balanced"].threshold < hate
+    assert code == "de" and not others
+    assert "sexual" not in language.harms  # it was taught none
+
+
+def test_the_rechecks_tokens_are_those_that_its_languages_use(built):
+    tokenizer = tokenizers.Tokenizer.from_buffer(recheck_files(Bundle.open(built / "bundle"))[1])
+    kept = set(tokenizer.get_vocab())
+    assert {"▁kobolde", "▁goblins", "z"} <= kept and not {"▁Garten", "▁сад"} & kept
+
+
+def test_the_rechecks_graph_scores_as_its_checkpoint_does(built, monkeypatch):
+    monkeypatch.delattr("train.model.encoder.Encoder._step")
+    build = build_of(built)
+    training = build.recheck_training(build.recipe.recheck)
+    encoder, ids = training.run(), [0, 9, 40, 41, 33, 52]
+    session = Session(float_graph(encoder, 32).SerializeToString(), "cpu")
+    # Torch may compute in 16 bits.
+    assert session.run_alone(ids) == pytest.approx(encoder.log_odds([ids])[0], abs=0.15)
+
+
+@pytest.mark.parametrize("split", ["train", "dev"])
+def test_every_language_has_translated_sentences_with_their_slots_filled(split):
+    for rows in (translated_twins(1, split, Random(0)), translated_harms(split)):
+        assert set(rows["language"]) == set(LANGUAGES)
+        assert not rows["text"].str.contains(r"[{}|]|^\s*$").any()
 
 
 def test_a_source_that_is_only_for_measuring_is_not_trained_on(built):
@@ -170,13 +245,13 @@ def test_a_source_that_is_only_for_measuring_is_not_trained_on(built):
 
 
 def test_a_second_build_takes_the_teachers_kept_scores(built, monkeypatch):
-    monkeypatch.delattr("train.model.teacher.Teacher")
+    monkeypatch.delattr("train.build.Teacher")
     taught = build_of(built).targets.filter(~pl.col("label").is_in([0.0, 1.0]))
     assert taught["text"].map_elements(label_key, pl.String).n_unique() == 50
 
 
 def test_a_teacher_goes_on_from_its_checkpoint_and_scores(built, monkeypatch):
-    monkeypatch.delattr("train.model.teacher.Teacher._logits")
+    monkeypatch.delattr("train.model.encoder.Encoder._logits")
     build = build_of(built)
     build.teacher_scores = Path("teacher.parquet")
     assert build.targets.equals(build_of(built).targets) and build.teacher_scores.exists()

@@ -103,4 +103,5 @@ def _attend(graph: _Graph, states: str, layer: Any) -> str:
 
 
 def _add_and_norm(graph: _Graph, states: str, inner: str, output: Any) -> str:
-    return graph.norm(graph("Add", graph.linear(inner, output.dense), states), output.LayerNorm)
+    # onnxruntime would fuse an Add with the norm, into a kernel that is slower than the two.
+    return graph.norm(graph("Sum", graph.linear(inner, output.dense), states), output.LayerNorm)
