@@ -1,7 +1,7 @@
 """Is this English? The BiLSTMs read nothing else.
 
 Each word has a weight, for English or against, from the runs of letters in it. The weights are
-fitted by `train/language.py` and belong to no bundle. They are whole numbers, which add up alike
+fitted by `train/languages/` and belong to no bundle. They are whole numbers, which add up alike
 in any batch.
 """
 

@@ -2,7 +2,7 @@
 
 fastText tells apart those that share another script. On short comments in Latin letters it is too
 often unsure, or sure and wrong, and it knows no romanised Hindi. There, each word has a weight for
-each language, fitted by `train/naming.py`.
+each language, fitted by `train/languages/`.
 """
 
 import re

@@ -17,8 +17,8 @@ from hatefilter.scoring.language import LATIN, iso_codes, languages_of
 from hatefilter.series import series_of
 from hatefilter.text.tokenizer import Tokenizer
 from hatefilter.text.vocabulary import Vocabulary
-from train import language as training
 from train.augment.disguises import DISGUISES, disguise
+from train.languages import english as training
 
 FOREIGN = {
     "de": "Ich habe gestern den ganzen Abend auf den Zug gewartet.",

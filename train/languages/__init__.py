@@ -1,0 +1,1 @@
+"""Fit the weights that tell languages apart. They belong to no bundle."""
