@@ -21,8 +21,8 @@ from train.languages import english, naming
 OTHERS, HELD_OUT_EVERY = Path(__file__).with_name("others"), 5
 ENGLISH_FILES = ("everyday/*.csv", "heated/*.csv", "train/davidson.csv", "train/dynahate.csv")
 FOREIGN_FILES = ("languages/everyday/*.csv", "languages/train/*.csv")
-ENGLISH_ROWS, FOREIGN_ROWS, NAMED_ROWS = 3000, 8000, 2500  # from each file
-EXCERPTS, OTHER_EXCERPTS = 3, 8  # of each text at most, since some files are small
+ENGLISH_ROWS, FOREIGN_ROWS, NAMED_ROWS = 7000, 8000, 2500  # from each file
+EXCERPTS, OTHER_EXCERPTS = 3, 6  # of each text at most, since some files are small
 MOST_WORDS, FEWEST_WORDS = 14, 3
 # Newer than most of the English comments, or a word of another language too.
 SLANG = """af aight ain bruh bussin cuz da dat dats dawg deadass dem dey dis fam finna fr frfr
