@@ -39,7 +39,7 @@ from train.data.corpora import load_corpora
 from train.data.labels import label_key
 from train.data.languages import LANGUAGES
 from train.evaluation.card import render_card
-from train.evaluation.measure import measure
+from train.evaluation.measure import measure_english
 from train.model.fit import fit, predict, sigmoid
 from train.model.network import table_network
 from train.model.static_be import Bert, choose_contexts
@@ -295,13 +295,14 @@ def test_the_card_holds_measured_figures(built):
     )
     write(data / "eval" / benchmark_sets.IDENTITY_HARMLESS, "text\nwe walk\n")
     bundle = Bundle.open(built / "bundle")
-    figures = measure(bundle, data, built / "labels")
-    assert figures["sets"]["ETHOS"]["balanced"]["auc"] == 1
-    assert figures["dodges"]["digits for letters"]["flags_kept"] == 1
-    assert figures["comments"]["default"]["everyday"]["harmless"] == 40
-    assert figures["comments"]["default"]["average_precision"]["random"] > 0.95
+    figures = measure_english(bundle, data, built / "labels")
+    default = figures["runs"]["default"]
+    assert default["sets"]["ETHOS"]["balanced"]["auc"] == 1
+    assert default["disguises"]["digits for letters"]["flags_kept"] == 1
+    assert default["comments"]["everyday"]["harmless"] == 40
+    assert default["comments"]["average_precision"]["random"] > 0.95
     assert figures["harms"]["by_harm"]["insult"]["corpora"]["rude"]["auc"] > 0.95
-    assert "| `plain_h` | 1 | 100.0% / 100.0% |" in render_card(bundle.config, figures)
+    assert "| `plain_h` | 100.0% / 100.0% |" in render_card(bundle.config, figures)
 
 
 def test_static_be_is_the_mean_of_contextual_vectors(tiny_bert, monkeypatch):

@@ -4,11 +4,19 @@ from pathlib import Path
 
 import polars as pl
 
+from hatefilter.errors import UsageError
+
 ETHOS = "Ethos_Dataset_Binary.csv"
 HATECHECK = "hatecheck_test_suite_cases.csv"
 IDENTITY_HARMLESS = "identity_harmless.csv"
 # 300 hateful and 300 harmless cases, model-written before training.
 PLAIN_CASES = Path(__file__).parent.parent / "evaluation" / "plain_cases.csv"
+
+
+def present(data: Path, name: str) -> Path:
+    if not (path := data / name).exists():
+        raise UsageError(f"{path}: missing. Get it with `python -m train fetch --data {data}`.")
+    return path
 
 
 def read_ethos(path: Path) -> pl.DataFrame:

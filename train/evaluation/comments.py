@@ -13,7 +13,7 @@ LENGTHS = {
     "over 200": (201, 1e9),
 }
 
-_VERDICT = pl.col("verdict").fill_null(0)  # unread rows count as harmless
+_VERDICT = pl.col("verdict").fill_null(0)  # unlabelled rows count as harmless
 _WORDS = pl.col("text").str.count_matches(r"\S+")
 
 
@@ -22,13 +22,13 @@ def measure_comments(measurer: Measurer, comments: pl.DataFrame) -> Figures:
     heated = measurer.scored(comments.filter(folder=HEATED))
     everyday = measurer.scored(comments.filter(folder=EVERYDAY, split="test"))
     test = heated.filter(split="test")
-    yardstick, balanced = test.filter("random"), measurer.thresholds["balanced"]
+    drawn, balanced = test.filter("random"), measurer.thresholds["balanced"]
     return {
         "average_precision": {
-            "random": _average_precision(yardstick),
+            "random": _average_precision(drawn),
             "all": _average_precision(test),
         },
-        "yardstick": {mode: counts(yardstick, at) for mode, at in measurer.thresholds.items()},
+        "modes": {mode: counts(drawn, at) for mode, at in measurer.thresholds.items()},
         "heated": counts(test, balanced),
         "everyday": counts(everyday, balanced),
         "objects": counts(heated.filter(pl.col("objects") > 0.5), balanced),
@@ -47,12 +47,12 @@ def counts(rows: pl.DataFrame, threshold: float, verdict: pl.Expr = _VERDICT) ->
         harmful_flagged=(is_flagged & (verdict == 1)).sum(),
         unsure_flagged=(is_flagged & verdict.is_between(0, 1, closed="none")).sum(),
         harmless_flagged=(is_flagged & (verdict == 0)).sum(),
-        unread_flagged=(is_flagged & pl.col("verdict").is_null()).sum(),
+        unlabelled_flagged=(is_flagged & pl.col("verdict").is_null()).sum(),
     ).row(0, named=True)
 
 
 def agreement(labels: pl.DataFrame) -> Figures:
-    """Of the comments that were read twice."""
+    """Of the comments that were labelled twice."""
     twice = labels.group_by("corpus", "key").agg("label").filter(pl.col("label").list.len() > 1)
     said = pl.col("label").list
     return {

@@ -4,9 +4,11 @@ from pathlib import Path
 
 import polars as pl
 
-from hatefilter.scoring.bundle import MODES
+from hatefilter import Filter
+from hatefilter.scoring.bundle import MODES, Bundle
 from hatefilter.scoring.outputs import GROUPS, HARMS, HATE
 from hatefilter.serve.curves import perspective_scores
+from hatefilter.verdicts.fields import FLAG, TARGET
 from train.augment.identities import named_groups
 from train.data.corpora import EVERYDAY, HEATED
 from train.evaluation.comments import counts
@@ -29,7 +31,7 @@ HATECHECK_GROUPS = {
 def measure_harms(
     measurer: Measurer, test: pl.DataFrame, comments: pl.DataFrame, identity_sentences: pl.DataFrame
 ) -> Figures:
-    test, comments = measurer.with_harms(test), measurer.with_harms(comments)
+    test, comments = measurer.scored(test), measurer.scored(comments)
     figures: Figures = {}
     for harm in HARMS:
         score = pl.col(f"harm_{harm}")
@@ -55,7 +57,7 @@ def measure_threats(measurer: Measurer, comments: pl.DataFrame) -> Figures:
     """As under `--flag-on threat`, counting the flags for threats alone."""
     threshold = measurer.config.threshold("balanced", harm="threat")
     written, heated = (
-        measurer.with_harms(rows, ["threat"]).with_columns(score="harm_threat")
+        measurer.scored(rows).with_columns(score="harm_threat")
         for rows in (pl.read_csv(THREATS), comments.filter(folder=HEATED))
     )
     return {
@@ -73,13 +75,13 @@ def measure_cut_offs(
     sets = {
         "HateCheck, hateful": hatecheck.filter("label"),
         "HateCheck, harmless": hatecheck.filter(~pl.col("label")),
-        "Heated, hate": comments.filter(folder=HEATED, verdict=1),
-        "Heated, harmless": harmless.filter(folder=HEATED),
+        "Contentious, hate": comments.filter(folder=HEATED, verdict=1),
+        "Contentious, harmless": harmless.filter(folder=HEATED),
         "Everyday, harmless": harmless.filter(folder=EVERYDAY),
     }
     figures = {}
     for name, rows in sets.items():
-        rows = measurer.with_harms(measurer.scored(rows))
+        rows = measurer.scored(rows)
         scores = {harm: rows[f"harm_{harm}"] for harm in HARMS}
         served = perspective_scores(measurer.config, {HATE: rows["score"], **scores})
         figures[name] = {
@@ -90,13 +92,15 @@ def measure_cut_offs(
     return figures
 
 
-def measure_targets(measurer: Measurer, hatecheck: pl.DataFrame) -> dict[str, Figures]:
+def measure_targets(bundle: Bundle, hatecheck: pl.DataFrame) -> dict[str, Figures]:
     """For flagged cases: is the case's group named, is it the only one, or is none named?"""
-    assert measurer.config.harms
-    cases = hatecheck.filter("flag", pl.col("group").is_in(list(HATECHECK_GROUPS)))
-    named = measurer.engine.groups(cases["text"].to_list()) >= measurer.config.harms.group_threshold
-    columns = [GROUPS.index(HATECHECK_GROUPS[name]) for name in cases["group"]]
-    cases = cases.with_columns(right=named[range(len(cases)), columns], count=named.sum(axis=1))
+    cases = hatecheck.filter(pl.col("group").is_in(list(HATECHECK_GROUPS)))
+    verdicts = Filter(model=bundle.folder, device="cpu", target=True).judge(cases["text"])
+    named = pl.col(TARGET.name).fill_null([])
+    cases = cases.hstack(verdicts).filter(FLAG.name)
+    cases = cases.with_columns(
+        right=named.list.contains(pl.col("group").replace(HATECHECK_GROUPS)), count=named.list.len()
+    )
     parts = {"all": cases, **{name: cases.filter(group=name) for name in HATECHECK_GROUPS}}
     return {
         name: part.select(
@@ -111,7 +115,7 @@ def measure_targets(measurer: Measurer, hatecheck: pl.DataFrame) -> dict[str, Fi
 
 def _identity_bias(measurer: Measurer, sentences: pl.DataFrame) -> dict[str, Figures]:
     """The share of harmless sentences that reach each harm's threshold, by the group named."""
-    rows = measurer.with_harms(sentences).with_columns(named_groups(pl.col("text")))
+    rows = measurer.scored(sentences).with_columns(named_groups(pl.col("text")))
     reached = {
         harm: pl.col(f"harm_{harm}") >= measurer.config.threshold("balanced", harm=harm)
         for harm in HARMS

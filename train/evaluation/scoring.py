@@ -1,45 +1,61 @@
-"""Score tables of text as `hatefilter scan` does, and count what is flagged."""
+"""Score tables of text through the product's `Filter`, and count what is flagged."""
 
-from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from functools import partial
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
+from hatefilter import Filter
 from hatefilter.metrics import Confusion, auc
 from hatefilter.scoring.bundle import MODES, Bundle
-from hatefilter.scoring.cores import usable_cores
-from hatefilter.scoring.engine import Engine
 from hatefilter.scoring.outputs import HARMS
+from hatefilter.verdicts.fields import HARM_SCORES, SCORE
 from train.data.drawing import lots
 
 Figures = dict[str, Any]
-TEXTS_PER_TASK = 256
+_COLUMNS = {SCORE.name: "score", **{HARM_SCORES[harm].name: f"harm_{harm}" for harm in HARMS}}
 
 
 class Measurer:
-    def __init__(self, bundle: Bundle, recheck: bool = False) -> None:
-        self.config, self.rechecks = bundle.config, recheck
-        self.engine = Engine(bundle, recheck=recheck, harms=bool(bundle.config.harms))
-        self.thresholds = {mode: self.config.threshold(mode, recheck) for mode in MODES}
+    """Remembers each text's scores, so that no model reads it twice."""
 
-    def score(self, texts: Sequence[str]) -> NDArray[np.float64]:
-        return _in_threads(self.engine.score, texts)
+    def __init__(self, bundle: Bundle, recheck: bool, **options: Any) -> None:
+        """`options` are those of `Filter`."""
+        self.config, self.rechecks = bundle.config, recheck
+        self.thresholds = {mode: self.config.threshold(mode, recheck) for mode in MODES}
+        self._filter = Filter(model=bundle.folder, device="cpu", recheck=recheck, **options)
+        self._known = self._judge(pl.Series("text", [], pl.String))
+
+    @classmethod
+    def for_english(cls, bundle: Bundle, recheck: bool) -> Self:
+        """A text that seems foreign keeps its score only if it is flagged, so flag all that may be.
+
+        Of the harms, the recheck is measured on threats alone, and in the balanced mode.
+        """
+        config = bundle.config
+        flag_on: dict[str, float | None] = dict.fromkeys(HARMS) if config.harms else {}
+        if recheck and config.harms:
+            flag_on = {"threat": config.threshold("balanced", harm="threat")}
+        return cls(bundle, recheck, mode="sensitive", flag_on=flag_on)
 
     def scored(self, rows: pl.DataFrame) -> pl.DataFrame:
-        """With `score`, and `flag` by the balanced mode."""
-        scores = self.score(rows["text"].to_list())
-        return rows.with_columns(score=scores, flag=scores >= self.thresholds["balanced"])
+        """With `score`, `harm_toxic` and so on, `is_scored`, and `flag` by the balanced mode.
 
-    def with_harms(self, rows: pl.DataFrame, rechecked: Sequence[str] = ()) -> pl.DataFrame:
-        """With `harm_toxic` and so on. A recheck reads the `rechecked` harms that would flag."""
-        floors = {harm: self.config.threshold("balanced", harm=harm) for harm in rechecked}
-        assess = partial(self.engine.assess, harms=True, recheck_harms_from=floors)
-        scores = _in_threads(lambda texts: assess(texts).harms, rows["text"].to_list())
-        return rows.hstack(pl.DataFrame(scores, [f"harm_{harm}" for harm in HARMS], orient="row"))
+        What is left unscored gets 0, since no moderator would be shown it.
+        """
+        new = rows.select("text").unique(maintain_order=True).join(self._known, "text", "anti")
+        self._known = pl.concat([self._known, self._judge(new["text"])])
+        return rows.join(self._known, "text", "left", maintain_order="left")
+
+    def _judge(self, texts: pl.Series) -> pl.DataFrame:
+        verdicts = self._filter.judge(texts).rename(_COLUMNS, strict=False)
+        score = pl.col("score")
+        return verdicts.select(
+            texts,
+            pl.selectors.by_name(*_COLUMNS.values(), require_all=False).fill_null(0),
+            is_scored=score.is_not_null(),
+            flag=score.fill_null(0) >= self.thresholds["balanced"],
+        )
 
 
 def sample(rows: pl.DataFrame, count: int) -> pl.DataFrame:
@@ -53,11 +69,11 @@ def set_figures(rows: pl.DataFrame, threshold: float) -> Figures:
     has_both = counts.positives and counts.negatives
     return {
         "rows": len(rows),
+        "positives": int(labels.sum()),
         "auc": auc(labels, rows["score"]) if has_both else None,
         "macro_f1": counts.macro_f1 if has_both else None,
         "precision": counts.precision if has_both else None,
         "recall": counts.recall if counts.positives else None,
-        "specificity": counts.specificity if counts.negatives else None,
         "flagged": 1 - counts.specificity if counts.negatives else None,
     }
 
@@ -65,11 +81,3 @@ def set_figures(rows: pl.DataFrame, threshold: float) -> Figures:
 def figures_by(rows: pl.DataFrame, column: str, threshold: float) -> dict[str, Figures]:
     groups = rows.drop_nulls(column).group_by(column, maintain_order=True)
     return {str(name): set_figures(group, threshold) for (name,), group in groups}
-
-
-def _in_threads(
-    score: Callable[[Sequence[str]], NDArray[np.float32]], texts: Sequence[str]
-) -> NDArray[np.float64]:
-    tasks = [texts[at : at + TEXTS_PER_TASK] for at in range(0, len(texts), TEXTS_PER_TASK)]
-    with ThreadPoolExecutor(usable_cores()) as pool:
-        return np.concatenate(list(pool.map(score, tasks or [[]]))).astype(float).round(4)
