@@ -9,11 +9,16 @@ import numpy as np
 import polars as pl
 
 from benchmarks.reddit import as_reddit_dump
+from hatefilter import Filter
+from hatefilter.errors import UsageError
+from hatefilter.scoring.bundle import Bundle
 from hatefilter.streams.destination import open_destination
+from hatefilter.verdicts.fields import LANGUAGE
 from train.data import benchmark_sets
 from train.data.corpora import EVERYDAY, HEATED, load_corpora, read_comments, split_of
+from train.data.languages import COMMENTS as FOREIGN_COMMENTS
 
-COMMENTS = 320_000
+COMMENTS, FOREIGN = 320_000, 5000
 SMALL_FILES, SMALL_FILE_COMMENTS = 2000, 50
 _AUTHOR = pl.format("user_{}", pl.col("id") * 7919 % 50_021)
 
@@ -32,7 +37,7 @@ class Files:
     @cached_property
     def comments(self) -> pl.DataFrame:
         """No comment repeats."""
-        return repeated(self._talk, self.size)
+        return repeated(self._english, self.size)
 
     def path(self, name: str) -> Path:
         makers: dict[str, Callable[[], pl.DataFrame]] = {
@@ -40,9 +45,8 @@ class Files:
                 (f"comments.{suffix}" for suffix in ("jsonl", "jsonl.zst", "csv", "parquet")),
                 lambda: _with_authors(self.comments),
             ),
-            "one.jsonl": lambda: _with_authors(self.comments.head(1)),
-            "million.jsonl": lambda: _with_authors(repeated(self._talk, self.million)),
-            "tenfold.jsonl": lambda: _with_authors(repeated(self._talk, 10 * self.size)),
+            "million.jsonl": lambda: _with_authors(repeated(self._english, self.million)),
+            "tenfold.jsonl": lambda: _with_authors(repeated(self._english, 10 * self.size)),
             "wide.jsonl": lambda: as_reddit_dump(_with_authors(self.comments)),
             "half-hate.jsonl": self._half_hate,
             "train.jsonl": lambda: (
@@ -57,10 +61,7 @@ class Files:
                 self.data / "eval" / benchmark_sets.HATECHECK
             ),
         }
-        path = self.folder / name
-        if not path.exists():
-            _write(makers[name](), path)
-        return path
+        return self._made(name, makers[name])
 
     def halves(self, name: str) -> list[Path]:
         paths = [self.folder / f"half-{number}-of-{name}" for number in (1, 2)]
@@ -71,10 +72,22 @@ class Files:
         return paths
 
     def first(self, count: int) -> Path:
-        path = self.folder / f"first-{count}.jsonl"
-        if not path.exists():
-            _write(_with_authors(self.comments.head(count)), path)
-        return path
+        return self._made(f"first-{count}.jsonl", lambda: _with_authors(self.comments.head(count)))
+
+    def everyday(self, count: int) -> Path:
+        def rows() -> pl.DataFrame:
+            return _with_authors(repeated(read_comments(self.data / EVERYDAY)["text"], count))
+
+        return self._made(f"everyday-{count}.jsonl", rows)
+
+    def foreign(self, count: int) -> Path:
+        """Of the same lengths at any `count`."""
+
+        def rows() -> pl.DataFrame:
+            places = (2 * np.arange(count) + 1) * len(self._foreign) // (2 * count)
+            return _with_authors(repeated(self._foreign.gather(places), count))
+
+        return self._made(f"foreign-{count}-{Bundle.open().config.model_id}.jsonl", rows)
 
     def small_files(self, comments_in_each: int = SMALL_FILE_COMMENTS) -> Path:
         folder = self.folder / f"files-of-{comments_in_each}"
@@ -85,12 +98,27 @@ class Files:
                 part.write_ndjson(folder / f"{number:04}.jsonl")
         return folder
 
+    def _made(self, name: str, make: Callable[[], pl.DataFrame]) -> Path:
+        if not (path := self.folder / name).exists():
+            _write(make(), path)
+        return path
+
     @cached_property
-    def _talk(self) -> pl.Series:
-        """Heated threads fill in for what everyday talk lacks of `COMMENTS`."""
+    def _english(self) -> pl.Series:
+        """Contentious threads fill in for what the everyday comments lack of `COMMENTS`."""
         everyday, heated = (read_comments(self.data / each)["text"] for each in (EVERYDAY, HEATED))
-        talk = pl.concat([everyday, heated.shuffle(seed=0)]).unique(maintain_order=True)
-        return talk.head(max(COMMENTS, everyday.n_unique()))
+        texts = pl.concat([everyday, heated.shuffle(seed=0)]).unique(maintain_order=True)
+        return texts.head(max(COMMENTS, everyday.n_unique()))
+
+    @cached_property
+    def _foreign(self) -> pl.Series:
+        """Everyday comments that the model takes for one of its other languages, shortest first."""
+        if not (languages := list(Bundle.open().config.languages)):
+            raise UsageError("This model scores only English. Choose other rows with --only.")
+        texts = read_comments(self.data / FOREIGN_COMMENTS)["text"].shuffle(seed=0).head(FOREIGN)
+        named = Filter(language=True).judge(texts)[LANGUAGE.name]
+        texts = texts.filter(named.is_in(languages))
+        return texts.gather(texts.str.len_bytes().arg_sort())
 
     def _half_hate(self) -> pl.DataFrame:
         hateful = repeated(self.rows.filter(label=1)["text"], self.size // 2)

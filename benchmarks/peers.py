@@ -57,13 +57,13 @@ def fasttext_bigrams(folder: Path) -> Score:
     return score
 
 
-def roberta_base(_: Path) -> Score:
+def xlm_roberta_base(_: Path) -> Score:
     """For its speed alone: the head is untrained. Batches are sorted, to spare it most padding."""
     from transformers import logging, pipeline
 
     logging.set_verbosity_error()
     logging.disable_progress_bar()
-    classify: Any = pipeline("text-classification", "FacebookAI/roberta-base", device="cpu")
+    classify: Any = pipeline("text-classification", "FacebookAI/xlm-roberta-base", device="cpu")
 
     def score(texts: list[str]) -> list[float]:
         by_length = sorted(set(texts), key=len)
@@ -78,7 +78,7 @@ def roberta_base(_: Path) -> Score:
 PEERS = {
     "alt-profanity-check": profanity_check,
     "fastText": fasttext_bigrams,
-    "RoBERTa-base": roberta_base,
+    "xlm-roberta-base": xlm_roberta_base,
 }
 
 

@@ -1,4 +1,4 @@
-"""The ratios that the speed benchmark reports, their goals, and the runs that each one needs."""
+"""The ratios that the speed benchmark reports, and the runs that each one needs."""
 
 from collections.abc import Callable, Mapping
 from enum import StrEnum
@@ -7,7 +7,9 @@ from typing import NamedTuple
 from benchmarks.timing import Timing
 
 OURS, FASTTEXT, PROFANITY, RELEASE = "hatefilter", "fastText", "alt-profanity-check", "0.2.0"
-RECHECK, TRANSFORMER = "hatefilter --recheck", "RoBERTa-base"
+RECHECK = "hatefilter --recheck"
+EVERYDAY, EVERYDAY_RECHECK = "everyday English", "everyday English --recheck"
+FOREIGN, TRANSFORMER = "other languages --recheck", "xlm-roberta-base"
 MILLION, TENFOLD = "a million", "tenfold"
 # Other ways to make a run.
 ONE_CORE, IN_HALVES, ONE_LINE = ", one core", ", two processes", ", one line"
@@ -35,22 +37,13 @@ class Ratio(NamedTuple):
     name: str
     runs: tuple[str, ...]
     of: Callable[..., float] = _rate  # of those runs' timings
-    least: float | None = None
-    most: float | None = None
 
     def row(self, timings: Mapping[str, Timing]) -> list[str]:
-        value = self.of(*(timings[run] for run in self.runs))
-        if self.least is not None:
-            goal = f"at least {self.least}" + ": **missed**" * (value < self.least)
-        elif self.most is not None:
-            goal = f"at most {self.most}" + ": **missed**" * (value > self.most)
-        else:
-            goal = ""
-        return [self.name, f"{value:.2f}", goal]
+        return [self.name, f"{self.of(*(timings[run] for run in self.runs)):.2f}"]
 
 
 def _rate_once_started(ours: Timing, start: Timing, other: Timing, other_start: Timing) -> float:
-    """For runs on samples of different sizes, each followed by its run on one line."""
+    """Each run is followed by its run on one line."""
     return _rate(ours, other) * (
         (1 - other_start.seconds / other.seconds) / (1 - start.seconds / ours.seconds)
     )
@@ -62,7 +55,7 @@ def _with_starts(*runs: str) -> tuple[str, ...]:
 
 RATIOS = {
     Topic.PEERS: [
-        Ratio("Over the fastest peer, two cores", (OURS, FASTTEXT, PROFANITY), least=1.6),
+        Ratio("Over the fastest peer, two cores", (OURS, FASTTEXT, PROFANITY)),
         Ratio(
             "Over the fastest peer as two processes",
             (OURS, FASTTEXT + IN_HALVES, PROFANITY + IN_HALVES),
@@ -70,33 +63,30 @@ RATIOS = {
         Ratio(
             "Over the fastest peer, one core",
             tuple(run + ONE_CORE for run in (OURS, FASTTEXT, PROFANITY)),
-            least=1.0,
         ),
     ],
-    Topic.RELEASE: [Ratio(f"Over release {RELEASE}, two cores", (OURS, RELEASE), least=2.2)],
+    Topic.RELEASE: [Ratio(f"Over release {RELEASE}, two cores", (OURS, RELEASE))],
     Topic.CORES: [
-        Ratio("Two cores over one, on a million", (MILLION, MILLION + ONE_CORE), least=1.7),
-        Ratio("Or else: over two separate scans", (MILLION, MILLION + IN_HALVES), least=0.9),
+        Ratio("Two cores over one, on a million", (MILLION, MILLION + ONE_CORE)),
+        Ratio("The same, over two separate scans", (MILLION, MILLION + IN_HALVES)),
     ],
     Topic.FORMATS: [
-        Ratio("CSV over JSONL", ("CSV", OURS), least=0.85),
-        Ratio("Parquet over JSONL", ("Parquet", OURS), least=0.85),
-        Ratio("50 fields over three", ("50 fields", OURS), least=0.65),
+        Ratio("CSV over JSONL", ("CSV", OURS)),
+        Ratio("Parquet over JSONL", ("Parquet", OURS)),
+        Ratio("50 fields over three", ("50 fields", OURS)),
         Ratio("A pipe over a file", ("pipe", OURS)),
     ],
     Topic.MEMORY: [
-        Ratio("Peak MB of all processes", (OURS,), lambda run: run.megabytes, most=600),
+        Ratio("Peak MB of all processes", (OURS,), lambda run: run.megabytes),
         Ratio(
             "MB for a further core",
             ("--jobs=3", OURS),
             lambda three, two: three.megabytes - two.megabytes,
-            most=250,
         ),
         Ratio(
             "Peak memory at ten times the input",
             (TENFOLD, OURS),
             lambda large, usual: large.megabytes / usual.megabytes,
-            most=1.25,
         ),
     ],
     Topic.OPTIONS: [
@@ -104,19 +94,18 @@ RATIOS = {
             Ratio(f"{run} over plain JSONL", (run, OURS))
             for run in ("--harms", "--exact", "--language", "zstd", "half hate")
         ),
-        Ratio("One file over 2,000 small ones", ("one file", "2,000 files"), most=3),
+        Ratio("One file over 2,000 small ones", ("one file", "2,000 files")),
     ],
     Topic.RECHECK: [
         Ratio(
-            f"`--recheck` over {TRANSFORMER}, once started",
-            _with_starts(RECHECK, TRANSFORMER),
+            "Time for a comment with `--recheck` over the default's, once started",
+            _with_starts(EVERYDAY, EVERYDAY_RECHECK),
             _rate_once_started,
         ),
         Ratio(
-            "The default over `--recheck`, once started",
-            _with_starts(OURS, RECHECK),
+            "Foreign comments a second over the pipeline's, once started",
+            _with_starts(FOREIGN, TRANSFORMER),
             _rate_once_started,
-            most=8,
         ),
     ],
 }

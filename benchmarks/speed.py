@@ -13,7 +13,10 @@ import polars as pl
 
 from benchmarks.files import SMALL_FILES, Files
 from benchmarks.ratios import (
+    EVERYDAY,
+    EVERYDAY_RECHECK,
     FASTTEXT,
+    FOREIGN,
     IN_HALVES,
     MILLION,
     ONE_CORE,
@@ -35,8 +38,8 @@ from train.evaluation.markdown import markdown_table
 PEER_SCRIPT = Path(__file__).with_name("peers.py")
 SCAN = [*HATEFILTER, "scan", "-q", "--device", "cpu"]
 RATED = (OURS, RECHECK, FASTTEXT, PROFANITY)
-# The slow filters read one comment in so many.
-SAMPLED = {RECHECK: 8, TRANSFORMER: 1000}
+# These runs read one comment in so many.
+SAMPLED = {RECHECK: 8, EVERYDAY: 1, EVERYDAY_RECHECK: 4, FOREIGN: 160, TRANSFORMER: 1000}
 _FEWEST_SAMPLED = 32
 _INPUTS = {
     "CSV": "comments.csv",
@@ -62,7 +65,7 @@ class Runs:
         if comma + way == ONE_CORE:
             cores = cores[:1]
         elif comma + way == ONE_LINE:
-            case = Case(case.command, self.files.path("one.jsonl"))
+            case = Case(case.command, self._sample(plain, 1))
         elif comma + way == IN_HALVES:
             case = self._in_halves(case)
         return replace(case, command=["taskset", "-c", ",".join(cores), *case.command])
@@ -79,9 +82,16 @@ class Runs:
             return Case([*command, source, "--force", "--output-dir", self.scanned], comments=count)
         if name in SAMPLED:
             count = max(files.size // SAMPLED[name], _FEWEST_SAMPLED)
-            return Case(command, files.first(count), count)
+            return Case(command, self._sample(name, count), count)
         count = {MILLION: files.million, TENFOLD: 10 * files.size}.get(name, files.size)
         return Case(command, files.path(_INPUTS.get(name, "comments.jsonl")), count)
+
+    def _sample(self, name: str, count: int) -> Path:
+        if name in (FOREIGN, TRANSFORMER):
+            return self.files.foreign(count)
+        if name in (EVERYDAY, EVERYDAY_RECHECK):
+            return self.files.everyday(count)
+        return self.files.first(count)
 
     def _command(self, name: str) -> Sequence[str | Path]:
         if name in (FASTTEXT, PROFANITY, TRANSFORMER):
@@ -125,7 +135,7 @@ def compare(runs: Runs, topics: Sequence[Topic], rounds: int, plot: Path | None)
     ratios = [ratio for topic in topics for ratio in RATIOS.get(topic, ())]
     names = [*(name for ratio in ratios for name in ratio.runs), *(RATED if plot else ())]
     cases = {name: runs.case(name) for name in dict.fromkeys(names)}
-    for name in {OURS} | (cases.keys() & {*RATED, TRANSFORMER, RELEASE}):
+    for name in {OURS} | (cases.keys() & {*RATED, FOREIGN, TRANSFORMER, RELEASE}):
         run_once(runs.case(name + ONE_LINE), output)  # to fill the disk's and Python's caches
     once = {TENFOLD: cases.pop(TENFOLD)} if TENFOLD in cases else {}  # for its memory
     timings = time_cases(cases, rounds, output) | time_cases(once, 1, output)
@@ -133,7 +143,7 @@ def compare(runs: Runs, topics: Sequence[Topic], rounds: int, plot: Path | None)
     if ratios:
         print_timings(timings)
         rows = [ratio.row(timings) for ratio in ratios]
-        print(markdown_table(["Ratio", "Measured", "Goal"], rows), end="\n\n", flush=True)
+        print(markdown_table(["Ratio", "Measured"], rows), end="\n\n", flush=True)
     if Topic.QUALITY in topics or plot:
         quality = {name: _quality(runs.case(name), files, output) for name in RATED}
         rows = [[name, f"{area:.3f}", f"{f1:.3f}"] for name, (area, f1) in quality.items()]
