@@ -49,15 +49,16 @@ def _print(
         if any(f'"{start}'.encode() in whole for start in starts):
             objects = [without_members(raw, options.dropped_among) for raw in objects]
     # Filled a column at a time, so that no Python code runs for each record.
-    width = len(options.fields) + 2
-    parts = [b"}\n"] * (width * len(objects))
+    width = len(options.fields) + 1
+    parts = [b""] * (width * len(objects))
     parts[::width] = map(_before_last_brace, objects)
     for at, field in enumerate(options.fields, 1):
         parts[at::width] = map(_member_printer(field), results.column(field))
     has_no_members = map(not_, map(contains, objects, repeat(_COLON)))
     for first_member in compress(count(1, width), has_no_members):
         parts[first_member] = parts[first_member].removeprefix(b",")
-    return b"".join(parts), Written(selection=selection)
+    layout = (b"%b" * width + b"}\n") * len(objects)  # `join` would take 80 bytes for each part
+    return layout % tuple(parts), Written(selection=selection)
 
 
 @cache
