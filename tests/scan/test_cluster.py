@@ -102,6 +102,18 @@ def test_a_lost_workers_tasks_are_redone_and_the_output_equals_the_local_one(clu
     for name in ("read", "scored", "flagged", "unscored", "malformed"):
         assert load("out.json")[name] == load("local.json")[name]
 
+    on_cluster = "--scheduler", cluster.address, "--split-mb", 0.05
+    joined = "in/big.jsonl", "in/sub/table.csv", "--to", "jsonl"
+    scan(*joined, "-o", "all.jsonl", *on_cluster, expect=3)
+    assert Path("all.jsonl").read_bytes() == scan(*joined, expect=3).out
+
+    unseen = "--seen", "seen.db", *on_cluster
+    assert scan(*unseen, stdin=numbered(3000)).out == gzip.decompress(
+        Path("local/packed.jsonl.gz").read_bytes()
+    )
+    later = scan(*unseen, stdin=numbered(3002)).records
+    assert [(each["id"], each["hate_flag"]) for each in later] == [(3000, True), (3001, False)]
+
     def loads():
         from hatefilter.scan import cluster
 
