@@ -8,8 +8,9 @@ from numpy.typing import NDArray
 
 from hatefilter import Scorer
 from hatefilter.metrics import wilson_interval
-from hatefilter.review.audit.survey import Mask, Survey, draw, strata
+from hatefilter.review.audit.survey import Survey, draw, strata
 from hatefilter.terminal import warn
+from hatefilter.text.sequences import Mask
 from train.data.corpora import HEATED, read_comments
 from train.data.labels import read_labels, with_verdicts
 from train.evaluation.markdown import markdown_table

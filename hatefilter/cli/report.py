@@ -114,7 +114,7 @@ def report(
     label_reader = InputReader(labels or (), ReadOptions())
     label_reader.rejects = reader.rejects = scans.rejects
     audits = Audits(label_field, positive or ())
-    decided.read(label_reader, audits.add_labels)
+    decided.read(label_reader, audits.add_label)
     with open_tally(len(by)) as tally:
         near_miss = bundle.config.threshold("sensitive", recheck)
         indexer = Indexer(tally, by, chosen, date_order, decided, near_miss, scans, has_page)

@@ -21,7 +21,7 @@ from hatefilter.records.text import text_of
 from hatefilter.streams.blocks import Blocks
 from hatefilter.streams.encoding import decode
 
-LOG_LEVEL = r"\W*(?i:trace|debug|info|notice|warn|warning|error|fatal|critical)\b"
+_LOG_LEVEL = r"\W*(?i:trace|debug|info|notice|warn|warning|error|fatal|critical)\b"
 _MAY_BE_SAID = re.compile(r"\d(?:[:.]|\s?h\s?)\d\d|^[<*#-]")
 # What WhatsApp writes in place of a file or a deleted message.
 _is_stub = re.compile(
@@ -48,7 +48,7 @@ _STAMP = re.compile(rf"[\s{_MARKS}]{{0,8}}(?:\[[{_MARKS}]?({_TIME})\]:?|({_TIME}
 _HALF_DAY = r"\s?(?i:[ap]\.?\s?m|vorm|nachm)\.?"
 _OLD_STAMP = re.compile(rf"[\s{_MARKS}]{{0,8}}({_DATE},?\s{_CLOCK}(?:{_HALF_DAY})?):(?:\s|$)")
 # Programs stamp their logs in that way too, but name no sender.
-_OLD_SENDER = re.compile(rf"{_OLD_STAMP.pattern}(?!{LOG_LEVEL})[^:]+:(?:\s|$)")
+_OLD_SENDER = re.compile(rf"{_OLD_STAMP.pattern}(?!{_LOG_LEVEL})[^:]+:(?:\s|$)")
 # Twitch and IRC clients bracket a date and a clock too, but with the year first.
 _LOGGED = re.compile(r"\[\d{4}-\d\d-\d\d \d\d:\d\d(?::\d\d)?(?: UTC)?\]\s+[<*#]")
 _MOST_TITLE_LINES = 5
@@ -60,10 +60,9 @@ _BRACKETED = re.compile(rf"\s*<{_NICK}>(?:\s|$)")
 # After a time stamp, also "#channel nick: words" and WeeChat's "nick<tab>words".
 _SPEAKER = re.compile(rf"\s*(?:#\S+ )?(?:<{_NICK}>(?:\s|$)|{_NICK}(?::(?: |$)|\t))")
 _EVENT = re.compile(r"\s*(?:\*+|-!-|-->|<--|=!=|--+)\s|# St\w+ logging")
-_LOG_LEVEL = re.compile(LOG_LEVEL)
 
 
-def sample_lines(head: Head) -> list[str]:
+def _sample_lines(head: Head) -> list[str]:
     """None of what the user, its suffix or a header has declared to be something else."""
     if head.options.no_header or head.options.delimiter or head.suffix in CSV.suffixes:
         return []
@@ -80,18 +79,18 @@ def _is_header(line: str) -> bool:
     return (len(cells) > 1 or len(line.split()) <= 2) and not any(map(is_full_sentence, cells))
 
 
-def share_of(lines: list[str], fits: Callable[[str], object]) -> float:
+def _share_of(lines: list[str], fits: Callable[[str], object]) -> float:
     return sum(bool(fits(line)) for line in lines) / max(len(lines), 1)
 
 
-def is_author(name: str) -> bool:
+def _is_author(name: str) -> bool:
     """Whatever is more than a name counts as the message's text."""
     is_short = len(name) <= _MOST_AUTHOR_LETTERS and len(name.split()) <= _MOST_AUTHOR_WORDS
     has_quote = re.search(r'["“„«]', name)
     return is_short and not has_quote and not (name.count(" ") > 1 and is_full_sentence(name))
 
 
-def numbered_lines(head: Head, blocks: Blocks, collector: Collector) -> Iterator[tuple[int, str]]:
+def _numbered_lines(head: Head, blocks: Blocks, collector: Collector) -> Iterator[tuple[int, str]]:
     """Rejects those over the size limit."""
     lines = WholeLines(blocks, line_end_of(head.content))
     number = 0
@@ -105,7 +104,7 @@ def numbered_lines(head: Head, blocks: Blocks, collector: Collector) -> Iterator
             yield number, decode(line).rstrip("\r").removeprefix("\ufeff")
 
 
-def add_message(
+def _add_message(
     head: Head, collector: Collector, line: int, time: str | None, author: str | None, text: str
 ) -> None:
     record = {"time": time, "author": author, "text": text}
@@ -134,7 +133,7 @@ class _WhatsAppReader(Reader):
     def read(self, blocks: Blocks, collector: Collector) -> None:
         message, stamps = _Message(1, None), _stamps_of(self.head)
         try:
-            for number, line in numbered_lines(self.head, blocks, collector):
+            for number, line in _numbered_lines(self.head, blocks, collector):
                 if stamp := stamps.match(line):
                     ended, message = message, _Message(number, stamp[stamp.lastindex or 0])
                     self._add(ended, collector)
@@ -151,12 +150,12 @@ class _WhatsAppReader(Reader):
         text, author = "\n".join(message.lines).rstrip(), None
         if message.time:
             name, *said = re.split(r":(?:\s|$)", text, maxsplit=1)
-            if said and "\n" not in name and is_author(name):
+            if said and "\n" not in name and _is_author(name):
                 author, text = name.strip(f" {_MARKS}"), said[0]
         elif not text:
             return
         time = message.time and " ".join(re.sub(f"[{_MARKS}]", "", message.time).split())
-        add_message(self.head, collector, message.line, time, author, text)
+        _add_message(self.head, collector, message.line, time, author, text)
 
 
 def _stamps_of(head: Head) -> re.Pattern[str]:
@@ -167,23 +166,23 @@ def _stamps_of(head: Head) -> re.Pattern[str]:
 
 
 def _is_whatsapp(head: Head) -> bool:
-    if not (lines := sample_lines(head)) or any(map(_LOGGED.match, lines)):
+    if not (lines := _sample_lines(head)) or any(map(_LOGGED.match, lines)):
         return False
     stamps = _stamps_of(head)
     if (
         stamps is _OLD_STAMP
-        and share_of(lines, _OLD_SENDER.match) < share_of(lines, stamps.match) / 2
+        and _share_of(lines, _OLD_SENDER.match) < _share_of(lines, stamps.match) / 2
     ):
         return False
     has_stamp = any(map(stamps.match, lines[:_MOST_TITLE_LINES]))
-    return has_stamp and (bool(stamps.match(lines[0])) or share_of(lines, stamps.match) > 1 / 3)
+    return has_stamp and (bool(stamps.match(lines[0])) or _share_of(lines, stamps.match) > 1 / 3)
 
 
 class _IrcReader(Reader):
     def read(self, blocks: Blocks, collector: Collector) -> None:
-        for number, line in numbered_lines(self.head, blocks, collector):
+        for number, line in _numbered_lines(self.head, blocks, collector):
             if line.strip():
-                add_message(self.head, collector, number, *_parts_of(line))
+                _add_message(self.head, collector, number, *_parts_of(line))
 
 
 def _parts_of(line: str) -> tuple[str | None, str | None, str]:
@@ -200,13 +199,13 @@ def _is_said(line: str) -> bool:
     """As against a program's log, a row of several cells, or markup."""
     time, author, text = _parts_of(line)
     is_other = "\t" in text if time else "</" in text or text.startswith("<") or not text
-    return bool(author and not is_other and not _LOG_LEVEL.match(author))
+    return bool(author and not is_other and not re.match(_LOG_LEVEL, author))
 
 
 def _is_irc(head: Head) -> bool:
-    lines = sample_lines(head)
+    lines = _sample_lines(head)
     talk = [line for line in lines if not _EVENT.match(_parts_of(line)[2])]
-    return share_of(talk, _is_said) > 1 / 2
+    return _share_of(talk, _is_said) > 1 / 2
 
 
 WHATSAPP = Format("whatsapp", _WhatsAppReader, _is_whatsapp)

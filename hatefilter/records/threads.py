@@ -67,13 +67,13 @@ def answers(record: dict[str, Any]) -> bool:
 
 
 def _is_marked_first(record: dict[str, Any], marks: Marks) -> bool:
-    ids = filter(_is_no_coincidence, (str(record[key]) for key in marks.first_ids))
-    return (
-        any(_plain(record[key]) in _FIRST for key in marks.places)
-        or any(_says_opener(_plain(record[key])) for key in marks.kinds)
-        or any(str(record[key]) == about(record).author for key in marks.starters)
-        or any(each == about(record).id for each in ids)
-    )
+    if any(_plain(record[key]) in _FIRST for key in marks.places):
+        return True
+    if any(_says_opener(_plain(record[key])) for key in marks.kinds):
+        return True
+    starters = [str(record[key]) for key in marks.starters]
+    ids = list(filter(_is_no_coincidence, (str(record[key]) for key in marks.first_ids)))
+    return bool(starters or ids) and ((own := about(record)).author in starters or own.id in ids)
 
 
 def openers_among(records: Iterable[tuple[int, dict[str, Any]]], may_guess: bool) -> list[int]:

@@ -1,7 +1,7 @@
 """`report --labels`: what a moderator has already decided."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -12,7 +12,6 @@ from hatefilter.records.platforms import About, AboutFields
 from hatefilter.review.labels import PLACE, is_from_the_page, label_field_for, label_of
 from hatefilter.review.reading import (
     MISSING,
-    Consumer,
     InputReader,
     RecordSource,
     about_record,
@@ -28,6 +27,7 @@ from hatefilter.scan.seen.circumstances import places_in, steady_time
 from hatefilter.scoring.outputs import HARMS, HATE
 from hatefilter.verdicts import fields
 
+OnLabel = Callable[[RecordSource, Record, dict[str, Any]], None]
 LONGEST_NAME = 200
 _DOWNLOADED = AboutFields("id", "author", "time", "link")
 
@@ -90,9 +90,16 @@ class Decided:
         self._has_records = self._has_field = False
         self.placed: set[int] = set()  # the labels that some record's circumstances agree with
 
-    def read(self, reader: InputReader, *others: Consumer) -> None:
-        """`others` get the labels too, since a pipe can be read only once."""
-        reader.feed(self._add, *others)
+    def read(self, reader: InputReader, also: OnLabel) -> None:
+        """`also` gets the labels too, since a pipe can be read only once."""
+
+        def add_all(source: RecordSource, records: list[Record]) -> None:
+            for record in records:
+                values = fields_of(source.table, record)
+                self._add(source, record, values)
+                also(source, record, values)
+
+        reader.feed(add_all)
         if self._has_records and not self._has_field:
             raise UsageError(
                 f"--labels {reader.description}: no record has the field "
@@ -132,36 +139,34 @@ class Decided:
                 unsure += [(mark, label.number) for mark in marks]
         return (sure[0], None) if sure else next(iter(unsure), (None, None))
 
-    def _add(self, source: RecordSource, records: list[Record]) -> None:
-        for record in records:
-            values = fields_of(source.table, record)
-            marks: dict[str, bool | None] = {}
-            self._has_records = True
-            is_downloaded = is_from_the_page(values)
-            reason = str(values.get(fields.REASON.name))
-            for field, column in self._columns.items():
-                if (value := value_at(values, column)) is not MISSING:
-                    self._has_field = True
-                    where = f"{source.name}: line {record.line}"
-                    label = label_of(value, column, where, self._positive)
-                    if label is not None or (is_downloaded and value is None):
-                        is_of_rule = is_rule(reason) and field == label_field_for(reason)
-                        marks[reason if is_of_rule else field] = label
-            if not marks:
-                continue
-            known = about_record(values, _DOWNLOADED if is_downloaded else self._chosen)
-            # Read again, a downloaded text could be unwrapped twice or joined by other fields.
-            text = plain_text(str(values.get("text", "")) if is_downloaded else text_in(record))
-            circumstances = _circumstances(values, known, is_downloaded) if known.id else None
-            self._count += 1
-            held = _Label(self._count, text, circumstances, is_downloaded, marks)
-            labels = self._by_text[_key(text, known)]
-            if labels and not known.id:  # the same words may be labelled thousands of times
-                held.marks = labels.pop().marks | marks
-            labels.append(held)
-            if is_downloaded and text:
-                place = known.id or str(values[fields.SOURCE.name])
-                self._by_place[place, points_of(values.get(fields.SCORE.name))].append(held)
+    def _add(self, source: RecordSource, record: Record, values: dict[str, Any]) -> None:
+        marks: dict[str, bool | None] = {}
+        self._has_records = True
+        is_downloaded = is_from_the_page(values)
+        reason = str(values.get(fields.REASON.name))
+        for field, column in self._columns.items():
+            if (value := value_at(values, column)) is not MISSING:
+                self._has_field = True
+                where = f"{source.name}: line {record.line}"
+                label = label_of(value, column, where, self._positive)
+                if label is not None or (is_downloaded and value is None):
+                    is_of_rule = is_rule(reason) and field == label_field_for(reason)
+                    marks[reason if is_of_rule else field] = label
+        if not marks:
+            return
+        known = about_record(values, _DOWNLOADED if is_downloaded else self._chosen)
+        # Read again, a downloaded text could be unwrapped twice or joined by other fields.
+        text = plain_text(str(values.get("text", "")) if is_downloaded else text_in(record))
+        circumstances = _circumstances(values, known, is_downloaded) if known.id else None
+        self._count += 1
+        held = _Label(self._count, text, circumstances, is_downloaded, marks)
+        labels = self._by_text[_key(text, known)]
+        if labels and not known.id:  # the same words may be labelled thousands of times
+            held.marks = labels.pop().marks | marks
+        labels.append(held)
+        if is_downloaded and text:
+            place = known.id or str(values[fields.SOURCE.name])
+            self._by_place[place, points_of(values.get(fields.SCORE.name))].append(held)
 
 
 def _circumstances(values: dict[str, Any], known: About, is_downloaded: bool) -> Circumstances:

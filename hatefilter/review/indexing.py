@@ -230,7 +230,7 @@ def _key(identity: str, text: str) -> bytes:
 
 def _own_values(values: dict[str, Any]) -> str:
     """Alike for a JSON object and a table's row, and whatever the scan added."""
-    own = (value for name, value in values.items() if not name.startswith(("hate_", "harm_")))
+    own = (value for name, value in values.items() if not name.startswith(fields.PREFIXES))
     return "\0".join(sorted(unguarded(str(value)) for value in own if value not in (None, "")))
 
 

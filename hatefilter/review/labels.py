@@ -76,17 +76,17 @@ class LabelReader:
         found = []
         for record in records:
             fields = fields_of(source.table, record)
-            field = self._page_field if is_from_the_page(fields) else self._field
+            is_downloaded = is_from_the_page(fields)
+            field = self._page_field if is_downloaded else self._field
             value = value_at(fields, field)
             if value is MISSING:
-                if is_from_the_page(fields) and self._field == label_field_for(HATE):
+                if is_downloaded and self._field == label_field_for(HATE):
                     self._other_marks.add(str(fields.get(REASON.name) or HATE))
                 continue
             self._has_field = True
             label = label_of(value, field, f"{source.name}: line {record.line}", self._positive)
             group = value_at(fields, self._by) if self._by else MISSING
             self._has_group |= group is not MISSING
-            is_downloaded = is_from_the_page(fields)
             if not record.texts or (label is None and not (is_downloaded and value is None)):
                 continue
             if is_downloaded:  # its --by fields may hold others' words, such as a thread's title

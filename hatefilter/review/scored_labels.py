@@ -12,12 +12,13 @@ from hatefilter.errors import UsageError
 from hatefilter.formats.fields import fields_of
 from hatefilter.records.batch import Batch, Record
 from hatefilter.review.audit.draws import Draw, survey_of, unfinished
-from hatefilter.review.audit.survey import Mask, Survey
+from hatefilter.review.audit.survey import Survey
 from hatefilter.review.labels import Labelled, LabelReader
 from hatefilter.review.reading import InputReader, RecordSource
 from hatefilter.rules.rule import FieldSearch
 from hatefilter.scoring.outputs import HATE
 from hatefilter.terminal import warn
+from hatefilter.text.sequences import Mask
 from hatefilter.verdicts.decide import Verdicts, reaches
 from hatefilter.verdicts.judge import Judge
 from hatefilter.verdicts.points import SCALE, UNSCORED, Points
@@ -111,8 +112,9 @@ def score_labels(
 
     def work(source: RecordSource, records: list[Record]) -> tuple[_Scored, Points, int]:
         rows = label_reader.labelled(source, records)
+        texts = BatchTexts.of_batch(Batch.of([row.record for row in rows]))
         verdicts = judge.judge(
-            BatchTexts.of_batch(Batch.of([row.record for row in rows])),
+            texts,
             lambda: [own_fields(source, row.record) for row in rows],
             [f"{source.name}:{row.record.number}" for row in rows],
         )
@@ -120,12 +122,12 @@ def score_labels(
             lacks = verdicts.points[harm] == UNSCORED
             verdicts = replace(verdicts, unscored=verdicts.unscored | lacks)
         is_scored = ~verdicts.unscored
-        scored = BatchTexts.of_batch(Batch.of([row.record for row in compress(rows, is_scored)]))
         columns = np.stack([verdicts.points[harm or HATE]] * 3)
         if also_exact:
-            columns[1, is_scored] = judge.exact_points(scored)
+            columns[1, is_scored] = judge.exact_points(texts)[is_scored]
         if harm and judge.options.recheck:
-            columns[2, is_scored] = judge.rechecked_harm_reach(scored, harm, lowest_threshold)
+            reach = judge.rechecked_harm_reach(texts, harm, lowest_threshold)
+            columns[2, is_scored] = reach[is_scored]
         columns = verdicts.at_any_threshold(columns, harm or HATE)
         return _Scored(source, rows, verdicts), columns, len(records)
 

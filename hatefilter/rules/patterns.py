@@ -7,12 +7,12 @@ from itertools import accumulate
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
 from hatefilter.rules.phrases import places_holding
 from hatefilter.rules.wording import Wordings
 from hatefilter.scoring.explain import Place
 from hatefilter.series import series_of
+from hatefilter.text.sequences import Rows
 
 _MARK = "\ufdd1"  # a noncharacter
 _FEW_TEXTS = 1024
@@ -33,7 +33,7 @@ _ANY = ("",)  # every text holds the empty string
 class Pattern:
     source: str
 
-    def among(self, texts: pl.Series, places: NDArray[np.int64]) -> NDArray[np.int64]:
+    def among(self, texts: pl.Series, places: Rows) -> Rows:
         """Those of the places whose texts it matches."""
         return places.compress(texts.gather(places).str.contains(f"(?i){self.source}").to_numpy())
 
@@ -78,7 +78,7 @@ class PatternSet:
             {clue for needs in self._clues.values() for choices in needs for clue in choices}
         )
 
-    def search(self, wordings: Wordings) -> Iterator[tuple[Pattern, NDArray[np.int64]]]:
+    def search(self, wordings: Wordings) -> Iterator[tuple[Pattern, Rows]]:
         """Each pattern that matches, with the places of those wordings."""
         holding = places_holding(wordings.lowered, self._all_clues)
         for pattern, needs in self._clues.items():

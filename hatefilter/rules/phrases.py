@@ -7,10 +7,10 @@ from functools import cached_property
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
 from hatefilter.rules.wording import Wordings
 from hatefilter.scoring.explain import Place
+from hatefilter.text.sequences import Mask, Rows
 
 # Thai, kana and Chinese characters are written without spaces, so each counts as a word.
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
@@ -67,7 +67,7 @@ class PhraseSet:
         )
         self._parts = [*(word.strip() for word in self._words), *self._signs]
 
-    def search(self, wordings: Wordings) -> Iterator[tuple[Phrase, NDArray[np.int64]]]:
+    def search(self, wordings: Wordings) -> Iterator[tuple[Phrase, Rows]]:
         """Each phrase that occurs, with the places of those wordings."""
         places = self._holding_a_part(wordings.lowered)
         if not len(places):
@@ -77,7 +77,7 @@ class PhraseSet:
             for phrase in self._by_key[key]:
                 yield phrase, places[each]
 
-    def _holding_a_part(self, texts: pl.Series) -> NDArray[np.int64]:
+    def _holding_a_part(self, texts: pl.Series) -> Rows:
         """Spacing is slow, so it is kept for the texts with some phrase's longest word."""
         places = np.flatnonzero(_holds(texts, self._parts))
         if not len(places):
@@ -88,7 +88,7 @@ class PhraseSet:
         return places[holds]
 
 
-def places_holding(texts: pl.Series, strings: list[str]) -> dict[str, NDArray[np.int64]]:
+def places_holding(texts: pl.Series, strings: list[str]) -> dict[str, Rows]:
     """For each string that occurs, the places of the texts that hold it, by Aho-Corasick."""
     if not strings:
         return {}
@@ -98,7 +98,7 @@ def places_holding(texts: pl.Series, strings: list[str]) -> dict[str, NDArray[np
     return {string: np.array(places, np.int64) for string, places in grouped.iter_rows()}
 
 
-def _holds(texts: pl.Series, strings: list[str]) -> NDArray[np.bool_]:
+def _holds(texts: pl.Series, strings: list[str]) -> Mask:
     return texts.str.contains_any(strings).to_numpy() if strings else np.zeros(len(texts), bool)
 
 

@@ -72,7 +72,7 @@ class Rulebook:
 
     def spans(self, rulings: Rulings) -> dict[tuple[str, int], list[Span]]:
         """What each block rule matches, by its reason and the text's place. Fields have none."""
-        if not self._on_text:
+        if not (self._on_text and rulings.blocking):
             return {}
         return self._on_text.spans(rulings.blocking, rulings.written.to_list())
 

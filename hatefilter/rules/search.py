@@ -5,15 +5,14 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
 
 from hatefilter.rules.patterns import Pattern, PatternSet
 from hatefilter.rules.phrases import Phrase, PhraseSet
 from hatefilter.rules.rule import Rule
 from hatefilter.rules.wording import Reworder, Wordings, without_styles
+from hatefilter.text.sequences import Rows
 
 Term: TypeAlias = Phrase | Pattern
-Rows: TypeAlias = NDArray[np.int64]
 
 # A word that is spelled out letter by letter counts as one.
 _CHUNK = re.compile(r"(?:[^\W\d_] ){2,}[^\W\d_](?![\w'])\S*|\S+")

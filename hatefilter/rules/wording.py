@@ -14,6 +14,8 @@ from hatefilter.series import series_of
 from hatefilter.text.clean.codes import SIGN
 from hatefilter.text.clean.lookalikes import HOLDS_EMOJI_LETTER
 from hatefilter.text.normalise import clean, normalise
+from hatefilter.text.repair.letters import HashSet
+from hatefilter.text.sequences import Mask, Rows
 from hatefilter.text.vocabulary import Vocabulary
 from hatefilter.text.words import WordResolver
 
@@ -46,7 +48,7 @@ class Wordings(NamedTuple):
 
     texts: pl.Series
     lowered: pl.Series
-    owners: NDArray[np.int64]  # the text that each is a reading of
+    owners: Rows  # the text that each is a reading of
 
     @classmethod
     def as_written(cls, texts: Sequence[str] | pl.Series) -> "Wordings":
@@ -134,7 +136,7 @@ class Reworder:
         unknown, places = frame.filter(self._is_unknown)
         return places.to_numpy().compress(self._are_suspect(unknown))
 
-    def _are_suspect(self, words: pl.Series) -> NDArray[np.bool_]:
+    def _are_suspect(self, words: pl.Series) -> Mask:
         word = pl.first()
         lettered = word.str.replace("@", "a", literal=True)  # or else it is a handle
         is_odd = word.str.contains(_ODD) & ~word.str.contains(_NAME_OR_QUANTITY)
@@ -146,8 +148,9 @@ class Reworder:
             beheaded=word.str.slice(1).hash(),
             curtailed=word.str.head(-1).hash(),
         )
-        tests = [_among(whole, self._slips), *(_among(each, self._sought) for each in near)]
-        return np.asarray(np.any([suspect.to_numpy(), *tests], axis=0))
+        tests = [suspect.to_numpy(), self._slips.holds(whole.to_numpy())]
+        tests += [self._sought.holds(each.to_numpy()) for each in near]
+        return np.asarray(np.any(tests, axis=0))
 
 
 def _slips(word: str) -> Iterator[str]:
@@ -158,7 +161,7 @@ def _slips(word: str) -> Iterator[str]:
             yield word[:at] + word[at + 1] + word[at] + word[at + 2 :]
 
 
-def _joined(chunks: pl.Series, owners: NDArray[np.int64], rows: NDArray[np.int64]) -> pl.Series:
+def _joined(chunks: pl.Series, owners: Rows, rows: Rows) -> pl.Series:
     frame = pl.DataFrame({"row": owners, "chunk": chunks}).filter(np.isin(owners, rows))
     return frame.group_by("row", maintain_order=True).agg("chunk")["chunk"].list.join(" ")
 
@@ -167,12 +170,5 @@ def _listed(words: Iterable[str]) -> pl.Expr:
     return pl.lit(pl.Series(list(words), dtype=pl.String)).implode()
 
 
-def _hashes(words: Iterable[str]) -> NDArray[np.uint64]:
-    return pl.Series(words, dtype=pl.String).hash().sort().to_numpy()
-
-
-def _among(hashes: pl.Series, ordered: NDArray[np.uint64]) -> NDArray[np.bool_]:
-    sought = hashes.to_numpy()
-    if not len(ordered):
-        return np.zeros(len(sought), bool)
-    return np.asarray(ordered.take(ordered.searchsorted(sought), mode="clip") == sought)
+def _hashes(words: Iterable[str]) -> HashSet:
+    return HashSet(pl.Series(words, dtype=pl.String).hash().to_numpy())

@@ -1,1 +1,1 @@
-"""Bytes in and out: blocks, compression, encoding, files published whole, locks."""
+"""Bytes in and out: blocks, compression, encoding, files published whole."""

@@ -7,6 +7,7 @@ from hatefilter.records.results import Kind, ResultField
 from hatefilter.scoring.outputs import HARMS
 from hatefilter.verdicts.options import ScoringOptions
 
+PREFIXES = ("hate_", "harm_")  # of all their names
 SCORE = ResultField("hate_score", Kind.SCORE)
 FLAG = ResultField("hate_flag", Kind.FLAG)
 REASON = ResultField("hate_reason", Kind.TEXT)

@@ -29,6 +29,7 @@ from hatefilter.review.times import readings
 from hatefilter.streams.compression import format_suffix
 from hatefilter.streams.destination import Write
 from hatefilter.terminal import warn
+from hatefilter.verdicts.fields import PREFIXES
 
 
 class Drawn(NamedTuple):
@@ -148,7 +149,7 @@ def _check_frame(tally: Tally, is_in: str, since: str | None) -> None:
 
 def audit_page(title: str, drawn: Sequence[Drawn], tally: Tally, by: Sequence[str]) -> bytes:
     """It holds no score and no flag, which would sway the marks."""
-    shown = [field for field in by if not field.startswith(("hate_", "harm_"))]
+    shown = [field for field in by if not field.startswith(PREFIXES)]
     rows = [_row(number, each, tally, bool(shown)) for number, each in enumerate(drawn, 1)]
     content = {
         "title": title,

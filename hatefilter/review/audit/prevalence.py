@@ -14,12 +14,13 @@ import numpy as np
 from hatefilter.formats.fields import fields_of
 from hatefilter.records.batch import Record
 from hatefilter.review.audit.draws import WEIGHT, Draw, Fingerprint, survey_of, text_key, unfinished
-from hatefilter.review.audit.survey import TELLING_MARKS, Mask, Survey
+from hatefilter.review.audit.survey import TELLING_MARKS, Survey
 from hatefilter.review.figures import MOST_VALUES
 from hatefilter.review.labels import label_of
 from hatefilter.review.reading import MISSING, RecordSource, value_at
 from hatefilter.review.tally import Tally
 from hatefilter.terminal import warn
+from hatefilter.text.sequences import Mask
 
 ESTIMATOR = "Hájek ratio estimator over a stratified sample, with a Wilson interval"
 _MOST_COPIES = 64
@@ -39,24 +40,18 @@ class Audits:
         self._files: list[tuple[int, str]] = []  # with the place of each one's first record
         self._place = 0
 
-    def add_labels(self, source: RecordSource, records: list[Record]) -> None:
-        for record in records:
-            values = fields_of(source.table, record)
-            value = value_at(values, self._field)
-            if value is MISSING or WEIGHT.name not in values:
-                continue
-            label = label_of(
-                value, self._field, f"{source.name}: line {record.line}", self._positive
-            )
-            if (label is not None or value is None) and (
-                draw := Draw.of(record, values, source.name)
-            ):
-                if label is None:  # withdrawn on the page
-                    self._marks.pop(draw, None)
-                    continue
-                self._marks[draw] = label
-                self._copies[draw.fingerprint[:2]] = {}
-                self._numbers[draw.fingerprint.text].add(draw.fingerprint.number)
+    def add_label(self, source: RecordSource, record: Record, values: dict[str, Any]) -> None:
+        value = value_at(values, self._field)
+        if value is MISSING or WEIGHT.name not in values:
+            return
+        label = label_of(value, self._field, f"{source.name}: line {record.line}", self._positive)
+        if (label is not None or value is None) and (draw := Draw.of(record, values, source.name)):
+            if label is None:  # withdrawn on the page
+                self._marks.pop(draw, None)
+                return
+            self._marks[draw] = label
+            self._copies[draw.fingerprint[:2]] = {}
+            self._numbers[draw.fingerprint.text].add(draw.fingerprint.number)
 
     def add_scanned(self, source: RecordSource, records: list[Record]) -> None:
         if not self._marks:

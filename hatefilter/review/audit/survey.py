@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hatefilter.metrics import Z_95, wilson_interval
+from hatefilter.text.sequences import Mask
 
-Mask = NDArray[np.bool_]
 MOST_STRATA = 10
 # So that a sample which is only partly marked still has marks in every stratum.
 STRATUM_DRAWS = 15

@@ -89,8 +89,8 @@ class TypoFilter:
 
     def __init__(self, known: Iterable[str]) -> None:
         letters = Letters.of(plain_among(known, LONGEST_SPLIT_WORD))
-        self._words = _HashSet(_hashes(letters))
-        self._without_repeats = _HashSet(_hashes(letters.without_repeats()))
+        self._words = HashSet(_hashes(letters))
+        self._without_repeats = HashSet(_hashes(letters.without_repeats()))
 
     def swapped_or_stretched(self, letters: Letters) -> Mask:
         """Known words themselves pass too."""
@@ -110,7 +110,7 @@ class TypoFilter:
         return self._words.holds(_sums(heads, letters)) | self._words.holds(_sums(tails, letters))
 
 
-class _HashSet:
+class HashSet:
     """A small table turns most hashes away, and the rest are searched for."""
 
     def __init__(self, hashes: NDArray[np.uint64]) -> None:
