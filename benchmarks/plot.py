@@ -1,4 +1,4 @@
-"""Quality against speed, for the README."""
+"""Quality against speed, for the benchmarks' page."""
 
 from collections.abc import Mapping
 from pathlib import Path

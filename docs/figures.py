@@ -76,7 +76,8 @@ def _accuracy() -> str:
         for name, column in (("ETHOS", "AUC"), ("HateCheck", "Macro-F1"))
     )
     basis = (
-        f"These rest on {hateful} hateful and {harmless} harmless English comments, drawn at "
+        "The default mode is `balanced`. "
+        f"The figures rest on {hateful} hateful and {harmless} harmless English comments, drawn at "
         "random from threads on race, religion, war, gender and immigration; brackets hold 95% "
         "intervals. The comments are **model-labelled**, as the training data is, which flatters "
         "the figures, and unsure ones are left out. On sets that people labelled, ETHOS AUC is "
