@@ -64,17 +64,6 @@ class Build:
         model = student.train(heated.average_precision)
         modes = calibrate(model, heated)
 
-        recheck = recheck_files = None
-        if recipe.recheck:
-            recheck_files = self.recheck_training(recipe.recheck).files()
-            transformer = Transformer(*recheck_files)
-            languages = calibrate_languages(
-                transformer, split_of(self.foreign, "dev"), recipe.recheck.languages
-            )
-            recheck = calibrate_recheck(
-                model, heated, transformer, tokenizer, network, recipe.recheck, languages
-            )
-
         dev = DevSet(self.dev_rows, tokenizer, network, HARMS_NETWORK_OUTPUTS)
         gate = ceiling = None
         if recipe.gate:
@@ -92,6 +81,17 @@ class Build:
         if recipe.harms:
             harms_model = self.student(recipe.harms, HARMS_NETWORK_OUTPUTS).train(dev.quality)
             harms = calibrate_harms(harms_model, dev, recipe.precision_corpus)
+
+        recheck = recheck_files = None
+        if recipe.recheck:
+            recheck_files = self.recheck_training(recipe.recheck).files()
+            transformer = Transformer(*recheck_files)
+            languages = calibrate_languages(
+                transformer, split_of(self.foreign, "dev"), recipe.recheck.languages
+            )
+            recheck = calibrate_recheck(
+                model, heated, transformer, tokenizer, network, recipe.recheck, languages
+            )
 
         corpora = ", ".join(self.train["corpus"].unique().sort())
         description = Description(
