@@ -22,6 +22,8 @@ SLOT_BITS = 18
 LONGEST_RUN = 5
 # Handles, tags, emoji names, words with digits, and whatever else is no letter.
 _NO_WORD = r"(?:^| )(?:[@#]|/?[ru]/)[!-~]+|:[a-z_-]+:|[a-z]*[0-9][a-z0-9]*|[^\p{L}\p{M}' ]|\x{fe0f}"
+# The tokenizer drops a mention, which runs on to the end of a clause in a script without spaces.
+_SENTENCE_AS_MENTION = r"(?:@|u/)[\w@-]*[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]{8}"
 _SPACE, _APOSTROPHE, _NEXT_TEXT = map(ord, " '\n")
 _PRIME, _SCATTER = np.uint32(1_000_003), np.uint32(2_654_435_761)
 _POWERS = np.cumprod(np.full(64, _PRIME), dtype=np.uint32)
@@ -129,8 +131,9 @@ class EnglishTest:
         foreign, tokens = np.zeros(len(texts), bool), texts.tokens
         rows = np.flatnonzero(tokens.lengths)
         total, stretch = _sums(self._at_worst.take(tokens.ids), tokens.starts[rows])
-        rows = rows[(total >= FOREIGN_FROM) | (stretch >= _FOREIGN_STRETCH)]
-        if len(rows):
+        in_doubt = texts.normal.str.contains(_SENTENCE_AS_MENTION).to_numpy(writable=True)
+        in_doubt[rows] |= (total >= FOREIGN_FROM) | (stretch >= _FOREIGN_STRETCH)
+        if len(rows := np.flatnonzero(in_doubt)):
             foreign[rows[_foreign_rows(Words.of(texts.normal[rows]))]] = True
         return foreign
 

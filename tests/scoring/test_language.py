@@ -123,6 +123,12 @@ def test_case_handles_links_and_a_loan_word_do_not_hide_a_language(detect):
     assert detect(texts) == ["de"] * 3
 
 
+def test_a_sentence_without_spaces_is_no_mention(detect):
+    texts = [f"{handle}{FOREIGN['zh']}" for handle in ("@", "@bob", "@bob_1", "u/bob", "@小明")]
+    assert detect([*texts, f"@{FOREIGN['ja'].replace('、', '')}"]) == ["zh"] * 5 + ["ja"]
+    assert detect([f"@小明同学 {ENGLISH}"]) == ["en"]
+
+
 @pytest.mark.parametrize("text", CASUAL)
 def test_short_and_casual_comments_are_no_other_language(detect, text):
     assert detect([text])[0] in ("en", None)
