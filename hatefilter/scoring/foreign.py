@@ -73,11 +73,18 @@ class ForeignTexts:
         texts = list(map(without_filler, normalised))
         return self._transformer().log_odds_of_each(texts) if texts else []
 
-    def unread(self, output: str) -> Mask:
-        """Which texts hold a language that has no score for this output."""
+    def unread(self) -> Mask:
+        """Which texts hold an unsupported language."""
         mask = self.mask.copy()
         for row, names in self._readable.items():
-            mask[row] = not all(output in self._scales.get(name, ()) for name in names)
+            mask[row] = not self._scales.keys() >= {*names}
+        return mask
+
+    def lacking(self, harm: str) -> Mask:
+        """Which texts hold a supported language that does not offer this harm."""
+        mask = np.zeros_like(self.mask)
+        for row, names in self._readable.items():
+            mask[row] = any(harm not in self._scales[name] for name in self._scales.keys() & names)
         return mask
 
     def scores(self, output: str) -> NDArray[np.float32]:

@@ -127,7 +127,7 @@ def decide(
     unscored |= foreign & ~flagged
     points = {output: np.where(unscored, UNSCORED, each) for output, each in points.items()}
     for harm, lacks in (lacking or {}).items():
-        lacks = lacks & ~foreign & ~flagged_for.get(harm, np.zeros_like(lacks))
+        lacks = lacks & ~flagged_for.get(harm, np.zeros_like(lacks))
         points[harm][lacks] = UNSCORED
         if harm in thresholds:  # what could not be checked for it is not clean
             unscored |= lacks & ~flagged

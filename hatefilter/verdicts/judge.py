@@ -64,8 +64,8 @@ class Judge:
         by_text = self._points(read, foreign, options.harm_thresholds)
         points = {output: texts.highest(each) for output, each in by_text.items()}
         # One unread text keeps a record from being clean.
-        unread = {output: texts.any(foreign.unread(output)) for output in by_text}
-        verdicts = decide(points, options, unread.pop(HATE), rulings.hits, unread)
+        lacking = {harm: texts.any(foreign.lacking(harm)) for harm in options.scored_harms}
+        verdicts = decide(points, options, texts.any(foreign.unread()), rulings.hits, lacking)
         values = dict(verdicts.values)
         if options.target:
             is_hateful = reaches(by_text[HATE], options.settled_threshold)

@@ -119,6 +119,11 @@ def test_a_harm_that_a_language_lacks_is_never_clean(command):
     )
 
 
+def test_a_lacking_harm_stays_null_beside_an_unread_language():
+    (row,) = Filter(recheck=True, harms=True).judge([f"{SPANISH_HATE} {RUSSIAN}"]).to_dicts()
+    assert row["hate_flag"] and row["harm_threat"] is None
+
+
 def test_groups_and_words_come_from_the_transformer():
     judged = Filter(recheck=True, target=True, explain=True).judge([GERMAN_HATE, CHINESE_HATE])
     assert judged["hate_target"].to_list() == [["origin"], []]
