@@ -46,6 +46,13 @@ def test_perspective_refuses_an_attribute_that_the_language_lacks(server):
     assert [*summary_scores(server.call(ANALYZE, dropping).json)] == [*names[:2]]
 
 
+@pytest.mark.parametrize("second", [FRENCH, SPANISH])
+def test_perspective_does_not_blame_a_language_that_it_reads(server, second):
+    answer = server.call(ANALYZE, analysis(f"{GERMAN} {GERMAN} {second}", "THREAT"))
+    assert language_error(answer)["detectedLanguages"] == ["de", "und"]
+    assert answer.error["message"].endswith("languages: und")
+
+
 def test_a_category_that_the_language_lacks_is_not_applied(server, start):
     (result,) = server.call(MODERATIONS, {"input": SPANISH}).json["results"]
     assert [name for name, types in result["category_applied_input_types"].items() if types] == [

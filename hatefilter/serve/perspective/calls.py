@@ -81,6 +81,7 @@ class Analysis:
         given = request.languages
         self._languages = [*filter(None, [given] if isinstance(given, str) else given)]
         self._offers = {tag: service.languages.get(_name_in(tag), ()) for tag in self._languages}
+        self._supported = service.languages
         text = request.comment.text
         self._sentences = [*sentences(text)] if request.span_annotations else []
         self.texts = [text]
@@ -130,6 +131,8 @@ class Analysis:
             languages = {"requestedLanguages": self._languages}
         elif _is_read(name, whole):
             return None
+        elif is_offered(name, self._supported.get(detected[0], ())):  # so it is a second one
+            unsupported, languages = [UNKNOWN], {"detectedLanguages": [*detected, UNKNOWN]}
         else:
             unsupported, languages = detected, {"detectedLanguages": detected}
         return invalid(
