@@ -61,17 +61,22 @@ def languages_of(normal: pl.Series) -> list[tuple[str, ...]]:
         return [(UNKNOWN,)] * len(normal)
     spelt, are_latin = np.array(words.spelt(), object), words.are_latin()
     weights = weigh(words)[0] * are_latin
-    by_language = np.add.reduceat(_weights()[slots_of(words)].sum(0, np.int64), words.starts)
+    slots = slots_of(words)
+    # One language at a time, since all at once take over 100 bytes a letter.
+    by_language = np.column_stack(
+        [np.add.reduceat(each[slots].sum(0, np.int64), words.starts) for each in _weights().T]
+    )
     ends = words.rows.searchsorted(np.arange(len(normal) + 1))
     found = []
     for own in map(slice, ends[:-1], ends[1:]):
         kept = outside_english(weights[own]) & are_latin[own]
         latin, log_odds = spelt[own][kept], by_language[own][kept] / PER_LOG_ODDS
+        foreignness = weights[own][kept]
         in_latin = [
             _in_latin(" ".join(latin[rows]), log_odds[rows].sum(0))
             for rank, rows in enumerate(_passages(log_odds))
             # What is left of an English passage is no further language.
-            if not rank or weights[own][kept][rows].sum() >= _PHRASE_WEIGHT
+            if not rank or foreignness[rows].sum() >= _PHRASE_WEIGHT
         ]
         is_hindi = ROMANISED_HINDI in in_latin
         names = _in_other_scripts(" ".join(spelt[own][~are_latin[own]]), len(spelt[own]), is_hindi)

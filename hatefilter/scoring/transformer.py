@@ -15,6 +15,8 @@ from hatefilter.text.spoken import spoken
 
 # For one batch. A busy server has several batches under way.
 MOST_THREADS = 8
+# In characters. The tokenizer takes over 100 bytes for each, and cannot be stopped once it runs.
+PIECE, PIECE_OVERLAP = 32_768, 512
 
 
 class Transformer:
@@ -43,8 +45,10 @@ class Transformer:
 
     def log_odds(self, normalised: str) -> NDArray[np.float32]:
         """One for each output. Text that is too long is read in parts, and the highest counts."""
-        encoded = self._tokenizer.encode(spoken(normalised))
-        parts = [self._session.run_alone(part.ids) for part in (encoded, *encoded.overflowing)]
+        text, parts = spoken(normalised), []
+        for at in range(0, max(len(text) - PIECE_OVERLAP, 1), PIECE - PIECE_OVERLAP):
+            encoded = self._tokenizer.encode(text[at : at + PIECE])
+            parts += [self._session.run_alone(part.ids) for part in (encoded, *encoded.overflowing)]
         return np.asarray(np.max(parts, axis=0), np.float32)
 
     def log_odds_of_each(self, normalised: Sequence[str]) -> list[NDArray[np.float32]]:

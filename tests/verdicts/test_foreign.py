@@ -26,7 +26,7 @@ from helpers import (
 from hatefilter import Filter, Scorer
 from hatefilter.scoring.bundle import Bundle
 from hatefilter.scoring.foreign import scales_of
-from hatefilter.scoring.transformer import log_odds_of
+from hatefilter.scoring.transformer import PIECE, PIECE_OVERLAP, log_odds_of
 
 RUSSIAN = "Вчера мы долго гуляли по городу и очень устали."
 CHINESE_HATE = "我们都知道他们就是一群害虫，大家要小心。"
@@ -96,6 +96,12 @@ def test_the_bilstm_has_no_say_in_wholly_foreign_text(rechecking):
 def test_foreign_hate_is_found_at_the_end_of_a_long_text(rechecking):
     padded = [f"{GERMAN} " * 40 + GERMAN_HATE, "今天天气很好" * 100 + CHINESE_HATE]
     assert flags(rechecking, *padded, "😀" * 400 + GERMAN_HATE) == [True] * 3
+
+
+@pytest.mark.parametrize("at", [PIECE - PIECE_OVERLAP - 10, PIECE - 10, PIECE + 1000])
+def test_nothing_is_lost_where_a_huge_text_is_cut(rechecking, at):
+    padding = ("今天天气很好" * PIECE)[:at]
+    assert flags(rechecking, padding + CHINESE_HATE, padding) == [True, False]
 
 
 def test_a_harm_that_a_language_lacks_is_never_clean(command):
