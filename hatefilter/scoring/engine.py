@@ -95,7 +95,11 @@ class Engine:
         """Reads those that `mask` marks, or else those that fail the test for English."""
         if mask is None:
             mask = self.english.are_foreign(texts) if self._scales else np.zeros(len(texts), bool)
-        return ForeignTexts(texts, mask, self.english, self._scales, self.transformer)
+        return ForeignTexts(texts, mask, self._hold_english, self._scales, self.transformer)
+
+    def _hold_english(self, texts: Tokenized) -> Mask:
+        """Only the BiLSTM sees through a disguise, so one such word gives it a say."""
+        return self.english.hold_english(texts) | self.tokenizer.hold_leet(texts.normal)
 
     def score(self, texts: Texts, exact: bool = False) -> NDArray[np.float32]:
         """The hate scores."""

@@ -6,7 +6,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hatefilter.scoring.bundle import Config, OperatingPoint
-from hatefilter.scoring.english import EnglishTest
 from hatefilter.scoring.language import languages_of
 from hatefilter.scoring.outputs import HATE, TRANSFORMER_OUTPUTS
 from hatefilter.scoring.transformer import Transformer, log_odds_of, sigmoid
@@ -52,7 +51,7 @@ class ForeignTexts:
         self,
         texts: Tokenized,
         mask: Mask,
-        english: EnglishTest,
+        hold_english: Callable[[Tokenized], Mask],
         scales: Scales,
         transformer: Callable[[], Transformer],
     ) -> None:
@@ -67,7 +66,7 @@ class ForeignTexts:
         # Without English in a text, the BiLSTM's score is noise beside the transformer's.
         self.for_bilstm = np.ones_like(mask)
         if len(rows := np.array([*self._readable], np.intp)):
-            self.for_bilstm[rows] = english.hold_english(texts.take(rows))
+            self.for_bilstm[rows] = hold_english(texts.take(rows))
 
     def read(self, normalised: Iterable[str]) -> list[NDArray[np.float32]]:
         texts = list(map(without_filler, normalised))

@@ -13,7 +13,7 @@ from hatefilter.text import NORMALISER_VERSION, Cleaning
 from hatefilter.text.bulk import BulkResolver
 from hatefilter.text.chunk_cache import ChunkCache
 from hatefilter.text.normalise import normalise, words_only
-from hatefilter.text.sequences import Rows, Sequences
+from hatefilter.text.sequences import Mask, Rows, Sequences
 from hatefilter.text.vocabulary import OTHER, Vocabulary
 from hatefilter.text.words import WordResolver
 
@@ -21,6 +21,8 @@ __all__ = ["Sequences", "Texts", "Tokenized", "Tokenizer"]
 
 # Less text is resolved in the time that the cache takes to answer.
 FEWEST_CACHED_BYTES = 1000
+_DIGIT_AMID_LETTERS = r"[a-z0-9$@_]*[a-z][013457$]+[a-z][a-z0-9$_]*"
+_SHORTEST_LEET = 4  # a shorter one is an abbreviation, such as M5S
 
 
 @dataclass(frozen=True)
@@ -93,6 +95,15 @@ class Tokenizer:
         """Normalised text with disguised words repaired, for a model with its own tokenizer."""
         undisguise = cache(self._resolver.undisguise)
         return [" ".join(" ".join(map(undisguise, text.split(" "))).split()) for text in normal]
+
+    def hold_leet(self, normal: pl.Series) -> Mask:
+        """Whether each has an English word with digits for letters, such as "h4te"."""
+
+        def is_leet(word: str) -> bool:
+            return len(word) >= _SHORTEST_LEET and self._resolver.undisguise(word).isalpha()
+
+        found = normal.str.extract_all(_DIGIT_AMID_LETTERS).to_list()
+        return np.array([any(map(is_leet, {*words})) for words in found], bool)
 
     def _ids(self, normal: pl.Series) -> Sequences:
         cleaned = words_only(normal) if self._cleaning == "paper" else normal

@@ -91,6 +91,12 @@ def test_the_bilstm_has_no_say_in_wholly_foreign_text(rechecking):
     # Its spelling repair sees two weighty English words here.
     text = "Im Film spielen Parasitess und später auch noch Vermiin eine wichtige Rolle."
     assert flags(Filter(), text) == [True] and flags(rechecking, text) == [False]
+    assert flags(rechecking, f"{text} M5S PS4Pro @j0hn") == [False]
+
+
+def test_foreign_padding_does_not_hide_disguised_english(rechecking):
+    padded = [f"{text} p4r4s1tes v3rm1n" for text in (GERMAN, SPANISH, "今天天气很好")]
+    assert flags(Filter(), *padded) == flags(rechecking, *padded) == [True] * 3
 
 
 def test_foreign_hate_is_found_at_the_end_of_a_long_text(rechecking):
