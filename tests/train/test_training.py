@@ -83,14 +83,14 @@ fit = {{{{ epochs = 1, patience = 1, batch_size = 32, learning_rate = 1e-2 }}}}
 [harms]{STUDENT.replace("NAME", "harms").replace("lstm_width = 8", "lstm_width = 6")}
 [recheck]
 model.name = "{{multilingual}}"
-vocabulary = 60
+vocabulary = 52
 max_tokens = 32
-batch_tokens = 100
+batch_tokens = 40
 share = 0.4
 weight = 0.1
 languages = ["de"]
 [[recheck.stages]]
-learning_rates = [1e-2, 1e-2]
+learning_rates = [5e-3, 5e-3]
 rows = {{{{ train = 400, harms = 100, "languages/train" = 300 }}}}
 [[recheck.stages]]
 learning_rates = [3e-3, 0]
@@ -227,7 +227,7 @@ def test_the_rechecks_graph_scores_as_its_checkpoint_does(built, monkeypatch):
     monkeypatch.delattr("train.model.encoder.Encoder._step")
     build = build_of(built)
     training = build.recheck_training(build.recipe.recheck)
-    encoder, ids = training.run(), [0, 9, 40, 41, 33, 52]
+    encoder, ids = training.run(), [0, 9, 40, 41, 33, 51]
     session = Session(float_graph(encoder, 32).SerializeToString(), "cpu")
     # Torch may compute in 16 bits.
     assert session.run_alone(ids) == pytest.approx(encoder.log_odds([ids])[0], abs=0.15)
