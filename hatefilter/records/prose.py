@@ -16,11 +16,15 @@ _DATE_WORD = (
     r"|st|nd|rd|th|[ap]\.?m|[tz]|utc|gmt|[a-z][sd]t|ces?t|à|h|min|s"
 )
 _DATE = rf"(?i:(?:[\d\s.,:/()+-]++|(?:{_DATE_WORD})(?![a-z]))++)"
+# Thai to Khmer, kana and Han put no spaces between words, so their letters are counted.
+_UNSPACED = "\u0e00-\u109f\u1780-\u17ff\u3001-\u30ff\u3400-\u9fff\uff0c"
+UNSPACED_PROSE = f"[{_UNSPACED}]{{5}}"
 # A pattern that some strings match, but no prose. It is quick on the usual ids and labels.
-NO_PROSE = rf"\A(?:\S*+(?:\s++\S*+)?+|{_DATE})\Z"
+NO_PROSE = rf"\A(?:[^\s{_UNSPACED}]*+(?:\s++[^\s{_UNSPACED}]*+)?+|{_DATE})\Z"
 
-# True of all prose, and of no cells joined by NUL that have two words at most.
-may_hold_prose = re.compile(r"\s[^\s\0]++\s").search
+_has_three_parts = re.compile(r"\s[^\s\0]++\s").search
+_has_unspaced_prose = re.compile(UNSPACED_PROSE).search
+_has_unspaced_sentence = re.compile(f"[{_UNSPACED}]{{12}}").search  # longer than a nickname
 is_count = re.compile(r"\s*\d[\d,. ]*+[kKmM]?\s*").fullmatch
 _is_date = re.compile(_DATE).fullmatch
 _words_in = re.compile(rf"(?<!\S)(?!{_LINK})\S*?[^\W\d_]").finditer
@@ -51,9 +55,18 @@ _NUMBERS_SHARE = 0.8
 _MOST_HEADING_WORDS = 12
 
 
+def may_hold_prose(value: str) -> bool:
+    """True of all prose, and of no cells joined by NUL that have two words at most."""
+    return _has_three_parts(value) is not None or _is_unspaced_prose(value)
+
+
+def _is_unspaced_prose(value: str) -> bool:
+    return not value.isascii() and _has_unspaced_prose(value) is not None
+
+
 def is_prose(value: str) -> bool:
-    return (
-        may_hold_prose(value) is not None
+    return _is_unspaced_prose(value) or (
+        _has_three_parts(value) is not None
         and not _is_date(value)
         and len(list(islice(_words_in(value), PROSE_WORDS))) == PROSE_WORDS
     )
@@ -66,9 +79,14 @@ def is_sentence(value: str) -> bool:
     words = value.split(maxsplit=_LONGEST_NAME)
     return (
         len(words) > _LONGEST_NAME
+        or _has_unspaced_sentence(value) is not None
         or (len(words) > PROSE_WORDS and value.isupper())
-        or any(word.islower() and word not in _IN_NAMES for word in words)
+        or (len(words) >= PROSE_WORDS and any(map(_is_common_word, words)))
     )
+
+
+def _is_common_word(word: str) -> bool:
+    return word.islower() and word not in _IN_NAMES
 
 
 def is_name(value: str, in_any_case: bool) -> bool:
@@ -92,7 +110,7 @@ def sentences_in(label: object) -> list[str]:
 def prose_among(values: list[str]) -> set[str]:
     """Quick where there is none, as in a column of ids."""
     joined = "\0".join(values)
-    if len(joined.split(maxsplit=1)) < 2 or not may_hold_prose(joined):
+    if (joined.isascii() and len(joined.split(maxsplit=1)) < 2) or not may_hold_prose(joined):
         return set()
     return set(filter(is_prose, set(values)))
 

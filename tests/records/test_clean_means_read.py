@@ -5,9 +5,11 @@ import io
 import json
 import random
 
+import polars as pl
 import pytest
 from helpers import FINE, HATE, jsonl, load, read, texts, write
 
+from hatefilter import Filter
 from hatefilter.records.shapes import OUTERMOST, ScoreWhen
 
 KEYS = """
@@ -223,3 +225,15 @@ def test_the_summary_names_what_was_scored_and_the_option_narrows_it(command):
     ]:
         assert command("scan", source, "--summary", "summary.json", *options).flags == [flag]
         assert load("summary.json")["inputs"][0]["text_fields"] == fields
+
+
+@pytest.mark.parametrize("suffix", ["jsonl", "csv", "parquet"])
+@pytest.mark.parametrize(
+    "said", ["他们都应该离开", "明日は雨が降ります", "วันนี้อากาศดีมาก"], ids=ascii
+)
+def test_prose_without_spaces_is_read_under_any_name(suffix, said):
+    rows = pl.DataFrame({"text": [FINE] * 40, "q7": ["x1"] * 38 + ["北京", said]})
+    {"jsonl": rows.write_ndjson, "csv": rows.write_csv, "parquet": rows.write_parquet}[suffix](
+        f"in.{suffix}"
+    )
+    assert [each["hate_flag"] for each in Filter().scan(f"in.{suffix}")] == [False] * 39 + [None]

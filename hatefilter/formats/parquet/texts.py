@@ -8,14 +8,14 @@ import pyarrow.compute as pc
 
 from hatefilter.formats.parquet.printing import plain_text
 from hatefilter.records.batch import TextColumn
-from hatefilter.records.prose import is_prose, is_sentence
+from hatefilter.records.prose import UNSPACED_PROSE, is_prose, is_sentence
 from hatefilter.records.shapes import OUTERMOST, Field, ScoreWhen
 from hatefilter.records.table import distinct
 from hatefilter.records.text import texts_of
 from hatefilter.records.threads import marks_among
 
 _STRINGS = (pa.string(), pa.large_string(), pa.string_view(), pa.binary(), pa.large_binary())
-_MAY_BE_PROSE = r"[\s\x1c-\x1f][^\s\x1c-\x1f]+[\s\x1c-\x1f]"
+_MAY_BE_PROSE = rf"[\s\x1c-\x1f][^\s\x1c-\x1f]+[\s\x1c-\x1f]|{UNSPACED_PROSE}"
 
 
 def text_column(rows: pa.RecordBatch, asked_for: Sequence[str]) -> TextColumn | None:
