@@ -275,5 +275,5 @@ def test_comments_cannot_drive_the_terminal():
 def test_version_and_help_load_no_heavy_library():
     assert hatefilter("--version").out.decode() == f"hatefilter {__version__}\n"
     run = scan("--help", command=[sys.executable, "-X", "importtime", "-m", "hatefilter"])
-    assert b"of harmless comments" in b" ".join(run.out.split())
+    assert b"How readily to flag" in b" ".join(run.out.split())
     assert "onnxruntime" not in run.err and "polars" not in run.err

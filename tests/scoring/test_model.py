@@ -37,7 +37,7 @@ def test_the_bundle_is_small_fused_and_described():
     (lstm,) = [node for node in nodes if node.op_type == "LSTM"]
     assert lstm.input[4] and "Loop" not in {node.op_type for node in nodes}
     sizes = {path.name: path.stat().st_size for path in BUNDLED_MODEL.iterdir()}
-    assert sizes.pop("recheck.onnx") <= 95_000_000 and sum(sizes.values()) <= 15_000_000
+    assert sizes.pop("recheck.onnx") <= 60_000_000 and sum(sizes.values()) <= 15_000_000
     card = (BUNDLED_MODEL / "MODEL_CARD.md").read_text()
     assert config.model_id in card and all(
         f"{point.threshold:.4f}" in card for point in config.modes.values()

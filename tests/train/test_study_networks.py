@@ -61,7 +61,7 @@ def test_fit_turns_a_labelled_file_into_a_cnn_attention_bundle(tmp_path):
     run = scan("--model", "bundle", "--summary", "summary.json", stdin=PROBES)
     assert run.flags[:2] == [False, True] and load("summary.json")["threshold"] == 0.5
     config = load("bundle/config.json")
-    assert config["format_version"] == 3 and config["model_id"].startswith("cnn-attention-")
+    assert config["format_version"] == 4 and config["model_id"].startswith("cnn-attention-")
     assert config["normaliser"] == {"version": 1, "window": 300, "stride": 150, "cleaning": "paper"}
 
 
