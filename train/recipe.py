@@ -103,6 +103,7 @@ class RecheckStage(Settings, frozen=True):
     rows: dict[str, int]
     learning_rates: tuple[float, float]  # of the first step and the last
     translated: int = 0
+    unlabelled_foreign: bool = False
     augmentation: Augmentation = Augmentation()
 
 

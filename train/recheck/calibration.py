@@ -32,6 +32,8 @@ from train.recipe import NetworkSettings, RecheckSettings
 
 # The share of a language's harmless everyday comments that each mode may flag for hate.
 EVERYDAY_RATES = {"strict": 0.0015, "balanced": 0.004, "sensitive": 0.015}
+# No comments are labelled for the other harms, so these are shares of written near misses.
+NEAR_MISS_RATES = {"strict": 0.03, "balanced": 0.08, "sensitive": 0.2}
 # A harm is offered in a language if `balanced` does so well on its written dev sentences.
 LEAST_RECALL, MOST_FALSE_ALARMS = 0.5, 0.1
 
@@ -78,9 +80,11 @@ def _language(real: pl.DataFrame, written: pl.DataFrame) -> LanguageConfig:
     harms = {}
     for harm in HARMS:
         harmful, others = (_scores(written.filter(pl.col(harm) == y), harm) for y in (1, 0))
-        # Only threats were marked among the comments, so only their share can be bounded.
-        comments = _scores(everyday.filter(pl.col("threatens").ne_missing(1)), harm)
-        modes = _modes(comments, harmful, THREAT_RATES if harm == "threat" else {})
+        if harm == "threat":
+            comments = _scores(everyday.filter(pl.col("threatens").ne_missing(1)), harm)
+            modes = _modes(comments, harmful, THREAT_RATES)
+        else:
+            modes = _modes(others, harmful, NEAR_MISS_RATES)
         point = operating_point(modes["balanced"].threshold, others, harmful)
         if point.recall >= LEAST_RECALL and point.false_positive_rate <= MOST_FALSE_ALARMS:
             harms[harm] = modes
@@ -92,9 +96,7 @@ def _modes(
 ) -> dict[str, OperatingPoint]:
     """Some languages' comments are so mild that their share alone would set too low a threshold."""
     return {
-        mode: operating_point(
-            max(least, at_most(harmless, rates[mode])) if rates else least, harmless, harmful
-        )
+        mode: operating_point(max(least, at_most(harmless, rates[mode])), harmless, harmful)
         for mode, least in LEAST_HARM_THRESHOLDS.items()
     }
 

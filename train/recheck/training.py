@@ -14,6 +14,7 @@ from train.augment.examples import augmented_rows
 from train.augment.translated import translated_harms, translated_twins
 from train.cache import cache_path
 from train.data.drawing import is_drawn
+from train.data.languages import COMMENTS
 from train.data.outputs import OUTPUTS
 from train.model.batching import token_batches
 from train.model.encoder import Encoder, as_read
@@ -70,6 +71,8 @@ class Training:
 
     def _draw(self, stage: RecheckStage, seed: int) -> pl.DataFrame:
         drawn, is_easy = is_drawn(self.rows, stage.rows, seed), self.rows["easy"]
+        if stage.unlabelled_foreign:
+            drawn |= is_easy & (self.rows["folder"] == COMMENTS)
         # Rows that stay `easy` are thinned out again, and pad the others.
         rows = self.rows.with_columns(easy=is_easy & ~drawn).filter(drawn | is_easy)
         if stage.translated:
