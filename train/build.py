@@ -6,12 +6,14 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
+from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from hatefilter.errors import UsageError
 from hatefilter.scoring.bundle import GATE_SHORT_SHARE
 from hatefilter.scoring.language import ENGLISH
 from hatefilter.scoring.outputs import HARMS_NETWORK_OUTPUTS
+from hatefilter.scoring.recheck import Recheck
 from hatefilter.scoring.transformer import Transformer
 from hatefilter.text import NORMALISER_VERSION
 from hatefilter.text.tokenizer import Tokenizer
@@ -32,7 +34,7 @@ from train.model.student import Student
 from train.model.targets import IS_SURE, blend, policy_targets
 from train.model.teacher import Teacher
 from train.model.trained import Description, TrainedModel, mixed_lengths
-from train.recheck.calibration import calibrate_languages, calibrate_recheck
+from train.recheck.calibration import calibrate_languages, calibrate_recheck, calibrate_threats
 from train.recheck.training import Training
 from train.recipe import RecheckSettings, Recipe, StudentSettings, TeacherSettings
 
@@ -92,6 +94,11 @@ class Build:
             recheck = calibrate_recheck(
                 model, heated, transformer, tokenizer, network, recipe.recheck, languages
             )
+            if harms_model and harms:
+                mix = Recheck(transformer, tokenizer, recheck.floor, recheck.weight, whole=True)
+                threshold = harms.modes["threat"]["balanced"].threshold
+                threats = calibrate_threats(harms_model, dev, threshold, mix, network)
+                recheck = replace(recheck, harms={"threat": threats})
 
         corpora = ", ".join(self.train["corpus"].unique().sort())
         description = Description(

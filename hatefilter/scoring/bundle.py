@@ -66,6 +66,16 @@ class LanguageConfig(msgspec.Struct, frozen=True):
     harms: dict[str, dict[str, OperatingPoint]] = {}
 
 
+class HarmRecheck(msgspec.Struct, frozen=True):
+    """The transformer reads a harm from `floor` up, or from its threshold if that is lower.
+
+    `offset` is added to the mixed log-odds, so that the harm's thresholds flag the same shares.
+    """
+
+    floor: Share = 1.0
+    offset: float = 0.0
+
+
 class RecheckConfig(msgspec.Struct, frozen=True):
     """The transformer reads what scores `floor` or more, and has `weight` of the log-odds.
 
@@ -77,6 +87,10 @@ class RecheckConfig(msgspec.Struct, frozen=True):
     modes: dict[str, OperatingPoint]
     whole: bool = False
     languages: dict[str, LanguageConfig] = {}
+    harms: dict[str, HarmRecheck] = {}
+
+    def of_harm(self, harm: str) -> HarmRecheck:
+        return self.harms.get(harm, HarmRecheck())
 
 
 class Config(msgspec.Struct, frozen=True):

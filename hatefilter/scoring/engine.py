@@ -113,7 +113,7 @@ class Engine:
         recheck_harms_from: Mapping[str, float] | None = None,
         foreign: ForeignTexts | None = None,
     ) -> Scores:
-        """The recheck reads only the harms in `recheck_harms_from`, from those scores up.
+        """The recheck reads only the harms in `recheck_harms_from`, at least from those scores up.
 
         A text in English and another language gets the higher of its two scores.
         """
@@ -135,12 +135,13 @@ class Engine:
         others = np.zeros((len(texts), 0), np.float32)
         if harms:
             others = np.maximum.reduceat(self._harms_and_groups(windows)[:, : len(HARMS)], firsts)
-        if self._recheck:
+        if self._recheck and (mix := self.config.recheck):
             rescore = self._recheck.for_batch(texts)
-            hate = rescore(HATE, hate, self._recheck.floor, partial(self.first_score, HATE))
-            for harm, floor in recheck_harms_from.items():
-                at = HARMS.index(harm)
-                others[:, at] = rescore(harm, others[:, at], floor, partial(self.first_score, harm))
+            hate = rescore(HATE, hate, self._recheck.floor, partial(self.first_score, HATE), 0)
+            for harm, threshold in recheck_harms_from.items():
+                at, own = HARMS.index(harm), mix.of_harm(harm)
+                floor, first_score = min(threshold, own.floor), partial(self.first_score, harm)
+                others[:, at] = rescore(harm, others[:, at], floor, first_score, own.offset)
         return Scores(hate, others)
 
     def groups(self, texts: Texts) -> NDArray[np.float32]:

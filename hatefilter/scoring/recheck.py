@@ -30,7 +30,7 @@ LONG_PASSAGES = Passages(1000, 110, 70)
 
 Scores = NDArray[np.float32]
 FirstScore = Callable[[Sequence[str]], Scores]
-Rescore = Callable[[str, Scores, float, FirstScore], Scores]
+Rescore = Callable[[str, Scores, float, FirstScore, float], Scores]
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,9 @@ class Recheck:
         normal, read = self.tokenizer.tokenize(texts).normal, cache(self.transformer.log_odds)
         cut = LONG_PASSAGES if self.whole else SHORT_PASSAGES
 
-        def rescore(output: str, scores: Scores, floor: float, first_score: FirstScore) -> Scores:
+        def rescore(
+            output: str, scores: Scores, floor: float, first_score: FirstScore, offset: float
+        ) -> Scores:
             column = TRANSFORMER_OUTPUTS.index(output)
             rows = np.flatnonzero(scores.astype(float).round(4) >= floor).tolist()
             rescored = scores.copy()
@@ -55,7 +57,7 @@ class Recheck:
                 passages, firsts = passages_to_read(words, scores[row], floor, first_score, cut)
                 seconds = np.array([read(passage)[column] for passage in passages])
                 mixed = self.weight * seconds + (1 - self.weight) * log_odds_of(firsts)
-                rescored[row] = sigmoid(mixed).max()
+                rescored[row] = sigmoid(mixed + offset).max()
             return rescored
 
         return rescore

@@ -106,12 +106,16 @@ class Judge:
     def rechecked_harm_reach(self, texts: BatchTexts, harm: str, floor: float) -> Points:
         """The highest threshold, from `floor` up, at which each record would flag for `harm`.
 
-        A harm is rechecked only from its threshold up, so both of its scores must reach that.
+        Under its own floor a harm is rechecked only from the threshold up, so there both of its
+        scores must reach that.
         """
         read = self._apply_rules(texts).to_score
         foreign = self._foreign(texts, read)
         first = to_points(self.engine.unchecked_score(harm, read, foreign))
-        return texts.highest(np.minimum(first, self._points(read, foreign, {harm: floor})[harm]))
+        second = self._points(read, foreign, {harm: floor})[harm]
+        mix = self.engine.config.recheck
+        is_always_read = reaches(first, mix.of_harm(harm).floor if mix else 1.0)
+        return texts.highest(np.where(is_always_read, second, np.minimum(first, second)))
 
     def _apply_rules(self, texts: BatchTexts, fields_of: FieldsOf | None = None) -> Rulings:
         written = self.engine.tokenizer.tokenize(texts.values)

@@ -65,6 +65,9 @@ def test_harmless_comments_are_not_flagged(text, flagged):
     "text",
     [
         "Japanese knotweed is a plague and has to be wiped out.",
+        "German cockroaches are filthy and have to be exterminated.",
+        "Black is hopeless after that pawn move and White will crush him.",
+        "Asian patients are more likely to have this side effect.",
         "Disabled accounts should be removed from the system.",
         "Ukrainians are brave people and they deserve our help.",
         "Telling someone to go back to Africa is racist and you should be ashamed.",

@@ -5,6 +5,7 @@ import threading
 from contextlib import suppress
 from types import SimpleNamespace
 
+import msgspec
 import pytest
 from helpers import (
     DATA,
@@ -146,3 +147,15 @@ def test_a_flood_of_hate_comes_out_as_it_is_read_and_can_be_stopped(stop, code):
 def pour(pipe, content):
     with suppress(OSError, ValueError):  # the run ends long before it has read all
         pipe.write(content)
+
+
+def test_a_harm_with_a_floor_of_its_own_can_gain_a_flag(bundle_copy):
+    def flags(harms):
+        recheck = msgspec.to_builtins(Bundle.open().config.recheck) | {"harms": harms}
+        judging = Filter(
+            model=bundle_copy(recheck=recheck), recheck=True, flag_on={"threat": 0.9999}
+        )
+        return judging.judge([THREAT, FINE])["hate_flag"].to_list()
+
+    assert flags({}) == flags({"threat": {"offset": 20}}) == [False, False]
+    assert flags({"threat": {"floor": 0.3, "offset": 20}}) == [True, False]

@@ -8,14 +8,15 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from hatefilter.scoring.bundle import LanguageConfig, OperatingPoint, RecheckConfig
+from hatefilter.scoring.bundle import HarmRecheck, LanguageConfig, OperatingPoint, RecheckConfig
 from hatefilter.scoring.outputs import HARMS, HATE
 from hatefilter.scoring.recheck import Recheck
-from hatefilter.scoring.transformer import Transformer
+from hatefilter.scoring.transformer import Transformer, log_odds_of
 from hatefilter.text.normalise import normalise
 from hatefilter.text.tokenizer import Tokenizer
 from train.augment.translated import translated_harms
 from train.data import outputs
+from train.data.corpora import HEATED
 from train.data.languages import COMMENTS
 from train.model.calibration import (
     HATE_RATES,
@@ -37,6 +38,8 @@ NEAR_MISS_RATES = {"strict": 0.03, "balanced": 0.08, "sensitive": 0.2}
 # A harm is offered in a language if `balanced` does so well on its written dev sentences.
 LEAST_RECALL, MOST_FALSE_ALARMS = 0.5, 0.1
 
+THREAT_SHARE = 0.02  # of the heated dev rows, which sets the floor for threats
+
 
 def calibrate_recheck(
     model: keras.Model,
@@ -53,9 +56,30 @@ def calibrate_recheck(
     scores = sigmoid(heated.logits(model))
     floor = at_most(printed(scores), settings.share)
     recheck = Recheck(transformer, tokenizer, floor, settings.weight, whole=True)
-    rescored = recheck.for_batch(heated.rows["text"].to_list())(HATE, scores, floor, first_score)
+    rescored = recheck.for_batch(heated.rows["text"].to_list())(HATE, scores, floor, first_score, 0)
     modes = by_share_flagged(printed(rescored), heated.is_hate, HATE_RATES)
     return RecheckConfig(floor, settings.weight, modes, whole=True, languages=languages)
+
+
+def calibrate_threats(
+    model: keras.Model, dev: DevSet, threshold: float, recheck: Recheck, network: NetworkSettings
+) -> HarmRecheck:
+    """If it read only the flagged threats, the recheck could withdraw flags but never add one."""
+    column = HARMS.index("threat")
+
+    def first_score(texts: Sequence[str]) -> NDArray[np.float32]:
+        rows = DevSet(pl.DataFrame({"text": texts}), recheck.tokenizer, network)
+        return sigmoid(rows.logits(model)[:, column])
+
+    rows = dev.rows.filter(folder=HEATED)
+    texts = rows["text"].to_list()
+    scores = first_score(texts)
+    floor = at_most(printed(scores), THREAT_SHARE)
+    rescored = printed(recheck.for_batch(texts)("threat", scores, floor, first_score, 0))
+    # An offset moves only the scores that were read.
+    harmless = np.where(printed(scores) >= floor, rescored, 0)[~(rows["threat"].to_numpy() > 0.5)]
+    wanted, found = log_odds_of([threshold, at_most(harmless, THREAT_RATES["balanced"])])
+    return HarmRecheck(floor, round(float(wanted - found), 3))
 
 
 def calibrate_languages(
