@@ -107,7 +107,8 @@ def _speed() -> str:
     return _paragraph(
         f"On two cores it scans {rate('hatefilter')} English comments a second in "
         f"{_cell(BENCHMARKS, 'Peak MB', Run='hatefilter')} MB, or {rate('hatefilter --recheck')} "
-        f"with `--recheck`. One fastText process scans {rate('fastText')}."
+        f"with `--recheck`. fastText scans {rate('fastText, one core')} on one core, and "
+        f"{rate('fastText, two processes')} as two processes."
     )
 
 
