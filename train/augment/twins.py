@@ -1,8 +1,8 @@
 """Fill in the model-written, model-labelled lines of `twins/`.
 
 A line is harmless. Where it holds [this|that], the left sides make a harmless sentence and the
-right sides its hateful twin. Unlike the frames of `written.toml`, they are too many to learn by
-heart.
+right sides its hateful twin. Of <this/that/the other>, any one will do. Unlike the frames of
+`written.toml`, the lines are too many to learn by heart.
 """
 
 import re
@@ -23,11 +23,17 @@ LINES = [
     for line in path.read_text(encoding="utf-8").splitlines()
 ]
 _CHOICE = re.compile(r"\[([^][|]*)\|([^][|]*)\]")
+_WORDINGS = re.compile(r"<([^<>]*/[^<>]*)>")
 
 
 def write_twins(rounds: int, split: str, random: Random) -> pl.DataFrame:
-    """Each line of `split` so many times, with a group drawn afresh for each time."""
-    return fill_twins(LINES, filler({"trait": TRAITS}, random), rounds, split)
+    """Each line of `split` so many times, with its group and wording drawn afresh each time."""
+    fill_slots = filler({"trait": TRAITS}, random)
+
+    def fill(line: str) -> str:
+        return fill_slots(_WORDINGS.sub(lambda found: random.choice(found[1].split("/")), line))
+
+    return fill_twins(LINES, fill, rounds, split)
 
 
 def fill_twins(
