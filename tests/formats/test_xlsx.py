@@ -3,14 +3,16 @@
 import datetime as dt
 import io
 import json
+import warnings
 import zipfile
 from pathlib import Path
 
 import openpyxl
 import pytest
 from helpers import FINE, HATE, jsonl, load, read, texts, write
+from openpyxl.reader.excel import ExcelReader
 
-from hatefilter.errors import InputError
+from hatefilter.errors import InputError, MalformedRecordWarning
 
 WHEN = dt.datetime(2025, 3, 14, 9, 30)
 COMMENTS = [["id", "Comment", "date"], [1, FINE, WHEN], ["007", HATE]]
@@ -178,6 +180,24 @@ def test_excels_limit_of_rows_is_refused(command, monkeypatch):
 def test_damage_fails_and_publishes_nothing(content, command):
     run = command("scan", write("a.xlsx", content), "-o", "b.xlsx", expect=4)
     assert ("cut off" in run.err or "damaged" in run.err) and not Path("b.xlsx").exists()
+
+
+def test_opening_a_workbook_silences_only_openpyxl(monkeypatch, recwarn):
+    """`Filter.scan` opens it on one thread, while it warns of an earlier input on another."""
+    read_manifest = ExcelReader.read_manifest
+
+    def meanwhile(self):
+        warnings.warn("a record is left out", MalformedRecordWarning, stacklevel=1)
+        read_manifest(self)
+
+    def with_an_unlinked_sheet(book):
+        return book.replace("</sheets>", '<sheet name="Gone" sheetId="2"/></sheets>')
+
+    monkeypatch.setattr(ExcelReader, "read_manifest", meanwhile)
+    content = edited(workbook(One=COMMENTS), {"xl/workbook.xml": with_an_unlinked_sheet})
+    assert texts(content) == [FINE, HATE]
+    said = [str(each.message) for each in recwarn if issubclass(each.category, UserWarning)]
+    assert said == ["a record is left out"]
 
 
 def test_eval_reads_a_workbook_within_an_archive(command):

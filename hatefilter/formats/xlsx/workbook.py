@@ -47,7 +47,9 @@ class Workbook:
         self._archive = stack.enter_context(open_zip(file, allowance))
         if not any(name.startswith("xl/") for name in self._archive.namelist()):
             raise InputError("this Office file is no workbook (xlsx). Give JSONL, JSON or CSV.")
-        with _naming_damage(), warnings.catch_warnings(action="ignore"):
+        with _naming_damage(), warnings.catch_warnings():
+            # The filters hold for all threads, and the caller's may be warning of a lost record.
+            warnings.filterwarnings("ignore", module="openpyxl")
             package: Any = ExcelReader(file, read_only=True, keep_links=False)
             package.archive.read = self._whole_part
             package.read_manifest()
