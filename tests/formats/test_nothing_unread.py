@@ -56,7 +56,12 @@ def book(chance):
 
 def columns(chance):
     value = chance.choice(
-        [HATE, HATE.encode() + b"\0\xff", HATE.encode("utf-16"), gzip.compress(HATE.encode())]
+        [
+            HATE,
+            HATE.encode() + b"\0\xff",
+            HATE.encode("utf-16"),
+            gzip.compress(HATE.encode(), mtime=0),
+        ]
     )
     for _ in range(chance.randrange(3)):
         value = chance.choice(

@@ -44,7 +44,7 @@ def assert_same_without_the_template(content, **options):
         assert found == read(content, **options)
 
 
-@settings(max_examples=200, deadline=None, derandomize=True)
+@settings(max_examples=200)
 @given(st.lists(EXTRAS, max_size=8), st.sampled_from([(), ("body",), ("body", "meta.text")]))
 def test_records_of_any_shape_are_read_as_by_the_full_rules(extras, fields):
     lines = [json.dumps({"body": "mine", **extra}) for extra in extras]

@@ -426,15 +426,17 @@ WEAKEST_CONTRAST = """() => {
 @pytest.mark.parametrize("device", [PHONE | {"color_scheme": each} for each in ("light", "dark")])
 def test_a_phone_marks_by_touch_and_everything_is_legible(open_queue):
     page = open_queue(queue(3, author="w" * 150, text=HATE + "w" * 300, url="https://a.example"))
-    for selector in (
-        "summary",
-        ".show",
-        ".right",
-        "li + li .wrong",
-        "li + li + li .right",
-        "#undo",
-    ):
+    page.tap("summary")
+    # The browser may make a click of a tap only after the tap has returned.
+    for selector, effect in {
+        ".show": "li:first-child .text",
+        ".right": "li:first-child .right[aria-pressed=true]",
+        "li + li .wrong": "li + li .wrong[aria-pressed=true]",
+        "li + li + li .right": "li + li + li .right[aria-pressed=true]",
+        "#undo": "li + li + li .right[aria-pressed=false]",
+    }.items():
         page.tap(selector)
+        page.wait_for_selector(effect)
     assert marks(page) == "rw-" and page.locator(".right").first.bounding_box()["height"] >= 44
     assert page.evaluate("document.documentElement.scrollWidth") <= 320
     assert page.locator(".toolbar").bounding_box()["height"] < 88, "it covers the queue"
@@ -641,6 +643,7 @@ def test_a_phone_shows_a_table_whole_or_says_that_there_is_more(open_queue):
     page = open_queue([each | {"author": f"user {each['id']}"} for each in queue(12)])
     page.tap("summary")
     page.get_by_role("button", name="Show all 12").tap()
+    page.locator("#authors tbody tr").nth(11).wait_for()
     assert page.locator("#authors tbody tr:visible").count() == 12
     panel, last = (page.locator(each).last.bounding_box() for each in ("#authors", "#authors tr"))
     assert last["y"] + last["height"] < panel["y"] + panel["height"]

@@ -60,7 +60,7 @@ def test_day_and_month_may_be_either_way_round():
     assert [each.day for each in readings("03/04/2024")] == ["2024-04-03", "2024-03-04"]
 
 
-@settings(max_examples=200, derandomize=True, deadline=None)
+@settings(max_examples=200)
 @given(st.lists(st.sampled_from([*"0139:/.-+ TZe,٣²", "2024", "9" * 20, "Mar", "pm"])).map("".join))
 def test_anything_else_is_a_plausible_date_or_none(written):
     assert all(1980 <= each.at.year < 2100 for each in readings(written))

@@ -10,7 +10,7 @@ from helpers import FINE, HATE, jsonl, load, numbered, tree, write
 
 from hatefilter.records.batch import Batch, Record, Reject
 from hatefilter.scan import batching
-from hatefilter.scan.summary import InputReport
+from hatefilter.scan.inputs import Input
 from hatefilter.verdicts.judge import Judge
 
 
@@ -95,21 +95,25 @@ def test_wide_lines_are_joined_unless_they_are_all_text(
 
 
 def test_inputs_that_fail_are_not_held_open(command, monkeypatch):
-    """The reader is many small inputs ahead of the one that is reported."""
+    """The reader is many small inputs ahead of the one that is reported.
+
+    It is watched on its own thread, between two inputs, where it needs no file.
+    """
     padding = FINE * 6000
     refused, damaged = f"%PDF-1.7\n{padding}", f'[{{"text": "a"}}}}{padding}'
     for number in range(10):
         write(f"in/{number}.csv", refused)
         write(f"in/{number}.json", damaged)
-    held, fail = [], InputReport.fail
+    held, folder, open_ = [], Path("in").resolve(), Input.open
 
-    def failing(self, error):
-        held.extend(each.path for each in psutil.Process().open_files() if "/in/" in each.path)
-        fail(self, error)
+    def opening(*arguments):
+        files = (Path(each.path) for each in psutil.Process().open_files())
+        held.append([file.name for file in files if file.parent == folder])
+        return open_(*arguments)
 
-    monkeypatch.setattr(InputReport, "fail", failing)
+    monkeypatch.setattr(Input, "open", opening)
     assert command("scan", "in", "--output-dir", "out", expect=4).err.count("in/") == 20
-    assert not held
+    assert held == [[]] * 20
 
 
 def test_pieces_keep_everything_and_end_with_the_record_that_fills_them():

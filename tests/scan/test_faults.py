@@ -213,6 +213,8 @@ def test_a_write_that_fails_half_way_leaves_the_earlier_output(name):
         name,
         expect=4,
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (9000, 9000)),
+        # The limit would cut a new .pyc short, which would break every later import.
+        env=os.environ | {"PYTHONDONTWRITEBYTECODE": "1"},
     )
     assert "cannot be written" in run.err
     assert earlier.read_text() == "earlier" and len(os.listdir()) == 2

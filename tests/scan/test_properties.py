@@ -25,13 +25,7 @@ from hatefilter.verdicts.judge import Judge
 from hatefilter.verdicts.options import ScoringOptions
 
 JUDGE = Judge(Bundle.open(), "cpu", ScoringOptions(threshold=0.5))
-seeded = settings(
-    derandomize=True,
-    database=None,
-    deadline=None,
-    max_examples=150,
-    suppress_health_check=list(HealthCheck),
-)
+seeded = settings(max_examples=150, suppress_health_check=list(HealthCheck))
 awkward = st.text(
     st.sampled_from('ab ,;|\t"\\\n\r{}[]:é\u2028🙂=')
     | st.characters(codec="utf-8", min_codepoint=32),
@@ -106,7 +100,7 @@ def own_fields(out):
 def test_jsonl_keeps_its_bytes(records, line_end, escaped, encoding, block, packed):
     lines = [json.dumps(record, ensure_ascii=escaped) for record in records]
     content = line_end.join(lines).encode(encoding)
-    out = scanned(gzip.compress(content) if packed else content, block, len(records))
+    out = scanned(gzip.compress(content, mtime=0) if packed else content, block, len(records))
     assert [
         line.rpartition(',"hate_score"')[0] + "}" for line in out.decode().split("\n")[:-1]
     ] == lines

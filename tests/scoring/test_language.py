@@ -234,7 +234,7 @@ def test_odd_strings_are_judged_like_any_other(detect):
     assert detect([f"{FOREIGN['de']}\n\x00\udc80\u2028{FOREIGN['de']}"]) == ["de"]
 
 
-@settings(max_examples=50, deadline=None, database=None)
+@settings(max_examples=50)
 @given(st.lists(st.text(st.characters(exclude_categories=())), max_size=5))
 def test_any_text_gets_a_code_or_none(detect, texts):
     codes = detect(texts)

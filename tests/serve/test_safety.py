@@ -1,5 +1,6 @@
 """Who may call, and the limits."""
 
+import asyncio
 import gzip
 import json
 import re
@@ -15,6 +16,7 @@ from hatefilter.errors import UsageError
 from hatefilter.serve import limits
 from hatefilter.serve.access import Access
 from hatefilter.serve.listening import KEY_VARIABLE, address_of, checked_public_url, key_for
+from hatefilter.serve.server import LimitedConnection
 from hatefilter.verdicts.judge import Judge
 
 BODY = json.dumps({"texts": [FINE]})
@@ -174,11 +176,22 @@ def test_a_slow_client_is_dropped(server, monkeypatch, sent):
     assert is_dropped(server.send(sent))
 
 
-def test_a_connection_in_use_outlives_its_first_deadline(server, monkeypatch):
-    monkeypatch.setattr(limits, "SENDING_SECONDS", 0.5)
-    with server.send(echoed(1)) as connection:
+def test_a_connection_in_use_outlives_its_first_deadline(server, loop, monkeypatch):
+    """The alarm is held back until the first answer has come, however long that takes."""
+    due = []
+    with monkeypatch.context() as patch:
+        patch.setattr(limits, "SENDING_SECONDS", 0)
+        patch.setattr(LimitedConnection, "_ring", lambda self: due.append(self))
+        connection = server.send(echoed(1))
         assert answer_on(connection).status == 200
-        assert is_dropped(server.send(""))  # whose deadline came later
+        wait_until(lambda: due)
+
+    async def ring():
+        for each in due:
+            each._ring()
+
+    with connection:
+        asyncio.run_coroutine_threadsafe(ring(), loop).result(60)
         connection.sendall(LAST.encode())
         assert answer_on(connection).status == 200
 

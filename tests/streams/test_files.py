@@ -6,6 +6,7 @@ import subprocess
 import threading
 from contextlib import suppress
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from helpers import COMMAND, FINE, jsonl, write
@@ -56,13 +57,14 @@ def test_a_pipe_pauses_and_goes_on():
 
 
 def test_a_pipe_with_a_backlog_gives_the_blocks_of_a_file_however_slowly_they_are_used(monkeypatch):
-    monkeypatch.setattr("hatefilter.streams.blocks.SECONDS_TO_FILL_A_BLOCK", 5)
+    monkeypatch.setattr("hatefilter.streams.blocks.SECONDS_TO_FILL_A_BLOCK", 60)
     clock = [0]
-    monkeypatch.setattr("hatefilter.streams.blocks.time.monotonic", lambda: clock[0])
+    fake_time = SimpleNamespace(monotonic=lambda: clock[0])
+    monkeypatch.setattr("hatefilter.streams.blocks.time", fake_time)
     with subprocess.Popen(["cat", write("a.log", LOG + b"end")], stdout=subprocess.PIPE) as cat:
         for pair in zip(opened(f"/dev/fd/{cat.stdout.fileno()}"), opened("a.log"), strict=True):
             assert pair[0] == pair[1]
-            clock[0] += 60
+            clock[0] += 600
 
 
 @pytest.mark.parametrize("through_a_link", [False, True])
