@@ -144,16 +144,14 @@ class Engine:
                 others[:, at] = rescore(harm, others[:, at], floor, first_score, own.offset)
         return Scores(hate, others)
 
-    def groups(self, texts: Texts) -> NDArray[np.float32]:
+    def groups(self, texts: Tokenized, foreign: ForeignTexts) -> NDArray[np.float32]:
         """A column for each of GROUPS, read from each text's most hateful window."""
         if not len(texts):
             return np.zeros((0, len(GROUPS)), np.float32)
-        texts = self.tokenizer.tokenize(texts)
         windows, firsts = self.windows(texts)
         hate = self._hate(windows, exact=True)
         worst = firsts + np.array([part.argmax() for part in np.split(hate, firsts[1:])], np.int64)
         groups = self._harms_and_groups(windows.take(worst))[:, len(HARMS) :]
-        foreign = self.foreign(texts)
         for row in self._led_by(foreign, HATE, texts):
             groups[row] = sigmoid(foreign.log_odds[row][-len(GROUPS) :])
         return groups
@@ -163,7 +161,11 @@ class Engine:
         return cut_windows(self.tokenizer.encode(texts), settings.window, settings.stride)
 
     def explain(
-        self, texts: Sequence[str], output: str = HATE, most_foreign: int | None = None
+        self,
+        texts: Sequence[str],
+        output: str = HATE,
+        most_foreign: int | None = None,
+        foreign: ForeignTexts | None = None,
     ) -> list[list[Span]]:
         """It takes a score for each word left out, so English is left to the BiLSTM.
 
@@ -172,7 +174,7 @@ class Engine:
         if not texts:
             return []
         tokenized, column = self.tokenizer.tokenize(texts), TRANSFORMER_OUTPUTS.index(output)
-        foreign = self.foreign(tokenized)
+        foreign = foreign or self.foreign(tokenized)
 
         def by_transformer(variants: Sequence[str]) -> NDArray[np.float32]:
             log_odds = np.array(foreign.read(self.tokenizer.normalise(variants)))
@@ -191,8 +193,8 @@ class Engine:
         """The rows whose score comes from another language than English."""
         if not foreign.log_odds:
             return []
-        english = self.first_score(output, texts) * foreign.for_bilstm
-        return np.flatnonzero(foreign.scores(output) > english).tolist()
+        leads = foreign.scores(output) > self._english_score(output, texts, foreign)
+        return np.flatnonzero(leads).tolist()
 
     def unchecked_score(
         self, output: str, texts: Texts, foreign: ForeignTexts | None = None
@@ -200,8 +202,12 @@ class Engine:
         """In any language, but with neither gate nor recheck."""
         texts = self.tokenizer.tokenize(texts)
         foreign = foreign or self.foreign(texts)
-        english = self.first_score(output, texts) * foreign.for_bilstm
-        return np.maximum(english, foreign.scores(output))
+        return np.maximum(self._english_score(output, texts, foreign), foreign.scores(output))
+
+    def _english_score(
+        self, output: str, texts: Texts, foreign: ForeignTexts
+    ) -> NDArray[np.float32]:
+        return self.first_score(output, texts) * foreign.for_bilstm
 
     def first_score(self, output: str, texts: Texts) -> NDArray[np.float32]:
         """A BiLSTM's own score, with neither gate nor recheck."""

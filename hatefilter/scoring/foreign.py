@@ -1,6 +1,7 @@
 """The transformer alone scores other languages, on the scale of the English scores."""
 
 from collections.abc import Callable, Iterable, Mapping
+from copy import copy
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,7 +10,7 @@ from hatefilter.scoring.bundle import Config, OperatingPoint
 from hatefilter.scoring.language import languages_of
 from hatefilter.scoring.outputs import HATE, TRANSFORMER_OUTPUTS
 from hatefilter.scoring.transformer import Transformer, log_odds_of, sigmoid
-from hatefilter.text.sequences import Mask
+from hatefilter.text.sequences import Mask, Rows
 from hatefilter.text.spoken import without_filler
 from hatefilter.text.tokenizer import Tokenized
 
@@ -67,6 +68,14 @@ class ForeignTexts:
         self.for_bilstm = np.ones_like(mask)
         if len(rows := np.array([*self._readable], np.intp)):
             self.for_bilstm[rows] = hold_english(texts.take(rows))
+
+    def take(self, rows: Rows) -> "ForeignTexts":
+        taken = copy(self)
+        taken.mask, taken.for_bilstm = self.mask[rows], self.for_bilstm[rows]
+        read = {at: row for at, row in enumerate(rows.tolist()) if row in self._readable}
+        taken._readable = {at: self._readable[row] for at, row in read.items()}
+        taken.log_odds = {at: self.log_odds[row] for at, row in read.items()}
+        return taken
 
     def read(self, normalised: Iterable[str]) -> list[NDArray[np.float32]]:
         texts = list(map(without_filler, normalised))

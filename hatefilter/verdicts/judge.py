@@ -70,13 +70,14 @@ class Judge:
         if options.target:
             is_hateful = reaches(by_text[HATE], options.settled_threshold)
             places = np.flatnonzero(is_hateful & verdicts.flagged_for[HATE][texts.owners])
-            values[fields.TARGET] = _lists(self._targets(texts, read, places), texts.count)
+            targets = self._targets(texts, read, foreign, places)
+            values[fields.TARGET] = _lists(targets, texts.count)
         if options.language:
             values[fields.LANGUAGE] = _languages(texts, read, foreign.mask)
         if options.source:
             values[fields.SOURCE] = series_of([None] * texts.count if sources is None else sources)
         if options.explain:
-            spans = self._explained(texts, rulings, by_text, verdicts)
+            spans = self._explained(texts, rulings, foreign, by_text, verdicts)
             values[fields.SPANS] = _lists(spans, texts.count)
         columns = {each: values[each].alias(each.name) for each in fields.result_fields(options)}
         return replace(verdicts, values=columns)
@@ -90,11 +91,12 @@ class Judge:
             return {}
         given, config = self.options.harm_thresholds, self.engine.config
         read = self._apply_rules(texts).to_score
-        by_text, spans = self._points(read, self._foreign(texts, read), given), {}
+        foreign = self._foreign(texts, read)
+        by_text, spans = self._points(read, foreign, given), {}
         for harm in self.options.scored_harms:
             point = config.harm_modes(harm).get(self.options.mode)
             cut = given.get(harm, point.threshold if point else np.inf)
-            spans[harm] = self._spans(texts, read, reaches(by_text[harm], cut), harm)
+            spans[harm] = self._spans(texts, read, foreign, reaches(by_text[harm], cut), harm)
         return spans
 
     def exact_points(self, texts: BatchTexts) -> Points:
@@ -137,17 +139,24 @@ class Judge:
             **{harm: to_points(scores.harms[:, HARMS.index(harm)]) for harm in harms},
         }
 
-    def _targets(self, texts: BatchTexts, read: Tokenized, places: Rows) -> dict[int, list[str]]:
+    def _targets(
+        self, texts: BatchTexts, read: Tokenized, foreign: ForeignTexts, places: Rows
+    ) -> dict[int, list[str]]:
         settings = self.engine.config.harms
         assert settings
-        is_named = self.engine.groups(read.written[places]) >= settings.group_threshold
+        groups = self.engine.groups(read.take(places), foreign.take(places))
         by_row: dict[int, set[str]] = {}
-        for row, named in zip(texts.owners[places].tolist(), is_named, strict=True):
-            by_row.setdefault(row, set()).update(compress(GROUPS, named))
-        return {row: sorted(groups, key=GROUPS.index) for row, groups in by_row.items()}
+        for row, each in zip(texts.owners[places].tolist(), groups, strict=True):
+            by_row.setdefault(row, set()).update(compress(GROUPS, each >= settings.group_threshold))
+        return {row: sorted(named, key=GROUPS.index) for row, named in by_row.items()}
 
     def _explained(
-        self, texts: BatchTexts, rulings: Rulings, by_text: dict[str, Points], verdicts: Verdicts
+        self,
+        texts: BatchTexts,
+        rulings: Rulings,
+        foreign: ForeignTexts,
+        by_text: dict[str, Points],
+        verdicts: Verdicts,
     ) -> dict[int, list[Span]]:
         """Each flagged record by its reason, from every text that would flag by itself."""
         reasons, by_rule = verdicts.reasons, self._rulebook.spans(rulings)
@@ -162,14 +171,15 @@ class Judge:
         for output, threshold in self.options.thresholds.items():
             rows = [row for row, reason in reasons.items() if reason == output]
             chosen = reaches(by_text[output], threshold) & np.isin(texts.owners, rows)
-            by_row |= self._spans(texts, rulings.to_score, chosen, output)
+            by_row |= self._spans(texts, rulings.to_score, foreign, chosen, output)
         return by_row
 
     def _spans(
-        self, texts: BatchTexts, read: Tokenized, chosen: Mask, output: str
+        self, texts: BatchTexts, read: Tokenized, foreign: ForeignTexts, chosen: Mask, output: str
     ) -> dict[int, list[Span]]:
         places = np.flatnonzero(chosen)
-        explained = self.engine.explain(read.written[places].to_list(), output)
+        written = read.written[places].to_list()
+        explained = self.engine.explain(written, output, foreign=foreign.take(places))
         by_row: dict[int, list[Span]] = {}
         for at, spans in zip(places.tolist(), explained, strict=True):
             by_row.setdefault(int(texts.owners[at]), []).extend(texts.in_field(at, spans))

@@ -26,7 +26,7 @@ from helpers import (
 from hatefilter import Filter, Scorer
 from hatefilter.scoring.bundle import Bundle
 from hatefilter.scoring.foreign import scales_of
-from hatefilter.scoring.transformer import PIECE, PIECE_OVERLAP, log_odds_of
+from hatefilter.scoring.transformer import PIECE, PIECE_OVERLAP, Transformer, log_odds_of
 
 RUSSIAN = "Вчера мы долго гуляли по городу и очень устали."
 CHINESE_HATE = "我们都知道他们就是一群害虫，大家要小心。"
@@ -143,6 +143,17 @@ def test_groups_and_words_come_from_the_transformer():
     assert [span["text"] for span in german] == ["Flüchtlinge", "Ungeziefer"]
     assert [span["text"] for span in chinese] == ["群害虫"]
     assert CHINESE_HATE[chinese[0]["start"] : chinese[0]["end"]] == "群害虫"
+
+
+def test_groups_and_words_need_no_second_reading(monkeypatch):
+    read, log_odds = [], Transformer.log_odds
+    monkeypatch.setattr(
+        Transformer, "log_odds", lambda self, text: read.append(text) or log_odds(self, text)
+    )
+    judging = Filter(recheck=True, target=True, explain=True)
+    judged = judging.judge([SPANISH, FINE, f"¡{GERMAN_HATE}"])
+    assert judged["hate_target"].to_list() == [None, None, ["origin"]]
+    assert len(read) == len(set(read))
 
 
 def test_eval_and_report_read_other_languages(command):
