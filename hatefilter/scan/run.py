@@ -9,7 +9,6 @@ import time
 from contextlib import ExitStack, suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from hatefilter import __version__
 from hatefilter.errors import InputError, describe
@@ -18,18 +17,16 @@ from hatefilter.scan.folder.state import OutputFolder, stamp_of
 from hatefilter.scan.inputs import list_inputs, total_bytes
 from hatefilter.scan.observer import Observer
 from hatefilter.scan.request import STDOUT, ScanRequest
+from hatefilter.scan.seen.memory import Memory
 from hatefilter.scan.seen.store import SeenError, open_store
 from hatefilter.scan.settings import ScanSettings
 from hatefilter.scan.summary import Summary
-from hatefilter.scan.workers import Assignment, Pool, Processes, Threads
+from hatefilter.scan.workers import BYTES_PER_WORKER, Assignment, Pool, Processes, Threads
 from hatefilter.streams.atomic import is_replaceable
 from hatefilter.streams.blocks import open_blocks
 from hatefilter.streams.compression import decompress
 from hatefilter.streams.destination import open_destination
 from hatefilter.verdicts.choice import ModelChoice
-
-if TYPE_CHECKING:
-    from hatefilter.scan.seen.memory import Memory
 
 _SUMMARY_OPENING = b'{\n  "read": '
 
@@ -69,10 +66,8 @@ def _let_ctrl_c_end_waits() -> None:
         signal.siginterrupt(signal.SIGINT, True)
 
 
-def _open_memory(request: ScanRequest, seen: Path, stack: ExitStack) -> "Memory":
+def _open_memory(request: ScanRequest, seen: Path, stack: ExitStack) -> Memory:
     """A run that was started twice must leave the first one's output where it is."""
-    from hatefilter.scan.seen.memory import Memory
-
     output = request.output if request.output and is_replaceable(request.output) else None
     before = output and stamp_of(str(output))
     store = stack.enter_context(open_store(seen))
@@ -101,7 +96,7 @@ def _is_a_summary(path: Path) -> bool:
 def _scan(
     request: ScanRequest,
     folder: OutputFolder | None,
-    memory: "Memory | None",
+    memory: Memory | None,
     summary: Summary,
     observer: Observer,
 ) -> None:
@@ -146,8 +141,8 @@ def _scan(
             summary.device, task_size = cluster.device, request.task_bytes
         else:
             # How much of a folder is skipped, or of any input seen, shows only as it is read.
-            is_all_new = not memory and (request.force or not (folder and folder.entries))
-            size = (total_bytes(inputs) or 0) * is_all_new
+            size = (total_bytes(inputs) or 0) * (request.force or not (folder and folder.entries))
+            size = min(size, BYTES_PER_WORKER) if memory else size
             pool, task_size = _local_pool(model, assignment, size, stack, summary), None
         from hatefilter.scan.folder.target import FolderScan
         from hatefilter.scan.joined import scan_joined

@@ -108,8 +108,7 @@ class Processes:
         if (size := sum(task.content.size for task in tasks)) > BYTES_PER_WORKER // 16:
             self._bytes_run += size
             self.expect(self._bytes_run)
-        while (worker := self._idle.get()) is None and self._ready >= WORKERS_TO_FEED:
-            pass
+        worker = self._next_idle()
         try:
             return (worker and self._ask(worker, tasks)) or self.run_here(tasks)
         finally:
@@ -122,6 +121,15 @@ class Processes:
             worker.process.kill()
         for worker in self._workers:
             worker.process.wait()
+
+    def _next_idle(self) -> "_Worker | None":
+        """This process comes last, since its scoring and its reading hold each other up."""
+        while (worker := self._idle.get()) is None:
+            if self._ready < WORKERS_TO_FEED:
+                if self._idle.empty():
+                    break
+                self._idle.put(None)
+        return worker
 
     def _enlist(self, worker: "_Worker") -> None:
         if self._ask(worker, self._assignment):

@@ -187,3 +187,9 @@ def test_a_worker_that_is_still_loading_at_the_end_is_not_lost(monkeypatch, star
     for thread in waiting:
         thread.join()
     assert [each.is_lost for each in started] == [False] and not capsys.readouterr().err
+
+
+def test_the_parent_scores_only_what_its_workers_have_no_room_for():
+    pool = workers.Processes("an assignment", cores=2)
+    pool._idle.put("a worker")
+    assert [pool._next_idle(), pool._next_idle()] == ["a worker", None]

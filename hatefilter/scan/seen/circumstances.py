@@ -33,16 +33,19 @@ def circumstances(
     fields: dict[str, Any], known: About, texts: Container[str] | None
 ) -> list[str | None]:
     """Without a time, any label counts too, but for the `texts`. None leaves labels out."""
-    time = steady_time(known)
+    id_, author, written_time, _ = known
+    time = written_time and steady_time(known)
     if time and (parts := _ISO_TIME(time)):  # as each format spells it
         time = parts[1] + parts[2]
-    found = places_in(fields)
-    if texts is not None and not time and not _is_unique(known.id):
-        for key in _steady_keys(tuple(fields)):
-            if type(value := fields[key]) is str and value not in texts and _is_label(value):
+    has_places, steady_keys = _shape(tuple(fields))
+    found = places_in(fields) if has_places else set()
+    if texts is not None and not time and not _is_unique(id_):
+        for key in steady_keys:
+            value = fields[key]
+            if type(value) is str and value != author and value not in texts and _is_label(value):
                 found.add(value.strip())
-        found -= {known.id, known.author, known.time}
-    return [known.author, time, *sorted(found)]
+        found -= {id_, author, written_time}
+    return [author, time, *sorted(found)]
 
 
 def steady_time(known: About) -> str | None:
@@ -78,5 +81,7 @@ def _keys_of_places(keys: Keys) -> list[tuple[str, bool]]:
 
 
 @cached_by_keys
-def _steady_keys(keys: Keys) -> list[str]:
-    return [key for key in keys if not _may_change(names.snake_case(key))]
+def _shape(keys: Keys) -> tuple[bool, list[str]]:
+    """Whether any may name a place, and those whose values stay."""
+    steady = [key for key in keys if not _may_change(names.snake_case(key))]
+    return bool(_keys_of_places(keys)), steady

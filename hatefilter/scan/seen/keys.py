@@ -13,9 +13,8 @@ from typing import Any, NamedTuple
 import msgspec
 
 from hatefilter.errors import UsageError
-from hatefilter.formats.fields import fields_of
-from hatefilter.formats.json.raw import may_repeat_keys, parse_fully, to_json
-from hatefilter.records.batch import Part, Record
+from hatefilter.formats.json.raw import may_repeat_keys, parse, parse_fully, to_json
+from hatefilter.records.batch import Batch, Part
 from hatefilter.records.paths import Repeating, follow, without_brackets
 from hatefilter.records.platforms import AboutFields, about
 from hatefilter.rules.rule import Rule
@@ -37,10 +36,13 @@ class Stamper:
         self._paths = sorted({without_brackets(rule.field) for rule in rules if rule.field})
         self._plain = _short_hash(settings.encode())
 
-    def of(self, fields: dict[str, Any]) -> bytes:
+    def of(self, records: Sequence[dict[str, Any]]) -> list[bytes]:
         """A field that a rule reads, such as a count of reports, may change in a later export."""
         if not self._paths:
-            return self._plain
+            return [self._plain] * len(records)
+        return list(map(self._by_fields, records))
+
+    def _by_fields(self, fields: dict[str, Any]) -> bytes:
         values = [[value for _, value in follow(fields, path)] for path in self._paths]
         return _short_hash(to_json([self._settings, values]))
 
@@ -74,11 +76,10 @@ class KeyMaker:
         self._other_fields: list[str] = []
         self._part_name, self._tally = "", 0
 
-    def of(self, records: Sequence[Record], part: Part) -> Keys:
-        keys, without_id = Keys([], [], []), []
-        for record in records:
-            fields = fields_of(part.table, record)
-            keys.stamps.append(self._stamper.of(fields))
+    def of(self, batch: Batch, part: Part) -> Keys:
+        parsed = list(map(part.table.fields_of if part.table else parse, batch.data))
+        keys, without_id = Keys([], [], self._stamper.of(parsed)), []
+        for record, fields in zip(batch.records, parsed, strict=True):
             if not self._has_met_id_field and record.texts is not None:
                 self._look_for_id_field(fields)
             known, rest = about(fields, self._chosen), b"\n"

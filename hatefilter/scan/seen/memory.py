@@ -5,9 +5,9 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Collection
-from typing import NamedTuple
+from typing import TYPE_CHECKING
 
-import numpy as np
+import msgspec
 
 from hatefilter.errors import ClosedPipe
 from hatefilter.records.batch import Batch, Part
@@ -19,17 +19,21 @@ from hatefilter.scan.seen.keys import (
     Stamper,
     verdict_code,
 )
-from hatefilter.scan.seen.store import CLAIMED, INHERITED, Store
-from hatefilter.verdicts.decide import Mask, Verdicts
+from hatefilter.scan.seen.store import CLAIMED, INHERITED, KEY_BYTES, Store
+
+if TYPE_CHECKING:
+    from hatefilter.verdicts.decide import Mask, Verdicts
 
 SECONDS_BETWEEN_MARKS = 60
+_UNFLAGGED = verdict_code("clean"), verdict_code("unscored")
 
 
-class _Pending(NamedTuple):
+class _Pending(msgspec.Struct, gc=False):
     number: int
     key: bytes
-    stamp: bytes
+    stamped: bytes  # the key, then the stamp
     delivered: bytes | None  # the verdict that came out last; None if version 1 did not say
+    note: bytes = b""  # its new one, once it is judged
 
 
 class Memory:
@@ -72,53 +76,58 @@ class SeenFilter:
         self._memory, self._store = memory, memory.store
         self._keys = KeyMaker(name, memory.store, memory.id_field, stamper)
         self._unjudged: deque[_Pending] = deque()
-        self._unwritten: list[tuple[_Pending, bytes]] = []  # each with its new note
+        self._unwritten: list[_Pending] = []
 
     def unseen(self, batch: Batch, origin: Part) -> Batch:
         """The records that must be judged."""
-        memory, keys, rows = self._memory, self._keys.of(batch.records, origin), []
+        memory, keys, rows = self._memory, self._keys.of(batch, origin), []
         if not batch.part:  # of several parts, a later one may have it
             self._keys.check_id_field()
         with memory.lock:
             notes = self._store.notes_of(keys.full)
             inherited, claimed = self._inherited(keys, notes), {}
+            on_their_way, numbers = memory.on_their_way, batch.numbers
             for row, (key, old_key, stamp) in enumerate(zip(*keys, strict=True)):
-                note = notes.get(key)
-                is_current = note and note.startswith((stamp, memory.passing_stamp))
-                if is_current or key + stamp in memory.on_their_way:
+                if (stamped := key + stamp) in on_their_way:
                     continue
-                delivered: bytes | None = note[STAMP_BYTES:] if note else NOT_DELIVERED
+                delivered: bytes | None = NOT_DELIVERED
+                if note := notes.get(key):
+                    if note.startswith((stamp, memory.passing_stamp)):
+                        continue
+                    delivered = note[STAMP_BYTES:]
                 # Of the records that shared such a key, only the first came out.
-                if not note and inherited.pop(old_key, None) == INHERITED:
+                elif inherited and inherited.pop(old_key, None) == INHERITED:
                     delivered, claimed[old_key] = None, CLAIMED
-                memory.on_their_way.add(key + stamp)
-                self._unjudged.append(_Pending(batch.numbers[row], key, stamp, delivered))
+                on_their_way.add(stamped)
+                self._unjudged.append(_Pending(numbers[row], key, stamped, delivered))
                 rows.append(row)
             self._store.add(claimed)
         return batch if len(rows) == len(batch) else batch.take(rows)
 
-    def new_rows(self, verdicts: Verdicts, wanted: Mask) -> list[int]:
+    def new_rows(self, verdicts: "Verdicts", wanted: "Mask") -> list[int]:
         """Those that have yet to come out with this verdict. `wanted` is by `--only`."""
-        names, reasons = np.where(verdicts.unscored, "unscored", "clean").tolist(), verdicts.reasons
-        self._unwritten, rows = [], []
-        for row, is_wanted in enumerate(wanted.tolist()):
-            _, _, stamp, delivered = pending = self._unjudged.popleft()
-            verdict = verdict_code(reasons.get(row, names[row]))
-            if delivered not in (None, verdict):
+        reasons, rows = verdicts.reasons, []
+        codes = list(map(_UNFLAGGED.__getitem__, verdicts.unscored.tolist()))
+        for row, reason in reasons.items():
+            codes[row] = verdict_code(reason)
+        self._unwritten = [self._unjudged.popleft() for _ in codes]
+        judged = zip(self._unwritten, codes, wanted.tolist(), strict=True)
+        for row, (pending, verdict, is_wanted) in enumerate(judged):
+            stamp, delivered = pending.stamped[KEY_BYTES:], pending.delivered
+            if delivered is not None and delivered != verdict:
                 rows.append(row)
-            if is_wanted or delivered is None or delivered == verdict:
-                note = stamp + verdict
-            else:
-                note = (self._memory.passing_stamp if row in reasons else stamp) + delivered
-            self._unwritten.append((pending, note))
+                if not is_wanted:
+                    verdict = delivered
+                    stamp = self._memory.passing_stamp if row in reasons else stamp
+            pending.note = stamp + verdict
         return rows
 
     def note_written(self, rejected: Collection[int]) -> None:
         """Those that are new and wanted were written, but for those with these numbers."""
-        notes = {each.key: note for each, note in self._unwritten if each.number not in rejected}
+        notes = {each.key: each.note for each in self._unwritten if each.number not in rejected}
         with self._memory.lock:
             self._store.add(notes)
-            self._memory.on_their_way -= {each.key + each.stamp for each, _ in self._unwritten}
+            self._memory.on_their_way -= {each.stamped for each in self._unwritten}
 
     def _inherited(self, keys: Keys, notes: dict[bytes, bytes]) -> dict[bytes, bytes]:
         if not self._store.has_inherited:
