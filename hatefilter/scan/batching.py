@@ -24,6 +24,8 @@ Done = TypeVar("Done")
 # Sizes are in characters or bytes. A full batch could keep the transformer busy for minutes, with
 # nothing written and a closed pipe unnoticed.
 BATCH_SIZE, RECHECK_BATCH_SIZE = 2 * 1024 * 1024, 16 * 1024
+# But it reads little of most input, so a scan joins such pieces for as long as that is quick.
+MOST_RECHECKED, RECHECK_SECONDS, MOST_GROWTH = 512 * 1024, 0.5, 4
 RECORD_OVERHEAD = 100
 MOST_JOINED = 256
 ITEMS_AHEAD_PER_THREAD = 2  # since items differ in cost
@@ -38,17 +40,18 @@ class _Abandoned(BaseException):
 class Batcher(Generic[Item]):
     """Joins small items, and passes a large one on at once."""
 
-    def __init__(self, deliver: Callable[[list[Item]], None], most: int) -> None:
+    def __init__(self, deliver: Callable[[list[Item]], None], most: Callable[[], int]) -> None:
         self._deliver, self._most = deliver, most
         self._items: list[Item] = []
         self._size = 0
 
     def add(self, item: Item, size: int = 0) -> None:
-        if 2 * self._size > self._most and self._size + size > self._most:
+        most = self._most()
+        if 2 * self._size > most and self._size + size > most:
             self.flush()
         self._items.append(item)
-        self._size += max(size, self._most // MOST_JOINED)
-        if self._size + size >= self._most:  # another like it would not fit
+        self._size += max(size, most // MOST_JOINED)
+        if self._size + size >= most:  # another like it would not fit
             self.flush()
 
     def flush(self) -> None:
@@ -59,6 +62,12 @@ class Batcher(Generic[Item]):
 
 def batch_size(recheck: bool) -> int:
     return RECHECK_BATCH_SIZE if recheck else BATCH_SIZE
+
+
+def next_recheck_size(size: int, seconds: float) -> int:
+    """By the last call. It grows by steps, so that a trickle says nothing of a flood to come."""
+    growth = RECHECK_SECONDS / max(seconds, RECHECK_SECONDS / MOST_GROWTH)
+    return min(max(int(size * growth), RECHECK_BATCH_SIZE), MOST_RECHECKED)
 
 
 def size_of(text: object) -> int:

@@ -1,5 +1,6 @@
 """The one loop over a scan's inputs: a thread reads ahead, a pool judges, and the caller writes."""
 
+import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
@@ -17,7 +18,7 @@ from hatefilter.formats.source import Source
 from hatefilter.records.batch import Batch, Part, Reject
 from hatefilter.records.results import Results
 from hatefilter.rules.rule import FieldSearch
-from hatefilter.scan.batching import Batcher, batch_size, cut, in_order
+from hatefilter.scan.batching import Batcher, batch_size, cut, in_order, next_recheck_size
 from hatefilter.scan.inputs import Input
 from hatefilter.scan.observer import Observer
 from hatefilter.scan.seen.keys import Stamper
@@ -97,7 +98,7 @@ class Scanner:
         finished: SimpleQueue[None] = SimpleQueue()
 
         def read(deliver: Callable[[list[_Entry]], None]) -> None:
-            batcher = Batcher(deliver, self._task_size)
+            batcher = Batcher(deliver, lambda: self._task_size)
             for item in inputs:
                 self._read(Job(item, InputReport(path=item.path)), open_, batcher)
                 if in_turn:
@@ -229,7 +230,11 @@ class Scanner:
         tasks = [self._to_send(entry.task) for entry in entries if isinstance(entry, _Piece)]
         if not tasks:
             return list(entries)
+        started = time.monotonic()
         answer = self._pool.run(tasks)
+        if self.settings.scoring.recheck:  # the pieces stay as they are cut, and so does the output
+            size = sum(entry.task.content.size for entry in entries if isinstance(entry, _Piece))
+            self._task_size = next_recheck_size(size, time.monotonic() - started)
         self._rule_fields.add(answer.rule_fields)
         done = iter(answer.done)
         return [(entry, next(done)) if isinstance(entry, _Piece) else entry for entry in entries]

@@ -75,6 +75,20 @@ def test_a_large_batch_is_judged_in_pieces(command, monkeypatch, calls):
     assert command(*arguments, expect=3) == whole and calls == [30, 10, 10, 10]
 
 
+def test_the_rechecks_batches_grow_only_while_they_are_quick(command, monkeypatch, calls):
+    arguments = "scan", write("in.jsonl", numbered(300)), "--recheck", "--jobs", 1
+    monkeypatch.setattr(batching, "RECHECK_BATCH_SIZE", 2000)
+    monkeypatch.setattr(batching, "RECHECK_SECONDS", 1e-9)
+    slow, most = command(*arguments), max(calls)
+    monkeypatch.setattr(batching, "RECHECK_SECONDS", 1e9)
+    assert command(*arguments) == slow and most < 30 < max(calls)
+
+
+def test_a_trickle_does_not_grow_the_rechecks_batches():
+    assert batching.next_recheck_size(2000, 0) == batching.RECHECK_BATCH_SIZE
+    assert batching.next_recheck_size(batching.BATCH_SIZE, 0) == batching.MOST_RECHECKED
+
+
 def test_short_lines_are_joined_by_their_number(command, monkeypatch, calls):
     monkeypatch.setattr("hatefilter.formats.blocks.MOST_LINES", 100)
     monkeypatch.setattr(batching, "BATCH_SIZE", 25_000)
