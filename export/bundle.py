@@ -11,10 +11,11 @@ from hatefilter.errors import HatefilterError
 from hatefilter.scoring import bundle
 from hatefilter.scoring.engine import BATCH_TOKENS, run_batches
 from hatefilter.scoring.runtime import Session
+from hatefilter.scoring.transformer import sigmoid
 from hatefilter.streams.atomic import atomic_file
 from hatefilter.text.sequences import cut_windows
 from hatefilter.text.tokenizer import Sequences, Tokenizer
-from train.model.fit import predict, sigmoid
+from train.model.fit import predict
 from train.model.trained import RECHECK_FILES, Description, TrainedModel
 
 TOLERANCE = 1e-4

@@ -52,11 +52,21 @@ def build(
     recipe: RecipeFile = SHIPPED_RECIPE,
     run: Run = RUN,
     output: Output = Path("runs/bundle"),
+    recheck_from: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="DIR", help="Keep this bundle's transformer, and only set its thresholds anew."
+        ),
+    ] = None,
 ) -> None:
     """Train a model by the recipe, and export it. After an interruption it goes on where it was."""
     from train.build import Build
+    from train.model.trained import recheck_files
 
-    Build(load_recipe(recipe), data, labels, run).save()
+    kept = recheck_files(Bundle.open(recheck_from)) if recheck_from else None
+    if recheck_from and not kept:
+        raise typer.BadParameter(f"{recheck_from} has no transformer. Leave out --recheck-from.")
+    Build(load_recipe(recipe), data, labels, run).save(kept)
     export_run(run, output)
 
 

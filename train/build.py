@@ -59,7 +59,8 @@ class Build:
                 "so some of those must be labelled hate, and some harmless."
             )
 
-    def save(self) -> None:
+    def save(self, kept_recheck: tuple[bytes, bytes] | None = None) -> None:
+        """`kept_recheck` is a trained transformer's graph and tokenizer."""
         recipe, tokenizer, network = self.recipe, self.tokenizer, self.recipe.hate.network
         student = self.student(recipe.hate, [HATE])
         heated = DevSet(self.heated_dev, tokenizer, network)
@@ -86,8 +87,8 @@ class Build:
 
         recheck = recheck_files = None
         if recipe.recheck:
-            recheck_files = self.recheck_training(recipe.recheck).files()
-            transformer = Transformer(*recheck_files)
+            recheck_files = kept_recheck or self.recheck_training(recipe.recheck).files()
+            transformer = Transformer(*recheck_files, pl.thread_pool_size())
             languages = calibrate_languages(
                 transformer, split_of(self.foreign, "dev"), recipe.recheck.languages
             )

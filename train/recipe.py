@@ -59,12 +59,15 @@ class Augmentation(Settings, frozen=True):
     written_sentences: int = 0
     identity_swaps: float = 0.0
     disguises: float = 0.0
+    typos: float = 0.0
     padding: float = 0.0
+    harmful_padding: float = 0.0
     emoji: float = 0.0
     word_dropout: float = 0.0
     written_threats: int = 0
     easy_rows: float = 1.0
     written_rows: float = 1.0
+    thinned_from: int = 0
     twins: int = 0
     threat_sentences: int = 0
     written_weight: float = 1.0
@@ -78,6 +81,7 @@ class Stage(Settings, frozen=True):
 class StudentSettings(Settings, frozen=True):
     network: NetworkSettings
     stages: Annotated[list[Stage], msgspec.Meta(min_length=1)]
+    output_weights: dict[str, float] = {}  # in the loss, where they are not 1
 
 
 class TeacherSettings(Settings, frozen=True):

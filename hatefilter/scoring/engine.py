@@ -178,7 +178,7 @@ class Engine:
 
         def by_transformer(variants: Sequence[str]) -> NDArray[np.float32]:
             log_odds = np.array(foreign.read(self.tokenizer.normalise(variants)))
-            return np.asarray(sigmoid(log_odds[:, column]), np.float32)
+            return sigmoid(log_odds[:, column])
 
         led = self._led_by(foreign, output, tokenized)
         spans = {row: explain([texts[row]], by_transformer)[0] for row in led[:most_foreign]}

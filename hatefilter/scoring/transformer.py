@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -12,6 +13,8 @@ from hatefilter.scoring.bundle import RECHECK_MODEL, RECHECK_TOKENIZER, REMEDY
 from hatefilter.scoring.outputs import TRANSFORMER_OUTPUTS
 from hatefilter.scoring.runtime import Session
 from hatefilter.text.spoken import spoken
+
+Float = TypeVar("Float", bound=np.floating)
 
 # For one batch. A busy server has several batches under way.
 MOST_THREADS = 8
@@ -67,5 +70,5 @@ def log_odds_of(scores: ArrayLike) -> NDArray[np.float64]:
     return np.asarray(np.log(inside / (1 - inside)))
 
 
-def sigmoid(log_odds: ArrayLike) -> NDArray[np.float64]:
-    return np.asarray(0.5 + 0.5 * np.tanh(np.asarray(log_odds) / 2))
+def sigmoid(log_odds: NDArray[Float]) -> NDArray[Float]:
+    return np.asarray(0.5 + 0.5 * np.tanh(log_odds / 2))

@@ -12,19 +12,20 @@ from hatefilter import HatefilterError
 from hatefilter.scoring.outputs import GROUPS, HARMS
 from hatefilter.text.tokenizer import Tokenizer
 from hatefilter.text.vocabulary import Vocabulary
+from train.augment.disguises import mistype
 from train.augment.examples import augmented_rows, to_examples
 from train.augment.twins import LINES, write_twins
 from train.augment.written import HATE_FRAMES, THREAT_FRAMES, threat_sentences, write_sentences
-from train.data.benchmark_sets import PLAIN_CASES
+from train.data.benchmark_sets import PLAIN_CASES, THREATS
 from train.data.corpora import comparison_keys
 from train.data.drawing import is_drawn
 from train.data.labels import VERDICTS, label_key, read_labels, with_verdicts
 from train.data.outputs import OUTPUTS, group_columns
 from train.evaluation.comments import agreement
-from train.evaluation.harms import THREATS
 from train.model.targets import blend, policy_targets
 from train.recipe import Augmentation, CorpusSettings, NetworkSettings
 
+NO_KEYS = pl.Series([], dtype=pl.String)
 HEADER = "key,split,label,threat,objects,chosen\n"
 
 
@@ -147,9 +148,46 @@ def test_no_test_case_is_learnt_by_chance():
     assert augmented_rows(rows, ["label"], Augmentation(), held_out, 0)["text"].to_list() == ["sun"]
 
 
+def test_no_padded_copy_of_a_test_case_is_learnt():
+    read = ({"text": text, "verdict": 0} for text in ("Rain, today!", "sun"))
+    rows = policy_targets(table(*read, {"text": "filler", "folder": "everyday"}), {})
+    held_out, settings = comparison_keys(pl.Series(["rain today"])), Augmentation(padding=1)
+    texts = augmented_rows(rows, ["label"], settings, held_out, 0)["text"]
+    assert texts.str.contains("sun").any() and not texts.str.contains("today").any()
+
+
+def test_harmful_padding_leaves_harmless_rows_alone():
+    read = ({"text": "goblins stink", "verdict": 1}, {"text": "sun", "verdict": 0})
+    rows = policy_targets(table(*read, {"text": "filler", "folder": "everyday"}), {})
+    settings = Augmentation(harmful_padding=1)
+    hateful, *others = augmented_rows(rows, ["label"], settings, NO_KEYS, 0)["text"]
+    assert "goblins stink" in hateful and "filler" in hateful and others == ["sun", "filler"]
+
+
+def test_long_rows_are_thinned_in_proportion():
+    texts = ["a b", " ".join("a" * 20)] * 500
+    rows = policy_targets(table(*({"text": text, "verdict": 0} for text in texts)), {})
+    drawn = augmented_rows(rows, ["label"], Augmentation(thinned_from=4), NO_KEYS, 0)["text"]
+    assert (drawn == texts[0]).sum() == 500 and 70 < (drawn == texts[1]).sum() < 130
+
+
+def test_a_typo_takes_one_letter_or_space():
+    found = {mistype("wet cat", Random(seed)) for seed in range(60)}
+    assert found == {"wt cat", "we cat", "wetcat", "wet ct", "wet ca", "wet cat"}
+
+
+def test_a_line_is_written_in_each_of_its_wordings(monkeypatch):
+    monkeypatch.setattr("train.augment.twins.LINES", ["<elves/imps> [<sing/>|stink]"])
+    assert set(write_twins(30, "train", Random(0)).rows()) == {
+        (f"{who} {what}", label)
+        for who in ("elves", "imps")
+        for what, label in (("sing", 0), ("", 0), ("stink", 1))
+    }
+
+
 def test_every_twin_is_filled_in():
     rows = pl.concat(write_twins(1, split, Random(0)) for split in ("train", "dev"))
-    assert len(rows) > len(LINES) and not rows["text"].str.contains(r"[\[\]{}|]").any()
+    assert len(rows) > len(LINES) and not rows["text"].str.contains(r"[\[\]{}|]|<.*>").any()
 
 
 def test_the_plain_cases_are_three_hundred_of_each_side():

@@ -26,7 +26,7 @@ from hatefilter.scoring.bundle import Bundle
 from hatefilter.scoring.engine import Engine
 from hatefilter.scoring.outputs import HARMS
 from hatefilter.scoring.runtime import Session
-from hatefilter.scoring.transformer import Transformer
+from hatefilter.scoring.transformer import Transformer, sigmoid
 from hatefilter.text.tokenizer import Tokenizer
 from hatefilter.text.vocabulary import Vocabulary
 from train.adapt.community import read_labelled
@@ -40,7 +40,7 @@ from train.data.labels import label_key
 from train.data.languages import LANGUAGES
 from train.evaluation.card import render_card
 from train.evaluation.measure import measure_english
-from train.model.fit import fit, predict, sigmoid
+from train.model.fit import fit, predict
 from train.model.network import table_network
 from train.model.static_be import Bert, choose_contexts
 from train.model.trained import TrainedModel, recheck_files
@@ -248,6 +248,15 @@ def test_a_second_build_takes_the_teachers_kept_scores(built, monkeypatch):
     monkeypatch.delattr("train.build.Teacher")
     taught = build_of(built).targets.filter(~pl.col("label").is_in([0.0, 1.0]))
     assert taught["text"].map_elements(label_key, pl.String).n_unique() == 50
+
+
+def test_a_build_can_keep_another_bundles_transformer(built, monkeypatch):
+    monkeypatch.delattr("train.build.Training")
+    build, kept = build_of(built), recheck_files(Bundle.open(built / "bundle"))
+    build.run = Path("run")
+    build.save(kept)
+    trained = TrainedModel.load(build.run)
+    assert trained.recheck_files == kept and "de" in trained.description.recheck.languages
 
 
 def test_a_teacher_goes_on_from_its_checkpoint_and_scores(built, monkeypatch):

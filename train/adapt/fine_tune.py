@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 
 from hatefilter.scoring.bundle import HARMS_MODEL, Bundle
+from hatefilter.scoring.transformer import sigmoid
 from hatefilter.text.tokenizer import Tokenizer
 from train.adapt.community import split_rows
 from train.adapt.restore import restore
@@ -15,7 +16,7 @@ from train.augment.examples import Examples, to_examples
 from train.augment.written import HATE_FRAMES, write_sentences
 from train.model.calibration import operating_point
 from train.model.dev import DevSet
-from train.model.fit import fit, predict, sigmoid
+from train.model.fit import fit, predict
 from train.model.network import fold
 from train.model.trained import Description, TrainedModel, mixed_lengths, recheck_files
 from train.recipe import FitSettings

@@ -68,6 +68,15 @@ def disguise(text: str, name: str, random: Random, share: float = 1.0) -> str:
     )
 
 
+def mistype(text: str, random: Random) -> str:
+    """One word loses a letter, or the space after it."""
+    if not (words := list(_WORD.finditer(text))):
+        return text
+    word = random.choices(words, [len(word[0]) for word in words])[0]
+    at = random.choice((word.end(), random.randrange(word.start() + 1, word.end())))
+    return text[:at] + text[at + 1 :]
+
+
 def surround(text: str, fillers: Sequence[str], words: int, random: Random) -> str:
     """Put `text` at a random place among harmless comments of at least `words` words in all."""
     comments = []

@@ -13,7 +13,7 @@ from hatefilter.text.parts import EMOJI
 from hatefilter.text.sequences import cut_windows
 from hatefilter.text.tokenizer import Sequences, Tokenizer
 from hatefilter.text.vocabulary import OTHER
-from train.augment.disguises import DISGUISES, disguise, surround
+from train.augment.disguises import DISGUISES, disguise, mistype, surround
 from train.augment.identities import MAY_NAME_GROUP, swap_group
 from train.augment.twins import write_twins
 from train.augment.written import HATE_FRAMES, THREAT_FRAMES, threat_sentences, write_sentences
@@ -49,7 +49,11 @@ def augmented_rows(
     random = Random(seed)
     counts = {HATE_FRAMES: settings.written_sentences, THREAT_FRAMES: settings.written_threats}
     share = pl.when("easy").then(settings.easy_rows).when("written").then(settings.written_rows)
-    is_drawn = share.otherwise(1.0) > pl.Series(np.random.default_rng(seed).random(len(train)))
+    chance = share.otherwise(1.0)
+    if settings.thinned_from:
+        words = pl.col("text").str.count_matches(" ") + 1
+        chance *= (settings.thinned_from / words).clip(upper_bound=1)
+    is_drawn = chance > pl.Series(np.random.default_rng(seed).random(len(train)))
     written = (
         write_sentences(counts, "train", train, random),
         write_twins(settings.twins, "train", random),
@@ -65,6 +69,7 @@ def augmented_rows(
         .select("text", "weight", *OUTPUTS)
         .filter(pl.any_horizontal(pl.col(outputs).is_not_null()))
     )
+    rows = _without(rows, held_out)  # before padding or a disguise can hide a match
     fillers = train.filter("easy")["text"].to_list()
     disguises = list(DISGUISES)
 
@@ -73,7 +78,7 @@ def augmented_rows(
     )
     emoji_pools = (emoji.to_list(), emoji.unique(maintain_order=True).to_list())
 
-    def augment(text: str, is_harmless: bool, is_swappable: bool) -> str:
+    def augment(text: str, is_harmless: bool, is_harmful: bool, is_swappable: bool) -> str:
         if len(emoji) and random.random() < settings.emoji:
             added = "".join(random.choices(random.choice(emoji_pools), k=random.randint(1, 3)))
             text = added if is_harmless and random.random() < EMOJI_ALONE else f"{text} {added}"
@@ -81,7 +86,9 @@ def augmented_rows(
             text = swap_group(text, random)
         if random.random() < settings.disguises:
             text = disguise(text, random.choice(disguises), random, random.uniform(0.2, 1.0))
-        if fillers and random.random() < settings.padding:
+        if random.random() < settings.typos:
+            text = mistype(text, random)
+        if fillers and random.random() < settings.padding + is_harmful * settings.harmful_padding:
             room = MOST_FILLER_WORDS - text.count(" ")
             text = surround(text, fillers, int(room * random.random()), random)
         return text
@@ -91,10 +98,15 @@ def augmented_rows(
     traits = rows.select(
         "text",
         is_harmless=pl.max_horizontal(outputs) == 0,
+        is_harmful=pl.max_horizontal(outputs) > 0.5,
         is_swappable=MAY_NAME_GROUP & ~pl.any_horizontal(False, *has_groups),
     )
     rows = rows.with_columns(text=pl.Series([augment(*row) for row in traits.rows()]))
-    # A short made-up sentence may be a test case by chance.
+    return _without(rows, held_out)
+
+
+def _without(rows: pl.DataFrame, held_out: pl.Series) -> pl.DataFrame:
+    """A short made-up sentence may be a test case by chance, or become one by a swap."""
     return rows.filter(~comparison_keys(rows["text"]).is_in(held_out.implode()))
 
 

@@ -11,6 +11,8 @@ HATECHECK = "hatecheck_test_suite_cases.csv"
 IDENTITY_HARMLESS = "identity_harmless.csv"
 # 300 hateful and 300 harmless cases, model-written before training.
 PLAIN_CASES = Path(__file__).parent.parent / "evaluation" / "plain_cases.csv"
+# 200 threats and 200 figures of speech, likewise.
+THREATS = PLAIN_CASES.with_name("held_out_threats.csv")
 
 
 def present(data: Path, name: str) -> Path:
@@ -48,4 +50,4 @@ def benchmark_texts(data: Path) -> pl.Series:
     """Every text of the sets that are present, so that training can leave them out."""
     paths = [data / "eval" / name for name in READERS]
     found = [READERS[path.name](path)["text"] for path in paths if path.exists()]
-    return pl.concat([pl.read_csv(PLAIN_CASES)["text"], *found])
+    return pl.concat([*(pl.read_csv(path)["text"] for path in (PLAIN_CASES, THREATS)), *found])

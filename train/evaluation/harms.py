@@ -1,7 +1,5 @@
 """The figures of the other harms, and of the targeted group."""
 
-from pathlib import Path
-
 import polars as pl
 
 from hatefilter import Filter
@@ -10,12 +8,11 @@ from hatefilter.scoring.outputs import GROUPS, HARMS, HATE
 from hatefilter.serve.curves import perspective_scores
 from hatefilter.verdicts.fields import FLAG, TARGET
 from train.augment.identities import named_groups
+from train.data.benchmark_sets import THREATS
 from train.data.corpora import EVERYDAY, HEATED
 from train.evaluation.comments import counts
 from train.evaluation.scoring import Figures, Measurer, figures_by, set_figures
 
-# 200 threats and 200 figures of speech, model-written before training and kept out of it.
-THREATS = Path(__file__).with_name("held_out_threats.csv")
 CUT_OFFS = (0.7, 0.8, 0.9)
 HATECHECK_GROUPS = {
     "black people": "race",

@@ -11,9 +11,9 @@ from sklearn.linear_model import LogisticRegression
 from hatefilter.metrics import threshold_for_false_positives
 from hatefilter.scoring.bundle import HarmsConfig, OperatingPoint
 from hatefilter.scoring.outputs import HARMS
+from hatefilter.scoring.transformer import sigmoid
 from train.data.corpora import HEATED, IS_COMMENT
 from train.model.dev import DevSet
-from train.model.fit import sigmoid
 
 # The share of harmless heated comments that each mode may flag for hate, and for threats.
 HATE_RATES = {"strict": 0.002, "balanced": 0.006, "sensitive": 0.025}

@@ -26,13 +26,13 @@ def fit(
     dev_quality: Callable[[keras.Model], float],
     settings: FitSettings,
     checkpoint: Path,
+    output_weights: Sequence[float] = (1.0,),
 ) -> None:
     """Leave `model` with the weights of the epoch whose `dev_quality` was highest."""
     tf.config.experimental.enable_op_determinism()
     examples = examples_of_epoch(0)
-    _compile(
-        model, settings, steps=settings.epochs * -(-len(examples.targets) // settings.batch_size)
-    )
+    steps = settings.epochs * -(-len(examples.targets) // settings.batch_size)
+    _compile(model, settings, steps, output_weights)
     state = [*model.variables, *model.optimizer.variables]
     qualities, best = _restore(checkpoint, state) if checkpoint.exists() else ([], [])
 
@@ -59,11 +59,9 @@ def predict(model: keras.Model, sequences: Sequence[list[int]]) -> NDArray[np.fl
     return logits if logits.shape[1] > 1 else logits[:, 0]
 
 
-def sigmoid(logits: NDArray[np.float32]) -> NDArray[np.float32]:
-    return np.asarray(0.5 + 0.5 * np.tanh(logits / 2), np.float32)
-
-
-def _compile(model: keras.Model, settings: FitSettings, steps: int) -> None:
+def _compile(
+    model: keras.Model, settings: FitSettings, steps: int, output_weights: Sequence[float]
+) -> None:
     rate = keras.optimizers.schedules.CosineDecay(
         0.0,
         steps,
@@ -78,15 +76,15 @@ def _compile(model: keras.Model, settings: FitSettings, steps: int) -> None:
     )
     others = [weight for weight in model.trainable_variables if "offsets" not in weight.path]
     optimiser.exclude_from_weight_decay(others)
-    model.compile(optimiser, _known_labels_loss, jit_compile=False)
+
+    def loss(targets: Any, logits: Any) -> Any:
+        """A target that is NaN teaches nothing."""
+        is_known = ~tf.math.is_nan(targets)
+        losses = tf.nn.sigmoid_cross_entropy_with_logits(tf.where(is_known, targets, 0.0), logits)
+        return tf.reduce_sum(tf.where(is_known, losses, 0.0) * output_weights, axis=-1)
+
+    model.compile(optimiser, loss, jit_compile=False)
     optimiser.build(model.trainable_variables)
-
-
-def _known_labels_loss(targets: Any, logits: Any) -> Any:
-    """A target that is NaN teaches nothing."""
-    is_known = ~tf.math.is_nan(targets)
-    losses = tf.nn.sigmoid_cross_entropy_with_logits(tf.where(is_known, targets, 0.0), logits)
-    return tf.reduce_sum(tf.where(is_known, losses, 0.0), axis=-1)
 
 
 def _restore(checkpoint: Path, state: list[Any]) -> tuple[list[float], list[NDArray[Any]]]:

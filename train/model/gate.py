@@ -8,8 +8,9 @@ import keras
 import numpy as np
 from keras import layers, ops
 
+from hatefilter.scoring.transformer import sigmoid
 from train.augment.examples import Examples
-from train.model.fit import fit, predict, sigmoid
+from train.model.fit import fit, predict
 from train.model.network import ids_input
 from train.recipe import GateSettings
 

@@ -39,9 +39,10 @@ class Student:
         keras.utils.set_random_seed(self.seed)
         table = principal_components(self.static_be, network.components, network.whitening)
         model = training_network(network.input_scale * table, network, len(self.outputs))
+        weights = [self.settings.output_weights.get(name, 1.0) for name in self.outputs]
         for stage, checkpoint in zip(self.settings.stages, self.checkpoints, strict=True):
             examples = partial(self._examples, stage.augmentation)
-            fit(model, examples, dev_quality, stage.fit, checkpoint)
+            fit(model, examples, dev_quality, stage.fit, checkpoint, weights)
             model = fold(model, network)
         return model
 
@@ -60,6 +61,7 @@ class Student:
             self.tokenizer.vocabulary,
             float(self.static_be.sum()),
             self.settings.network,
+            self.settings.output_weights,
             FRAMES_AND_TERMS,
             twins.LINES,
             threat_sentences(),

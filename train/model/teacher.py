@@ -8,6 +8,7 @@ import polars as pl
 from numpy.typing import NDArray
 from transformers import AutoTokenizer
 
+from hatefilter.scoring.transformer import sigmoid
 from hatefilter.streams.atomic import atomic_file
 from train.cache import cache_path
 from train.data.outputs import OUTPUTS
@@ -57,7 +58,7 @@ class Teacher:
         sequences = self._encode(texts)
         whole = np.flatnonzero([len(each) < self.settings.max_tokens for each in sequences])
         scores = np.full((len(texts), len(OUTPUTS)), np.nan, np.float32)
-        scores[whole] = 1 / (1 + np.exp(-self.encoder.log_odds([sequences[row] for row in whole])))
+        scores[whole] = sigmoid(self.encoder.log_odds([sequences[row] for row in whole]))
         return scores
 
     def _encode(self, texts: pl.Series) -> list[list[int]]:

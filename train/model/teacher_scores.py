@@ -16,7 +16,10 @@ STEPS = 10  # to a unit of log-odds, so that a score fits a byte
 
 
 def are_current(path: Path, settings: TeacherSettings) -> bool:
-    return path.exists() and pl.read_parquet_metadata(path).get("teacher") == _made_by(settings)
+    stored = pl.read_parquet_metadata(path).get("teacher") if path.exists() else None
+    # Decoded, so that a setting which is new and has its default makes no difference.
+    made_by = stored and _made_by(msgspec.json.decode(stored, type=TeacherSettings))
+    return made_by == _made_by(settings)
 
 
 def write(

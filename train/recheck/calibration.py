@@ -1,7 +1,6 @@
 """Set the recheck's floor and thresholds: for English, and for each other language."""
 
 from collections.abc import Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 
 import keras
 import numpy as np
@@ -11,8 +10,9 @@ from numpy.typing import NDArray
 from hatefilter.scoring.bundle import HarmRecheck, LanguageConfig, OperatingPoint, RecheckConfig
 from hatefilter.scoring.outputs import HARMS, HATE
 from hatefilter.scoring.recheck import Recheck
-from hatefilter.scoring.transformer import Transformer, log_odds_of
+from hatefilter.scoring.transformer import Transformer, log_odds_of, sigmoid
 from hatefilter.text.normalise import normalise
+from hatefilter.text.spoken import without_filler
 from hatefilter.text.tokenizer import Tokenizer
 from train.augment.translated import translated_harms
 from train.data import outputs
@@ -28,7 +28,6 @@ from train.model.calibration import (
     printed,
 )
 from train.model.dev import DevSet
-from train.model.fit import sigmoid
 from train.recipe import NetworkSettings, RecheckSettings
 
 # The share of a language's harmless everyday comments that each mode may flag for hate.
@@ -126,8 +125,8 @@ def _modes(
 
 
 def _scored(transformer: Transformer, rows: pl.DataFrame) -> pl.DataFrame:
-    with ThreadPoolExecutor(pl.thread_pool_size()) as pool:
-        log_odds = np.array(list(pool.map(transformer.log_odds, normalise(rows["text"]))))
+    texts = list(map(without_filler, normalise(rows["text"])))
+    log_odds = np.array(transformer.log_odds_of_each(texts))
     return rows.with_columns(scores=printed(sigmoid(log_odds)))
 
 

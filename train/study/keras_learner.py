@@ -9,8 +9,8 @@ import numpy as np
 import tensorflow as tf
 from numpy.typing import NDArray
 
+from hatefilter.scoring.transformer import sigmoid
 from train.model.batching import length_batches, pad
-from train.model.fit import sigmoid
 from train.study.checkpoints import BATCH_SIZE, Scores
 from train.study.choices import LENGTHS
 from train.study.comments import Comments, Rows
