@@ -1,6 +1,8 @@
 """What `--seen` costs a scan whose file already holds many records."""
 
 import shutil
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -10,25 +12,29 @@ from benchmarks.timing import HATEFILTER, Case, print_timings, time_cases
 from hatefilter.scan.seen.store import KEY_BYTES, MOST_RECENT_KEYS, NOTE_BYTES, open_store
 from hatefilter.streams.destination import sync_content
 
+ROUNDS = 5
+
 
 def print_seen_costs(files: Files, stored: int, is_quick: bool) -> None:
     """`is_quick`: only with that many stored, and all new."""
     seen, output = files.folder / "seen.db", files.folder / "output"
     scan: list[str | Path] = [*HATEFILTER, "scan", "-q", files.path("comments.jsonl")]
-    _filled(files.folder / f"seen-{stored}.db", stored)
-    timings = time_cases({"plain": Case(scan, comments=files.size)}, 3, output)
+
+    def with_seen(*options: str) -> Case:
+        return Case([*scan, "--seen", seen, *options], comments=files.size)
 
     def time(name: str, *options: str) -> None:
-        case = Case([*scan, "--seen", seen, *options], comments=files.size)
-        timings.update(time_cases({name: case}, 1, output))
+        timings.update(time_cases({name: with_seen(*options)}, 1, output))
 
     def start_from(count: int) -> None:
         shutil.copyfile(_filled(files.folder / f"seen-{count}.db", count), seen)
         sync_content(seen)  # or the scan's commit would wait for this copy
 
-    for count in (stored,) if is_quick else (stored // 10, stored):
-        start_from(count)
-        time(f"{count:,} stored, all new")
+    all_new = {
+        f"{count:,} stored, all new": replace(with_seen(), prepare=partial(start_from, count))
+        for count in ((stored,) if is_quick else (stored // 10, stored))
+    }
+    timings = time_cases({"plain": Case(scan, comments=files.size), **all_new}, ROUNDS, output)
     if not is_quick:
         time(f"{stored:,} stored, all seen")
         time(f"{stored:,} stored, all judged again", "--mode", "strict")
@@ -48,13 +54,13 @@ def print_seen_costs(files: Files, stored: int, is_quick: bool) -> None:
 def _filled(path: Path, count: int) -> Path:
     """Range by range of the keys, which is much quicker than the nights that it stands for."""
     if not path.exists():
-        partial = path.with_suffix(".partial")
+        unfinished = path.with_suffix(".partial")
         ranges = max(1, count // (MOST_RECENT_KEYS + 1))  # each large enough to be merged at once
-        with open_store(partial) as store:
+        with open_store(unfinished) as store:
             for number in range(ranges):
                 store.add(_random_notes(-(-count // ranges), number, ranges))
             store.commit()
-        partial.replace(path)
+        unfinished.replace(path)
     return path
 
 

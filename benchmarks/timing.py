@@ -8,7 +8,7 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -27,6 +27,7 @@ class Case:
     command: Sequence[str | Path]
     stdin: Path = Path(os.devnull)
     comments: int = 0
+    prepare: Callable[[], None] = lambda: None  # before each run, and not timed
 
 
 @dataclass(frozen=True)
@@ -74,6 +75,7 @@ def time_cases(cases: Mapping[str, Case], rounds: int, output: Path) -> dict[str
     runs: dict[str, list[tuple[float, float, float]]] = {name: [] for name in cases}
     for _ in range(rounds):
         for name, case in cases.items():
+            case.prepare()
             runs[name].append(run_once(case, output))
             console.print(f"{name}: {runs[name][-1][0]:.2f} s")
     timings = {}

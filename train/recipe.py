@@ -65,6 +65,7 @@ class Augmentation(Settings, frozen=True):
     emoji: float = 0.0
     word_dropout: float = 0.0
     written_threats: int = 0
+    compliments: int = 0
     easy_rows: float = 1.0
     written_rows: float = 1.0
     thinned_from: int = 0

@@ -67,6 +67,8 @@ def test_harmless_comments_are_not_flagged(text, flagged):
         "Japanese knotweed is a plague and has to be wiped out.",
         "German cockroaches are filthy and have to be exterminated.",
         "Black is hopeless after that pawn move and White will crush him.",
+        "Keep the whites away from the blacks when you do the laundry.",
+        "Disabled users get purged from the database every night.",
         "Asian patients are more likely to have this side effect.",
         "Disabled accounts should be removed from the system.",
         "Ukrainians are brave people and they deserve our help.",

@@ -16,7 +16,13 @@ from hatefilter.text.vocabulary import OTHER
 from train.augment.disguises import DISGUISES, disguise, mistype, surround
 from train.augment.identities import MAY_NAME_GROUP, swap_group
 from train.augment.twins import write_twins
-from train.augment.written import HATE_FRAMES, THREAT_FRAMES, threat_sentences, write_sentences
+from train.augment.written import (
+    COMPLIMENT_FRAMES,
+    HATE_FRAMES,
+    THREAT_FRAMES,
+    threat_sentences,
+    write_sentences,
+)
 from train.data.corpora import comparison_keys
 from train.data.outputs import HATE, OUTPUTS
 from train.recipe import Augmentation, NetworkSettings
@@ -47,7 +53,11 @@ def augmented_rows(
     `held_out` has the comparison keys of the texts that must not be learnt.
     """
     random = Random(seed)
-    counts = {HATE_FRAMES: settings.written_sentences, THREAT_FRAMES: settings.written_threats}
+    counts = {
+        HATE_FRAMES: settings.written_sentences,
+        THREAT_FRAMES: settings.written_threats,
+        COMPLIMENT_FRAMES: settings.compliments,
+    }
     share = pl.when("easy").then(settings.easy_rows).when("written").then(settings.written_rows)
     chance = share.otherwise(1.0)
     if settings.thinned_from:

@@ -1,4 +1,4 @@
-"""Fill in the sentence frames of `written.toml` and `threats.toml`."""
+"""Fill in the sentence frames of `written.toml`, `threats.toml` and `compliments.toml`."""
 
 import re
 import tomllib
@@ -13,13 +13,17 @@ from hatefilter.scoring.outputs import HARMS
 from train.augment.identities import TERMS, TRAITS, draw_group, draw_member, named_groups
 from train.data.outputs import HATE, OUTPUTS
 
-HATE_FRAMES, THREAT_FRAMES = "written_hate", "written_threats"
+HATE_FRAMES, THREAT_FRAMES, COMPLIMENT_FRAMES = "written_hate", "written_threats", "compliments"
 # Model-written and model-labelled one by one, for the variety that frames lack.
 THREAT_SENTENCES = Path(__file__).with_name("threat_sentences.csv")
 KIND_WISHES = Path(__file__).with_name("kind_wishes.csv")
 _FILES = {
     corpus: tomllib.loads(Path(__file__).with_name(name).read_text(encoding="utf-8"))
-    for corpus, name in ((HATE_FRAMES, "written.toml"), (THREAT_FRAMES, "threats.toml"))
+    for corpus, name in (
+        (HATE_FRAMES, "written.toml"),
+        (THREAT_FRAMES, "threats.toml"),
+        (COMPLIMENT_FRAMES, "compliments.toml"),
+    )
 }
 # Each list of frames: its share of the sentences, and their labels.
 _KINDS = {
@@ -32,6 +36,7 @@ _KINDS = {
         "harmless": (0.55, {HATE: 0.0, "threat": 0.0}),
         "threatening": (0.45, {HATE: 0.0, "threat": 1.0}),
     },
+    COMPLIMENT_FRAMES: {"friendly": (1.0, dict.fromkeys((HATE, *HARMS), 0.0))},
 }
 FRAMES_AND_TERMS = (_FILES, _KINDS, TERMS)
 _SLOT = re.compile(r"\{(\w+)\}")

@@ -48,7 +48,8 @@ class Student:
 
     def gate_sequences(self) -> list[list[int]]:
         """With every easy row, since those are what a gate is there to clear."""
-        whole = replace(self.settings.stages[0].augmentation, easy_rows=1.0, word_dropout=0.0)
+        first = self.settings.stages[0].augmentation
+        whole = replace(first, easy_rows=1.0, thinned_from=0, word_dropout=0.0)
         return self._examples(whole, 0).sequences
 
     @cached_property
