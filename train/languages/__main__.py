@@ -13,6 +13,7 @@ from hatefilter.scoring import english as english_test
 from hatefilter.scoring import language
 from hatefilter.scoring.language import ENGLISH, LATIN, ROMANISED_HINDI, UNKNOWN, name_of
 from hatefilter.text.normalise import normalise
+from train.augment.written import lines_of
 from train.command import new_app, run_app
 from train.data.tables import read_table
 from train.languages import english, naming
@@ -66,8 +67,7 @@ def other_comments(split: str) -> pl.DataFrame:
     lines = (
         (line, path.stem)
         for path in sorted(OTHERS.glob("*.txt"))
-        for number, line in enumerate(path.read_text(encoding="utf-8").splitlines(), 1)
-        if (number % HELD_OUT_EVERY > 0) == (split == "train")
+        for line in lines_of(path.read_text(encoding="utf-8").splitlines(), split, HELD_OUT_EVERY)
     )
     return pl.DataFrame(list(lines), ["text", "language"], orient="row")
 

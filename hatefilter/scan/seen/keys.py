@@ -13,7 +13,8 @@ from typing import Any, NamedTuple
 import msgspec
 
 from hatefilter.errors import UsageError
-from hatefilter.formats.json.raw import may_repeat_keys, parse, parse_fully, to_json
+from hatefilter.formats.fields import fields_of
+from hatefilter.formats.json.raw import may_repeat_keys, parse_fully, to_json
 from hatefilter.records.batch import Batch, Part
 from hatefilter.records.paths import Repeating, follow, without_brackets
 from hatefilter.records.platforms import AboutFields, about
@@ -77,7 +78,7 @@ class KeyMaker:
         self._part_name, self._tally = "", 0
 
     def of(self, batch: Batch, part: Part) -> Keys:
-        parsed = list(map(part.table.fields_of if part.table else parse, batch.data))
+        parsed = [fields_of(part.table, record) for record in batch.records]
         keys, without_id = Keys([], [], self._stamper.of(parsed)), []
         for record, fields in zip(batch.records, parsed, strict=True):
             if not self._has_met_id_field and record.texts is not None:
