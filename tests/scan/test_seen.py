@@ -191,6 +191,47 @@ def test_a_change_in_a_field_that_a_rule_reads_may_change_the_verdict(new_in):
     assert [flags(0), flags(3), flags(12), flags(13)] == [[False], [], [True], []]
 
 
+@pytest.mark.parametrize("layout", ["one batch", "batches on their way", "batches in turn"])
+@pytest.mark.parametrize(
+    ("stored", "reports", "options", "expected"),
+    [
+        ([], [0, 3, 12, 13], (), [0, 12]),
+        ([], [0, 12, 0], (), [0, 12, 0]),
+        ([0], [12, 0], (), [12, 0]),
+        ([], [12, 0, 3], ("--only", "clean"), [0]),
+        ([], [12, 0, 13], ("--only", "flagged"), [12]),
+    ],
+)
+def test_copies_in_one_run_come_out_with_each_change_of_verdict(
+    command, new_in, layout, stored, reports, options, expected
+):
+    def copies(*counts):
+        return jsonl(*({"id": 1, "text": FINE, "reports": count} for count in counts))
+
+    options = *options, *blocking(field="reports", pattern="[0-9][0-9]")
+    new_in(copies(*stored), *options)
+    exports = [reports] if layout == "one batch" else [[count] for count in reports]
+    names = [write(f"in/{at}.jsonl", copies(*export)) for at, export in enumerate(exports)]
+    if layout == "batches in turn":  # a folder's file is read once the last is published
+        command("scan", "in", "--output-dir", "out", *SEEN, *options)
+        outputs = sorted(Path("out").glob("*.jsonl"))
+        found = parse_jsonl(b"".join(path.read_bytes() for path in outputs))
+    else:  # small inputs are all read before any is judged
+        found = command("scan", *names, *SEEN, *options).records
+    assert [each["reports"] for each in found] == expected
+    assert not new_in(copies(reports[-1]), *options)
+
+
+def test_a_copy_of_a_record_that_the_output_rejects_is_not_seen(command, new_in):
+    def copy(reports, **more):
+        return jsonl({"id": 1, "time": 1772359200, "text": FINE, "reports": reports, **more})
+
+    rules = blocking(field="reports", pattern="[0-9][0-9]")
+    export = write("in.jsonl", copy(0, padding=" " * 40_000) + copy(3))
+    command("scan", export, *SEEN, *rules, "-o", "out.xlsx", expect=3)
+    assert len(new_in(copy(3), *rules)) == 1
+
+
 def test_a_new_rule_reaches_a_folders_unchanged_exports(command):
     arguments = "scan", write("a.jsonl", jsonl(FINE, HATE)), *SEEN, "--output-dir", "out"
     command(*arguments)

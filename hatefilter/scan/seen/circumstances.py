@@ -4,12 +4,14 @@ Only what stays the same from one export to the next may count. Stored files dep
 """
 
 import re
-from collections.abc import Container
-from typing import Any
+from collections.abc import Callable
+from functools import cache, partial
+from typing import Any, NamedTuple
 
 from hatefilter.records import names
-from hatefilter.records.platforms import About, Keys, cached_by_keys
+from hatefilter.records.platforms import About, AboutFields, Keys, about, cached_by_keys
 
+Identity = tuple[str, list[str | None]] | None  # the id and the circumstances, if there is an id
 _HOLDERS = "attributes|comment|context|data|message|meta|metadata|node|snippet|source"
 _PLACES = """app article blog board category channel chat community conversation course discussion
     domain episode forum game group guild issue parent permalink platform post product project repo
@@ -29,23 +31,59 @@ _ISO_TIME = re.compile(r"(\d{4}-\d\d-\d\d)[T ](\d\d:\d\d:\d\d)").match
 _UNIQUE_ID_LENGTH = 16
 
 
-def circumstances(
-    fields: dict[str, Any], known: About, texts: Container[str] | None
-) -> list[str | None]:
-    """Without a time, any label counts too, but for the `texts`. None leaves labels out."""
-    id_, author, written_time, _ = known
-    time = written_time and steady_time(known)
-    if time and (parts := _ISO_TIME(time)):  # as each format spells it
-        time = parts[1] + parts[2]
-    has_places, steady_keys = _shape(tuple(fields))
-    found = places_in(fields) if has_places else set()
-    if texts is not None and not time and not _is_unique(id_):
-        for key in steady_keys:
-            value = fields[key]
-            if type(value) is str and value != author and value not in texts and _is_label(value):
-                found.add(value.strip())
-        found -= {id_, author, written_time}
-    return [author, time, *sorted(found)]
+class _Shape(NamedTuple):
+    """What follows from a record's keys alone."""
+
+    about_keys: list[str | None] | None  # where `about` first looks for id, author and time
+    has_places: bool
+    steady_keys: list[str]
+
+
+@cache
+def identifier(id_field: str | None) -> Callable[[dict[str, Any], list[str]], Identity]:
+    """Without a time or an `id_field`, any label counts too, but for the record's texts."""
+    chosen = AboutFields(id=id_field)
+    shape_of = cached_by_keys(partial(_shape, chosen))
+
+    def identify(fields: dict[str, Any], texts: list[str]) -> Identity:
+        about_keys, has_places, steady_keys = shape_of(tuple(fields))
+        id_, author, written_time = _if_flat(fields, about_keys) or about(fields, chosen)[:3]
+        if not id_:
+            return None
+        time = written_time and steady_time(About(id_, author, written_time, None))
+        if time and (parts := _ISO_TIME(time)):  # as each format spells it
+            time = parts[1] + parts[2]
+        found = places_in(fields) if has_places else set()
+        if not (id_field or time or _is_unique(id_)):
+            for key in steady_keys:
+                value = fields[key]
+                if (
+                    type(value) is str
+                    and value != author
+                    and value not in texts
+                    and _is_label(value)
+                ):
+                    found.add(value.strip())
+            if found:
+                found -= {id_, author, written_time}
+        return id_, ([author, time, *sorted(found)] if found else [author, time])
+
+    return identify
+
+
+def _if_flat(fields: dict[str, Any], keys: list[str | None] | None) -> list[str | None] | None:
+    """A shortcut for `about`. None where that might look further, or within an object."""
+    if keys is None or dict in map(type, fields.values()):
+        return None
+    found: list[str | None] = []
+    for key in keys:
+        if key is None:
+            found.append(None)
+        elif type(value := fields[key]) in (str, int) and (text := str(value).strip()):
+            found.append(text)
+        else:
+            return None
+    return found
 
 
 def steady_time(known: About) -> str | None:
@@ -80,8 +118,12 @@ def _keys_of_places(keys: Keys) -> list[tuple[str, bool]]:
     ]
 
 
-@cached_by_keys
-def _shape(keys: Keys) -> tuple[bool, list[str]]:
-    """Whether any may name a place, and those whose values stay."""
-    steady = [key for key in keys if not _may_change(names.snake_case(key))]
-    return bool(_keys_of_places(keys)), steady
+def _shape(chosen: AboutFields, keys: Keys) -> _Shape:
+    """Of a record whose values are their own positions, `about` shows which keys it reads."""
+    numbered = about({key: at for at, key in enumerate(keys)}, chosen)
+    about_keys = [at and keys[int(at)] for at in numbered[:3]]
+    return _Shape(
+        about_keys if numbered.id or not chosen.id else None,  # a path may lead into a list
+        bool(_keys_of_places(keys)),
+        [key for key in keys if not _may_change(names.snake_case(key))],
+    )

@@ -13,13 +13,11 @@ from typing import Any, NamedTuple
 import msgspec
 
 from hatefilter.errors import UsageError
-from hatefilter.formats.fields import fields_of
-from hatefilter.formats.json.raw import may_repeat_keys, parse_fully, to_json
+from hatefilter.formats.json.raw import may_repeat_keys, parse, parse_fully, to_json
 from hatefilter.records.batch import Batch, Part
 from hatefilter.records.paths import Repeating, follow, without_brackets
-from hatefilter.records.platforms import AboutFields, about
 from hatefilter.rules.rule import Rule
-from hatefilter.scan.seen.circumstances import circumstances
+from hatefilter.scan.seen.circumstances import identifier
 from hatefilter.scan.seen.store import KEY_BYTES, Store
 
 STAMP_BYTES = VERDICT_BYTES = 6
@@ -35,26 +33,23 @@ class Stamper:
     def __init__(self, settings: str, rules: Sequence[Rule]) -> None:
         self._settings = settings
         self._paths = sorted({without_brackets(rule.field) for rule in rules if rule.field})
-        self._plain = _short_hash(settings.encode())
+        self._plain = short_hash(settings.encode())
 
-    def of(self, records: Sequence[dict[str, Any]]) -> list[bytes]:
+    def of(self, fields: dict[str, Any]) -> bytes:
         """A field that a rule reads, such as a count of reports, may change in a later export."""
         if not self._paths:
-            return [self._plain] * len(records)
-        return list(map(self._by_fields, records))
-
-    def _by_fields(self, fields: dict[str, Any]) -> bytes:
+            return self._plain
         values = [[value for _, value in follow(fields, path)] for path in self._paths]
-        return _short_hash(to_json([self._settings, values]))
+        return short_hash(to_json([self._settings, values]))
 
 
 @cache
 def verdict_code(verdict: str) -> bytes:
     """For "clean", "unscored" or a flag's reason. A score alone is no other verdict."""
-    return _short_hash(verdict.encode())
+    return short_hash(verdict.encode())
 
 
-def _short_hash(content: bytes) -> bytes:
+def short_hash(content: bytes) -> bytes:
     return blake2b(content, digest_size=STAMP_BYTES).digest()
 
 
@@ -71,37 +66,35 @@ class KeyMaker:
 
     def __init__(self, source: str, store: Store, id_field: str | None, stamper: Stamper) -> None:
         self._source, self._store, self._id_field = source, store, id_field
-        self._chosen, self._stamper = AboutFields(id=id_field), stamper
+        self._identify, self._stamper = identifier(id_field), stamper
         self._empty_hash = blake2b(digest_size=KEY_BYTES, salt=store.salt)
         self._has_met_id_field = id_field is None
         self._other_fields: list[str] = []
         self._part_name, self._tally = "", 0
 
     def of(self, batch: Batch, part: Part) -> Keys:
-        parsed = [fields_of(part.table, record) for record in batch.records]
-        keys, without_id = Keys([], [], self._stamper.of(parsed)), []
-        for record, fields in zip(batch.records, parsed, strict=True):
-            if not self._has_met_id_field and record.texts is not None:
+        parsed = map(part.table.fields_of if part.table else parse, batch.data)
+        keys, without_id = Keys([], [], []), []
+        for data, fields, texts in zip(batch.data, parsed, _sorted_texts(batch), strict=True):
+            if not self._has_met_id_field and texts is not None:
                 self._look_for_id_field(fields)
-            known, rest = about(fields, self._chosen), b"\n"
+            identity, rest = self._identify(fields, texts or []), b"\n"
             # Field names, their order and the id's type differ between formats, and do not count.
             # Where no text was found, an id alone would hide every edit.
-            if record.texts is not None and known.id:
-                # What is context depends on the records around it, which differ between exports.
-                texts = sorted([text for _, text in record.with_context or record.texts])
-                known_by = _encode([known.id, *texts])
-                rest = _encode(circumstances(fields, known, None if self._id_field else texts))
-            elif part.table is None and _repeats_a_key(record.data, fields):
-                known_by = record.data  # `fields` has only the last value of each key
+            if texts is not None and identity:
+                known_by, rest = _encode([identity[0], *texts]), _encode(identity[1])
+            elif part.table is None and _repeats_a_key(data, fields):
+                known_by = data  # `fields` has only the last value of each key
             else:
                 known_by = _encode(fields)
-            if not known.id:
+            if not identity:
                 without_id.append(len(keys.full))
             hashed = self._empty_hash.copy()
             hashed.update(known_by)
             keys.of_version_1.append(first := hashed.digest())
             hashed.update(rest)
             keys.full.append(first[:_HALF] + hashed.digest()[:_HALF])
+            keys.stamps.append(self._stamper.of(fields))
         if without_id:
             self._number_repeats(keys.full, without_id, part.name)
         return keys
@@ -132,6 +125,19 @@ class KeyMaker:
         found = [value for _, value in follow(fields, without_brackets(name))]
         self._has_met_id_field = any(type(value) not in (dict, list) for value in found)
         self._other_fields = self._other_fields or _names_in(fields)
+
+
+def _sorted_texts(batch: Batch) -> list[list[str] | None]:
+    """With their context: what is context depends on the records around, which differ by export."""
+    found: list[Any] = [None if number in batch.fieldless else [] for number in batch.numbers]
+    for row, text in zip(batch.owners, batch.texts, strict=True):
+        found[row].append(text)
+    if batch.with_context or batch.has_several_texts:
+        for row, number in enumerate(batch.numbers):
+            if found[row] is not None:
+                pairs = batch.with_context.get(number)
+                found[row] = sorted([text for _, text in pairs] if pairs else found[row])
+    return found
 
 
 def _names_in(fields: dict[str, Any]) -> list[str]:

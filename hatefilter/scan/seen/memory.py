@@ -17,9 +17,10 @@ from hatefilter.scan.seen.keys import (
     KeyMaker,
     Keys,
     Stamper,
+    short_hash,
     verdict_code,
 )
-from hatefilter.scan.seen.store import CLAIMED, INHERITED, KEY_BYTES, Store
+from hatefilter.scan.seen.store import CLAIMED, INHERITED, Store
 
 if TYPE_CHECKING:
     from hatefilter.verdicts.decide import Mask, Verdicts
@@ -31,9 +32,10 @@ _UNFLAGGED = verdict_code("clean"), verdict_code("unscored")
 class _Pending(msgspec.Struct, gc=False):
     number: int
     key: bytes
-    stamped: bytes  # the key, then the stamp
-    delivered: bytes | None  # the verdict that came out last; None if version 1 did not say
-    note: bytes = b""  # its new one, once it is judged
+    stamp: bytes
+    # The verdict that came out last; None if version 1 did not say. Once judged, it counts itself.
+    delivered: bytes | None
+    earlier: "_Pending | None"  # a copy that was still on its way, and will know better
 
 
 class Memory:
@@ -42,11 +44,14 @@ class Memory:
     def __init__(self, store: Store, id_field: str | None) -> None:
         self.store, self.id_field = store, id_field
         self.lock = threading.Lock()
-        self.on_their_way: set[bytes] = set()  # each with its stamp
-        # For a flag that `--only` holds back, which every later run must count again.
-        self.passing_stamp = secrets.token_bytes(STAMP_BYTES)
+        self.on_their_way: dict[bytes, _Pending] = {}  # the latest with each key
+        self._secret = secrets.token_bytes(STAMP_BYTES)
         self.is_published = False  # all that was written has arrived, and waits for its mark
         self._marked_at = time.monotonic()
+
+    def passing(self, stamp: bytes) -> bytes:
+        """For a flag that `--only` holds back, which every later run must count again."""
+        return short_hash(self._secret + stamp)
 
     def mark(self) -> None:
         """Call it once all that was written is published."""
@@ -69,7 +74,7 @@ class Memory:
 
 class SeenFilter:
     """For one input. Each batch goes to `unseen`, and what is left of it, in the same order, to
-    `new_rows` and `note_written`.
+    `new_rows` and `note_written`. A record fares as if all before it had been written and noted.
     """
 
     def __init__(self, memory: Memory, name: str, stamper: Stamper) -> None:
@@ -77,6 +82,7 @@ class SeenFilter:
         self._keys = KeyMaker(name, memory.store, memory.id_field, stamper)
         self._unjudged: deque[_Pending] = deque()
         self._unwritten: list[_Pending] = []
+        self._notes: dict[bytes, bytes] = {}  # theirs, once they are judged
 
     def unseen(self, batch: Batch, origin: Part) -> Batch:
         """The records that must be judged."""
@@ -88,18 +94,20 @@ class SeenFilter:
             inherited, claimed = self._inherited(keys, notes), {}
             on_their_way, numbers = memory.on_their_way, batch.numbers
             for row, (key, old_key, stamp) in enumerate(zip(*keys, strict=True)):
-                if (stamped := key + stamp) in on_their_way:
-                    continue
                 delivered: bytes | None = NOT_DELIVERED
-                if note := notes.get(key):
-                    if note.startswith((stamp, memory.passing_stamp)):
+                if earlier := on_their_way.get(key):
+                    if earlier.stamp == stamp:
+                        continue
+                    delivered = earlier.delivered
+                elif note := notes.get(key):
+                    if note.startswith(stamp) or note.startswith(memory.passing(stamp)):
                         continue
                     delivered = note[STAMP_BYTES:]
                 # Of the records that shared such a key, only the first came out.
                 elif inherited and inherited.pop(old_key, None) == INHERITED:
                     delivered, claimed[old_key] = None, CLAIMED
-                on_their_way.add(stamped)
-                self._unjudged.append(_Pending(numbers[row], key, stamped, delivered))
+                on_their_way[key] = pending = _Pending(numbers[row], key, stamp, delivered, earlier)
+                self._unjudged.append(pending)
                 rows.append(row)
             self._store.add(claimed)
         return batch if len(rows) == len(batch) else batch.take(rows)
@@ -111,23 +119,32 @@ class SeenFilter:
         for row, reason in reasons.items():
             codes[row] = verdict_code(reason)
         self._unwritten = [self._unjudged.popleft() for _ in codes]
+        self._notes = {}
         judged = zip(self._unwritten, codes, wanted.tolist(), strict=True)
         for row, (pending, verdict, is_wanted) in enumerate(judged):
-            stamp, delivered = pending.stamped[KEY_BYTES:], pending.delivered
+            stamp, delivered = pending.stamp, (pending.earlier or pending).delivered
             if delivered is not None and delivered != verdict:
                 rows.append(row)
                 if not is_wanted:
                     verdict = delivered
-                    stamp = self._memory.passing_stamp if row in reasons else stamp
-            pending.note = stamp + verdict
+                    stamp = self._memory.passing(stamp) if row in reasons else stamp
+            pending.delivered, pending.earlier = verdict, None
+            self._notes[pending.key] = stamp + verdict
         return rows
 
     def note_written(self, rejected: Collection[int]) -> None:
         """Those that are new and wanted were written, but for those with these numbers."""
-        notes = {each.key: each.note for each in self._unwritten if each.number not in rejected}
+        # A copy that was held back for a rejected record's sake has not come out either.
+        lost = {each.key for each in self._unwritten if each.number in rejected}
         with self._memory.lock:
-            self._store.add(notes)
-            self._memory.on_their_way -= {each.stamped for each in self._unwritten}
+            on_their_way = self._memory.on_their_way
+            for each in self._unwritten:
+                if each.key in lost:
+                    each.delivered = NOT_DELIVERED
+                    self._notes.pop(each.key, None)
+                if on_their_way.get(each.key) is each:
+                    del on_their_way[each.key]
+            self._store.add(self._notes)
 
     def _inherited(self, keys: Keys, notes: dict[bytes, bytes]) -> dict[bytes, bytes]:
         if not self._store.has_inherited:

@@ -48,11 +48,12 @@ _WITH_GIVEN = f"""
         ),
         given AS (SELECT at, substr(:rows, at + 1, {KEY_BYTES}) AS key FROM places)
 """
+# A join keeps its place in a table from one key to the next, and looks for no key that is null.
 _FIND = f"""{_WITH_GIVEN}
-    SELECT group_concat(at || ':' || nullif(hex(coalesce(
-        (SELECT note FROM recent WHERE key = given.key),
-        (SELECT note FROM older WHERE key = given.key)
-    )), '')) FROM given
+    SELECT group_concat(at || ':' || nullif(hex(coalesce(recent.note, older.note)), ''))
+    FROM given
+    LEFT JOIN recent ON recent.key = given.key
+    LEFT JOIN older ON older.key = CASE WHEN recent.key IS NULL THEN given.key END
 """
 _ADD = f"""{_WITH_GIVEN}
     INSERT OR REPLACE INTO recent
