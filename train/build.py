@@ -34,6 +34,7 @@ from train.model.student import Student
 from train.model.targets import IS_SURE, blend, policy_targets
 from train.model.teacher import Teacher
 from train.model.trained import Description, TrainedModel, mixed_lengths
+from train.model.word_kinds import kind_columns, with_words_of_kinds
 from train.recheck.calibration import calibrate_languages, calibrate_recheck, calibrate_threats
 from train.recheck.training import Training
 from train.recipe import RecheckSettings, Recipe, StudentSettings, TeacherSettings
@@ -123,6 +124,7 @@ class Build:
             settings,
             self.tokenizer,
             self.embeddings[1],
+            self.recipe.kind_scale * kind_columns(self.tokenizer.vocabulary),
             self.held_out,
             self.recipe.seed,
             self.cache,
@@ -141,7 +143,8 @@ class Build:
     def embeddings(self) -> tuple[Vocabulary, NDArray[np.float32]]:
         """By the corpora's own labels, so that new verdicts do not change the vocabulary."""
         texts = pl.concat([self.train["text"], self.train.filter(pl.col(HATE) >= 0.5)["text"]])
-        return load_embeddings(texts, self.recipe.vocabulary, self.cache)
+        found = load_embeddings(texts, self.recipe.vocabulary, self.cache)
+        return with_words_of_kinds(*found) if self.recipe.kind_scale else found
 
     @cached_property
     def labelled(self) -> pl.DataFrame:

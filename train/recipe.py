@@ -62,6 +62,7 @@ class Augmentation(Settings, frozen=True):
     typos: float = 0.0
     padding: float = 0.0
     harmful_padding: float = 0.0
+    asides: float = 0.0
     emoji: float = 0.0
     word_dropout: float = 0.0
     written_threats: int = 0
@@ -72,6 +73,8 @@ class Augmentation(Settings, frozen=True):
     twins: int = 0
     threat_sentences: int = 0
     written_weight: float = 1.0
+    everyday_weight: float = 1.0
+    objects_weight: float = 1.0
 
 
 class Stage(Settings, frozen=True):
@@ -109,6 +112,7 @@ class RecheckStage(Settings, frozen=True):
     learning_rates: tuple[float, float]  # of the first step and the last
     translated: int = 0
     unlabelled_foreign: bool = False
+    remaining: bool = False
     augmentation: Augmentation = Augmentation()
 
 
@@ -129,6 +133,7 @@ class Recipe(Settings, frozen=True):
     vocabulary: VocabularySettings
     hate: StudentSettings
     heated_weight: float = 1.0
+    kind_scale: float = 0.0  # 0 leaves the kinds of words out
     corpora: dict[str, CorpusSettings] = {}
     teacher: TeacherSettings | None = None
     gate: GateSettings | None = None

@@ -164,6 +164,28 @@ def test_harmful_padding_leaves_harmless_rows_alone():
     assert "goblins stink" in hateful and "filler" in hateful and others == ["sun", "filler"]
 
 
+def test_an_aside_names_no_group_and_leaves_the_label_alone(monkeypatch):
+    lines = ["wipe the servers", "women are welcome", "that was racist", "[nice|vile] day"]
+    monkeypatch.setattr("train.augment.twins.LINES", lines)
+    rows = policy_targets(table(*[{"text": "goblins stink", "verdict": 1}] * 60), {})
+    found = augmented_rows(rows, ["label"], Augmentation(twins=1, asides=1), NO_KEYS, 0).head(60)
+    beside = found["text"].str.replace("goblins stink", "").str.strip_chars(" .")
+    assert {"wipe the servers", "servers"} <= set(beside) and set(found["label"]) == {1}
+    assert not beside.str.contains("^$|women|racist|vile").any()
+
+
+def test_everyday_comments_and_objections_can_weigh_more():
+    kinds = ({}, {"folder": "everyday"}, {"objects": 1}, {"folder": "heated", "objects": 1})
+    rows = policy_targets(table(*({"verdict": 0} | kind for kind in kinds)), {}, heated_weight=5)
+    settings = Augmentation(everyday_weight=3, objects_weight=2)
+    assert augmented_rows(rows, ["label"], settings, NO_KEYS, 0)["weight"].to_list() == [
+        1,
+        3,
+        2,
+        10,
+    ]
+
+
 def test_long_rows_are_thinned_in_proportion():
     texts = ["a b", " ".join("a" * 20)] * 500
     rows = policy_targets(table(*({"text": text, "verdict": 0} for text in texts)), {})

@@ -77,6 +77,13 @@ def mistype(text: str, random: Random) -> str:
     return text[:at] + text[at + 1 :]
 
 
+def with_aside(text: str, aside: str, random: Random) -> str:
+    """Put `aside`, or a word of it as a heading would stand, before or after `text`."""
+    if random.random() < 0.5 and (words := _WORD.findall(aside)):
+        aside = random.choices(words, [len(word) ** 2 for word in words])[0]
+    return random.choice((" ", " ", ". ")).join(random.sample((text, aside), 2))
+
+
 def surround(text: str, fillers: Sequence[str], words: int, random: Random) -> str:
     """Put `text` at a random place among harmless comments of at least `words` words in all."""
     comments = []

@@ -13,23 +13,26 @@ from hatefilter.text.parts import EMOJI
 from hatefilter.text.sequences import cut_windows
 from hatefilter.text.tokenizer import Sequences, Tokenizer
 from hatefilter.text.vocabulary import OTHER
-from train.augment.disguises import DISGUISES, disguise, mistype, surround
-from train.augment.identities import MAY_NAME_GROUP, swap_group
-from train.augment.twins import write_twins
+from train.augment.disguises import DISGUISES, disguise, mistype, surround, with_aside
+from train.augment.identities import MAY_NAME_GROUP, TERMS, swap_group
+from train.augment.twins import LINES, write_twins
 from train.augment.written import (
     COMPLIMENT_FRAMES,
+    FRAMES,
     HATE_FRAMES,
     THREAT_FRAMES,
     threat_sentences,
     write_sentences,
 )
-from train.data.corpora import comparison_keys
+from train.data.corpora import EVERYDAY, comparison_keys
 from train.data.outputs import HATE, OUTPUTS
+from train.model.word_kinds import ABOUT_GROUPS, has_kind
 from train.recipe import Augmentation, NetworkSettings
 
 LONGEST = 256  # tokens
 HARMLESS_UNDER = 0.25
 MOST_FILLER_WORDS = 110
+HARMLESS_ASIDES = 0.3  # of the chance that a harmful row has
 EMOJI_ALONE = 0.25  # of the plainly harmless rows that get emoji
 
 
@@ -53,11 +56,6 @@ def augmented_rows(
     `held_out` has the comparison keys of the texts that must not be learnt.
     """
     random = Random(seed)
-    counts = {
-        HATE_FRAMES: settings.written_sentences,
-        THREAT_FRAMES: settings.written_threats,
-        COMPLIMENT_FRAMES: settings.compliments,
-    }
     share = pl.when("easy").then(settings.easy_rows).when("written").then(settings.written_rows)
     chance = share.otherwise(1.0)
     if settings.thinned_from:
@@ -65,13 +63,17 @@ def augmented_rows(
         chance *= (settings.thinned_from / words).clip(upper_bound=1)
     is_drawn = chance > pl.Series(np.random.default_rng(seed).random(len(train)))
     written = (
-        write_sentences(counts, "train", train, random),
+        write_sentences(_frame_counts(settings), "train", train, random),
         write_twins(settings.twins, "train", random),
         *[threat_sentences()] * settings.threat_sentences,
     )
     weight = pl.lit(settings.written_weight, pl.Float32)
+    everyday = pl.when(folder=EVERYDAY).then(settings.everyday_weight).otherwise(1)
+    objects = pl.when(pl.col("objects") > 0).then(settings.objects_weight).otherwise(1)
     parts = (
-        train.filter(is_drawn),
+        train.filter(is_drawn).with_columns(
+            (pl.col("weight") * everyday * objects).cast(pl.Float32)
+        ),
         *(part.with_columns(weight=weight) for part in written),
     )
     rows = (
@@ -81,6 +83,7 @@ def augmented_rows(
     )
     rows = _without(rows, held_out)  # before padding or a disguise can hide a match
     fillers = train.filter("easy")["text"].to_list()
+    asides = _asides(pl.concat(written, how="diagonal")) if settings.asides else []
     disguises = list(DISGUISES)
 
     emoji = (
@@ -98,6 +101,8 @@ def augmented_rows(
             text = disguise(text, random.choice(disguises), random, random.uniform(0.2, 1.0))
         if random.random() < settings.typos:
             text = mistype(text, random)
+        if asides and random.random() < settings.asides * (1 if is_harmful else HARMLESS_ASIDES):
+            text = with_aside(text, random.choice(asides), random)
         if fillers and random.random() < settings.padding + is_harmful * settings.harmful_padding:
             room = MOST_FILLER_WORDS - text.count(" ")
             text = surround(text, fillers, int(room * random.random()), random)
@@ -113,6 +118,28 @@ def augmented_rows(
     )
     rows = rows.with_columns(text=pl.Series([augment(*row) for row in traits.rows()]))
     return _without(rows, held_out)
+
+
+def written_sources(settings: Augmentation) -> list[object]:
+    """What `augmented_rows` draws on, so that an edit trains only what it bears on again."""
+    frames = [FRAMES[name] for name, count in _frame_counts(settings).items() if count]
+    threats = [threat_sentences()] if settings.threat_sentences else []
+    return [TERMS, *frames, *threats, settings.twins and LINES]
+
+
+def _frame_counts(settings: Augmentation) -> dict[str, int]:
+    return {
+        HATE_FRAMES: settings.written_sentences,
+        THREAT_FRAMES: settings.written_threats,
+        COMPLIMENT_FRAMES: settings.compliments,
+    }
+
+
+def _asides(written: pl.DataFrame) -> list[str]:
+    """Harmless talk of software, pests or games, whose words must not excuse what is beside it."""
+    is_harmless = pl.max_horizontal(pl.col(OUTPUTS)) == 0
+    is_apart = ~has_kind(pl.col("text"), *ABOUT_GROUPS, "bigotry")
+    return written.filter(is_harmless, is_apart)["text"].to_list()
 
 
 def _without(rows: pl.DataFrame, held_out: pl.Series) -> pl.DataFrame:

@@ -10,7 +10,7 @@ from random import Random
 import polars as pl
 
 from hatefilter.scoring.outputs import HARMS
-from train.augment.identities import TERMS, TRAITS, draw_group, draw_member, named_groups
+from train.augment.identities import TRAITS, draw_group, draw_member, named_groups
 from train.data.outputs import HATE, OUTPUTS
 
 HATE_FRAMES, THREAT_FRAMES, COMPLIMENT_FRAMES = "written_hate", "written_threats", "compliments"
@@ -38,7 +38,7 @@ _KINDS = {
     },
     COMPLIMENT_FRAMES: {"friendly": (1.0, dict.fromkeys((HATE, *HARMS), 0.0))},
 }
-FRAMES_AND_TERMS = (_FILES, _KINDS, TERMS)
+FRAMES = {corpus: (_FILES[corpus], kinds) for corpus, kinds in _KINDS.items()}
 _SLOT = re.compile(r"\{(\w+)\}")
 DEV_EVERY = 6
 QUOTABLE_CHARACTERS = 70

@@ -12,9 +12,7 @@ from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from hatefilter.text.tokenizer import Tokenizer
-from train.augment import twins
-from train.augment.examples import Examples, augmented_rows, to_examples
-from train.augment.written import FRAMES_AND_TERMS, threat_sentences
+from train.augment.examples import Examples, augmented_rows, to_examples, written_sources
 from train.cache import cache_path
 from train.model.embeddings import principal_components
 from train.model.fit import fit
@@ -29,6 +27,7 @@ class Student:
     settings: StudentSettings
     tokenizer: Tokenizer
     static_be: NDArray[np.float32]
+    kinds: NDArray[np.float32]  # further inputs for each token, beside static BE
     held_out: pl.Series  # the comparison keys of the test sets
     seed: int
     cache: Path
@@ -38,7 +37,8 @@ class Student:
         network = self.settings.network
         keras.utils.set_random_seed(self.seed)
         table = principal_components(self.static_be, network.components, network.whitening)
-        model = training_network(network.input_scale * table, network, len(self.outputs))
+        table = np.hstack([network.input_scale * table, self.kinds])
+        model = training_network(table, network, len(self.outputs))
         weights = [self.settings.output_weights.get(name, 1.0) for name in self.outputs]
         for stage, checkpoint in zip(self.settings.stages, self.checkpoints, strict=True):
             examples = partial(self._examples, stage.augmentation)
@@ -60,19 +60,16 @@ class Student:
             "inputs",
             self.seed,
             self.tokenizer.vocabulary,
-            float(self.static_be.sum()),
+            (float(self.static_be.sum()), self.kinds.tobytes()),
             self.settings.network,
             self.settings.output_weights,
-            FRAMES_AND_TERMS,
-            twins.LINES,
-            threat_sentences(),
             self.rows.select("text", "weight", "easy", "written", *self.outputs),
         )
-        stages = self.settings.stages
-        return [
-            cache_path(self.cache, "bilstm.npz", inputs, stages[: number + 1])
-            for number in range(len(stages))
-        ]
+        paths = [inputs]
+        for stage in self.settings.stages:
+            sources = written_sources(stage.augmentation)
+            paths.append(cache_path(self.cache, "bilstm.npz", paths[-1], stage, *sources))
+        return paths[1:]
 
     def _examples(self, augmentation: Augmentation, epoch: int) -> Examples:
         seed = 1000 * self.seed + epoch

@@ -61,16 +61,19 @@ class Training:
         settings = self.settings
         shape = (settings.model, settings.frozen_layers, settings.batch_tokens)
         checkpoint = cache_path(self.cache, "start", self.seed, shape, self.vocabulary)
+        remaining = self.rows["verdict"].is_not_null()
         for number, stage in enumerate(settings.stages):
             seed = 1000 * self.seed + number
-            rows = self._draw(stage, seed)
+            drawn = is_drawn(self.rows, stage.rows, seed) | (remaining & stage.remaining)
+            remaining &= ~drawn
+            rows = self._augmented(stage, drawn, seed)
             checkpoint = cache_path(
                 self.cache, "recheck.pt", checkpoint, stage.learning_rates, rows
             )
             yield stage, rows, checkpoint
 
-    def _draw(self, stage: RecheckStage, seed: int) -> pl.DataFrame:
-        drawn, is_easy = is_drawn(self.rows, stage.rows, seed), self.rows["easy"]
+    def _augmented(self, stage: RecheckStage, drawn: pl.Series, seed: int) -> pl.DataFrame:
+        is_easy = self.rows["easy"]
         if stage.unlabelled_foreign:
             drawn |= is_easy & (self.rows["folder"] == COMMENTS)
         # Rows that stay `easy` are thinned out again, and pad the others.
