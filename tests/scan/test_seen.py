@@ -273,6 +273,22 @@ def test_what_makes_two_comments_of_one_id_and_text(new_in, record, field, value
     assert len(new_in(content)) == count
 
 
+@pytest.mark.parametrize(
+    ("shared", "field", "values"),
+    [
+        ({"date": "2026-03-01"}, "Name", ["Ann", "Bo"]),
+        ({"date": "2026-03-01"}, "Posted By", ["Ann", "Bo"]),
+        ({}, "uid", [5, 6]),
+        ({"author": "ann"}, "Date Posted", ["2026-03-01 10:00", "2026-03-02 10:00"]),
+        ({"author": "ann"}, "createdOn", [1772359200, 1772445600]),
+    ],
+)
+def test_an_author_or_a_time_counts_under_a_sites_own_name(new_in, shared, field, values):
+    first, second = ({"id": 1, "text": HATE, **shared, field: value} for value in values)
+    assert len(new_in(jsonl(first))) == len(new_in(jsonl(first, second))) == 1
+    assert not new_in(jsonl(second | {"likes": 3, "fetched_at": "2026-03-05 10:00"}))
+
+
 def test_without_ids_the_same_words_twice_in_an_export_are_two(new_in, either_way, command):
     assert len(new_in(jsonl(FINE, HATE, FINE))) == 3
     assert [each["text"] for each in new_in(jsonl(FINE, FINE, HATE, FINE, FINE))] == [FINE] * 2

@@ -23,6 +23,12 @@ _is_place = re.compile(
     rf"(?:{_HOLDERS})*(?:(?:{'|'.join(_PLACES.split())})(?:{_OF_A_PLACE})?|page(?:{_OF_A_PLACE}))"
 ).fullmatch
 _is_holder = re.compile(rf"(?:{_HOLDERS}){{1,3}}").fullmatch
+_MADE = "created|posted|published|sent|submitted|written"
+_is_by = re.compile(rf"(?:{_MADE})by").fullmatch
+_is_when = re.compile(
+    rf"(?:date|time)(?:{_MADE})"
+    rf"|(?:{_MADE}|comment|message|post|review|submission|submit)(?:at|on|date|time|datetime)"
+).fullmatch
 _may_change = re.compile(r"(?:hate|harm)_.*|(?:.*_)?(?:status|state)").fullmatch
 # Unlike a count, a time or a switch.
 _is_label = re.compile(r"(?!(?:true|false|yes|no|null|none|nan)$)[#@/]?[^\W\d]", re.I).match
@@ -37,6 +43,9 @@ class _Shape(NamedTuple):
     about_keys: list[str | None] | None  # where `about` first looks for id, author and time
     has_places: bool
     steady_keys: list[str]
+    # A site's own names for an author and a time, which count where `about` finds none.
+    author_keys: list[str]
+    time_keys: list[str]
 
 
 @cache
@@ -46,14 +55,17 @@ def identifier(id_field: str | None) -> Callable[[dict[str, Any], list[str]], Id
     shape_of = cached_by_keys(partial(_shape, chosen))
 
     def identify(fields: dict[str, Any], texts: list[str]) -> Identity:
-        about_keys, has_places, steady_keys = shape_of(tuple(fields))
+        about_keys, has_places, steady_keys, author_keys, time_keys = shape_of(tuple(fields))
         id_, author, written_time = _if_flat(fields, about_keys) or about(fields, chosen)[:3]
         if not id_:
             return None
-        time = written_time and steady_time(About(id_, author, written_time, None))
-        if time and (parts := _ISO_TIME(time)):  # as each format spells it
-            time = parts[1] + parts[2]
+        time = written_time and _time_to_store(id_, written_time)
         found = places_in(fields) if has_places else set()
+        if author_keys and not author:
+            found.update(_values(fields, author_keys))
+        if time_keys and not written_time:
+            times = (_time_to_store(id_, each) for each in _values(fields, time_keys))
+            found.update(filter(None, times))
         if not (id_field or time or _is_unique(id_)):
             for key in steady_keys:
                 value = fields[key]
@@ -84,6 +96,17 @@ def _if_flat(fields: dict[str, Any], keys: list[str | None] | None) -> list[str 
         else:
             return None
     return found
+
+
+def _values(fields: dict[str, Any], keys: list[str]) -> list[str]:
+    values = (fields[key] for key in keys)
+    return [text for each in values if type(each) in (str, int) and (text := str(each).strip())]
+
+
+def _time_to_store(id_: str, written: str) -> str | None:
+    """The same, however a format spells it."""
+    time = steady_time(About(id_, None, written, None))
+    return parts[1] + parts[2] if time and (parts := _ISO_TIME(time)) else time
 
 
 def steady_time(known: About) -> str | None:
@@ -122,8 +145,12 @@ def _shape(chosen: AboutFields, keys: Keys) -> _Shape:
     """Of a record whose values are their own positions, `about` shows which keys it reads."""
     numbered = about({key: at for at, key in enumerate(keys)}, chosen)
     about_keys = [at and keys[int(at)] for at in numbered[:3]]
+    # A dotted key is nested in other formats, and would not count there.
+    simple = {key: names.simplify(key) for key in keys if "." not in key}
     return _Shape(
         about_keys if numbered.id or not chosen.id else None,  # a path may lead into a list
         bool(_keys_of_places(keys)),
         [key for key in keys if not _may_change(names.snake_case(key))],
+        [key for key, name in simple.items() if names.may_name_writer(key) or _is_by(name)],
+        [key for key, name in simple.items() if _is_when(name)],
     )
