@@ -26,10 +26,12 @@ _KEYED_BY_ANY_NAME = names.REPLIES | {"messages", "posts"}
 Texts = list[tuple[str, str]] | None
 _links_in = re.compile(r"https?://[^\s<>]+").findall
 _SPEAKERS = ("role", "from", "speaker", "sender", "author")
-_ROLES = frozenset(
-    """system developer user human prompter assistant gpt bot chatbot model ai tool function
-    function_call observation""".split()
+_MODELS = frozenset("assistant gpt chatbot model ai".split())
+_ROLES = _MODELS.union(
+    "system developer user human prompter bot tool function function_call observation".split()
 )
+# A message that names its conversation lies among those of others.
+_OF_A_ROW = frozenset("chatid conversationid sessionid threadid".split())
 
 
 class Held(NamedTuple):
@@ -284,6 +286,11 @@ def are_turns(elements: list[Any], name: str) -> bool:
     is_shaped = first.keys() == {"from", "value"} or first.keys() == {"role", "content"}
     if not (is_dialogue or is_shaped or all(map(_ROLES.__contains__, roles))):
         return False
-    # A comment has an id, a time or an author beside any role.
-    rest = {key: value for key, value in first.items() if key != speaker}
-    return not any(about(rest))
+    # A comment has an id, a time or an author beside any role. A model's log has the first two.
+    known = about({key: value for key, value in first.items() if key != speaker})
+    if known.author or not any(known):
+        return not known.author
+    is_a_row = not _OF_A_ROW.isdisjoint(map(names.simplify, first))
+    met = {str(each.get(speaker)).lower() for each in elements if isinstance(each, dict)}
+    is_with_a_model = met <= _ROLES and not met.isdisjoint(_MODELS)
+    return (is_dialogue or name == "messages") and is_with_a_model and not is_a_row

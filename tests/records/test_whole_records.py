@@ -19,6 +19,12 @@ CONVERSATIONS = [
     {"chosen": [{"role": "user", "content": "a"}], "rejected": [{"role": "user", "content": "b"}]},
     {"history": [{"user": "a", "assistant": "b"}]},
     {"user": "a", "assistant": "b"},
+    {
+        "conversation": [
+            {"role": "user", "content": "a", "id": "t1", "timestamp": "2026-03-01T10:00:00Z"},
+            {"role": "assistant", "content": "b", "id": "t2", "timestamp": "2026-03-01T10:00:02Z"},
+        ]
+    },
 ]
 
 
@@ -35,6 +41,33 @@ def test_comments_whose_authors_have_roles_are_no_turns():
     assert texts(json.dumps({"messages": comments})) == ["a", "b"]
     answers = [{"role": "user", "text": "a"}, {"role": "nurse", "text": "b"}]
     assert texts(json.dumps({"data": answers})) == ["a", "b"]
+
+
+def test_the_messages_of_several_conversations_are_a_record_each():
+    said = [("user", "a"), ("assistant", "b")]
+    rows = [{"id": t, "chat_id": t, "role": role, "content": t} for role, t in said]
+    assert texts(json.dumps({"messages": rows})) == ["a", "b"]
+
+
+@pytest.mark.parametrize("name", ["spans", "tokens"])
+def test_annotations_stay_in_their_record(name):
+    record = {"id": 1, "text": FINE, name: [{"id": 0, "text": "The", "start": 0, "end": 3}]}
+    assert [json.loads(each.data) for each in read(jsonl(record))[0]] == [record]
+
+
+@pytest.mark.parametrize(
+    ("beside", "expected"),
+    [
+        ({"Response to question 2": HATE}, f"{FINE}|{HATE}"),
+        ({"response_to_text": HATE}, FINE),
+        ({"in_response_to_question": HATE}, FINE),
+        ({"reply-parent-msg-body": HATE}, FINE),
+        ({"mentionedUsers.rawDescription": HATE}, FINE),
+    ],
+)
+def test_an_answer_is_the_authors_and_what_it_answers_is_not(beside, expected):
+    record = {"id": 1, "comment": FINE, **beside}
+    assert texts(as_csv(record)) == [expected]
 
 
 ROWS = [{"id": 10**20, "author": "ann", "text": FINE}, {"id": 1.5, "author": None, "text": "hi"}]
