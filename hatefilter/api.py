@@ -232,7 +232,8 @@ def _records(
     selection = Selection(options)
 
     def open_(job: Job) -> None:
-        job.source = job.item.open(scanner.settings.reading, job.report)
+        item = job.item
+        job.source = item.open(scanner.settings.reading, job.report, partition=item.partition)
 
     with closing(scanner.jobs(inputs, open_)) as jobs:
         for job in jobs:

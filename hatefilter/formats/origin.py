@@ -17,6 +17,8 @@ ARCHIVE_MEMBERS = 250_000
 ARCHIVE_NESTING = 3
 # Real exports unpack to at most some fifty times their size.
 FREE_BYTES, EXPANSION = 256 * 1024 * 1024, 200
+# The columns that Spark and Hive keep in the names of a file's folders alone, and their values.
+Partition = tuple[tuple[str, str | None], ...]
 
 
 class ContainerError(InputError):
@@ -73,6 +75,7 @@ class Origin:
     on_bytes: Callable[[int], None] = lambda count: None
     allowance: Allowance = field(default_factory=Allowance)
     archives_around: int = 0
+    partition: Partition = ()
     neighbours: Callable[[str], bytes] = lambda name: b""  # in an archive
 
     def start_of_neighbour(self, name: str) -> bytes:

@@ -20,7 +20,7 @@ from hatefilter.formats.lines import has_a_line
 from hatefilter.formats.lookahead import Lookahead
 from hatefilter.formats.members import read_members
 from hatefilter.formats.options import ReadOptions
-from hatefilter.formats.origin import Allowance, Origin
+from hatefilter.formats.origin import Allowance, Origin, Partition
 from hatefilter.formats.registry import BINARY_SUFFIXES, CATCH_ALLS, binary_format, text_format
 from hatefilter.formats.xml import declared_encoding
 from hatefilter.records import limits
@@ -87,12 +87,14 @@ class Source:
         path: str,
         options: ReadOptions,
         on_bytes: Callable[[int], None],
+        partition: Partition = (),
     ) -> "Source":
         """A format that seeks then reads the file itself, and needs no temporary copy."""
         blocks = open_blocks(path, on_bytes)
         if path == STDIN or not os.path.isfile(path):
             return cls(name, blocks, options)
-        return cls(name, blocks, options, Origin(path, on_bytes, Allowance(os.path.getsize(path))))
+        origin = Origin(path, on_bytes, Allowance(os.path.getsize(path)), partition=partition)
+        return cls(name, blocks, options, origin)
 
     @property
     def first_lines(self) -> list[str]:

@@ -7,10 +7,12 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path, PurePath
+from urllib.parse import unquote
 
 from hatefilter.errors import UsageError
 from hatefilter.formats.detect.other_files import is_other_file, open_if_dump
 from hatefilter.formats.options import ReadOptions
+from hatefilter.formats.origin import Partition
 from hatefilter.formats.source import Source
 from hatefilter.scan.summary import InputReport
 from hatefilter.streams.blocks import STDIN
@@ -29,6 +31,7 @@ _PARTIAL_SUFFIXES = (
 )
 _LOOP = "a loop of symbolic links"
 _NO_DUMP = "not a comment dump"
+_NULL_PARTITION = "__HIVE_DEFAULT_PARTITION__"
 
 
 @dataclass(frozen=True)
@@ -52,17 +55,30 @@ class Input:
     def is_live(self) -> bool:
         return not self.ignored_because and self.size is None
 
+    @property
+    def partition(self) -> Partition:
+        """From folders such as `day=2026-03-01`, below the one that was named."""
+        pairs = (folder.partition("=") for folder in self.relative.parent.parts)
+        return tuple(
+            (unquote(name), None if value == _NULL_PARTITION else unquote(value))
+            for name, equals, value in pairs
+            if name and equals
+        )
+
     def open(
         self,
         options: ReadOptions,
         report: InputReport,
         on_bytes: Callable[[int], None] = lambda count: None,
+        partition: Partition = (),
     ) -> Source | None:
         """None, with the reason in `report`, for the other things that a folder holds."""
         if self.ignored_because:
             source = None
         else:
-            open_source = partial(Source.of_file, self.path, self.path, options, on_bytes)
+            open_source = partial(
+                Source.of_file, self.path, self.path, options, on_bytes, partition
+            )
             source = open_if_dump(self.relative, open_source) if self.from_folder else open_source()
         if source:
             report.format = source.format

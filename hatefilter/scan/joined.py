@@ -60,8 +60,9 @@ class _JoinedOutput:
         self.writer: Writer | None = None
 
     def open(self, job: Job) -> None:
-        settings = self._settings
-        source = job.item.open(settings.reading, job.report, self._scanner.observer.read_bytes)
+        settings, read_bytes = self._settings, self._scanner.observer.read_bytes
+        # One output has no folders to keep a partition in.
+        source = job.item.open(settings.reading, job.report, read_bytes, job.item.partition)
         if source and not source.is_empty:
             first = self._first = self._first or source
             if settings.output_format(source.format) != settings.output_format(first.format):

@@ -194,6 +194,17 @@ def test_the_index_of_a_parquet_folder_is_passed_over(command):
     assert "only lists" in command("scan", "in/_metadata", expect=4).err
 
 
+def test_a_partitioned_folder_keeps_the_columns_in_its_names(command):
+    for folder in ("at=10%3A00/kind=a", "at=__HIVE_DEFAULT_PARTITION__/kind=a"):
+        Path("in", folder).mkdir(parents=True)
+        pq.write_table(pa.table({"kind": [1], "text": [FINE]}), f"in/{folder}/part.parquet")
+    command("scan", "in", "-o", "out.parquet")
+    for rows in (pq.read_table("out.parquet").to_pylist(), command("scan", "in").records):
+        assert [(row["kind"], row["at"]) for row in rows] == [(1, "10:00"), (1, None)]
+    command("scan", "in", "--output-dir", "out")
+    assert "at" not in pq.read_schema("out/at=10%3A00/kind=a/part.parquet").names
+
+
 @pytest.mark.parametrize("to", ["parquet", "xlsx"])
 def test_a_number_keeps_its_digits(to, command):
     numbers = {

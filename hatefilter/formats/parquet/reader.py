@@ -17,7 +17,7 @@ from hatefilter.formats.json.format import read_jsonl
 from hatefilter.formats.json.template import Template
 from hatefilter.formats.json.unpacker import Unpacker
 from hatefilter.formats.lines import WholeLines, in_blocks
-from hatefilter.formats.origin import Allowance
+from hatefilter.formats.origin import Allowance, Partition
 from hatefilter.formats.parquet.printing import json_lines, legible, written
 from hatefilter.formats.parquet.texts import text_column
 from hatefilter.formats.tables.header import refuse_too_wide
@@ -32,6 +32,7 @@ from hatefilter.records.batch import (
     Record,
     gathered,
 )
+from hatefilter.series import series_of
 from hatefilter.streams.blocks import BLOCK_BYTES, Blocks
 
 _SCHEMA_LEVELS = 100
@@ -53,7 +54,8 @@ class ParquetReader(Reader):
         line, count = 1, 0
         self._source, self._template = collector.source, Template(self.head.options.text_fields)
         with self.head.origin.seekable(blocks) as file:
-            for rows in self._row_batches(file):
+            for stored in self._row_batches(file):
+                rows = _with_partition(stored, self.head.origin.partition)
                 if batch := self._by_column(rows, line, count):
                     is_cut = False
                 else:
@@ -137,6 +139,15 @@ class ParquetReader(Reader):
 
         options = self.head.options
         return gathered(read, self._source, count)
+
+
+def _with_partition(rows: pa.RecordBatch, partition: Partition) -> pa.RecordBatch:
+    """As text, since one file does not show what type the other folders' values fit."""
+    for pair in partition:
+        name, value = series_of(pair).to_arrow().cast(pa.string())
+        if name.as_py() not in rows.schema.names:
+            rows = rows.append_column(name.as_py(), pa.repeat(value, len(rows)))
+    return rows
 
 
 def rows_at(rows: pa.RecordBatch, places: list[int]) -> pa.RecordBatch:
