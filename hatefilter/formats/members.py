@@ -15,6 +15,7 @@ from hatefilter.formats.detect.other_files import (
     is_other_file,
     may_hold_comments,
     open_if_dump,
+    refuse_page_of_talk,
 )
 from hatefilter.formats.format import Head
 from hatefilter.formats.origin import ContainerError, Spool
@@ -23,7 +24,7 @@ from hatefilter.records.batch import BATCH_BYTES, Batch, Collector, Part
 from hatefilter.streams.blocks import Blocks
 from hatefilter.streams.compression import format_suffix
 
-_CLUTTER = re.compile(r"(?:^|/)(?:__MACOSX/|\.git/|\._|~\$|\.DS_Store$)")
+_CLUTTER = re.compile(r"(?:^|/)(?:__MACOSX/|\.git/|\._|~\$|(?:\.DS_Store|Your archive\.html)$)")
 # Exports list channels, videos and events too, and those have names and topics that no comment's
 # author wrote. Such a list is passed over only while it has no text but in the fields given here.
 _LISTS = {
@@ -91,6 +92,8 @@ class _Member:
 
     def read(self, blocks: Blocks, open_source: Callable[..., Opened]) -> bool:
         """Whether it is a dump, if only an empty one."""
+        if not (self._is_clutter or _labels_in(str(self._path))):
+            refuse_page_of_talk(self._path, blocks)
         if self._is_clutter or is_other_file(self._path):
             return False
         if not (source := self._open(blocks, open_source)) or source.is_empty:

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from hatefilter.records import names
 from hatefilter.records.paths import follow, without_brackets
 from hatefilter.records.platforms import Fallback, about
-from hatefilter.records.prose import is_prose, may_hold_prose, sentences_in
+from hatefilter.records.prose import is_prose, may_hold_prose, sentence_of, sentences_in
 from hatefilter.records.shapes import RECORD, TURN, Field, ScoreWhen
 from hatefilter.records.text import is_segmented, text_of
 from hatefilter.records.threads import opens
@@ -144,7 +144,7 @@ class Layer:
         ):
             self.held.append(Held(elements, field, path, within))
         else:
-            for element in elements:
+            for element in (*elements, sentence_of(elements)):
                 if isinstance(element, str | dict | list):
                     self._value(element, field, path, within)
 

@@ -35,6 +35,7 @@ class Platform(msgspec.Struct, eq=False, forbid_unknown_fields=True):
 
     name: str
     marks: tuple[Keys, ...] = ((),)
+    beside: str = ""
     leave_out: Keys = ()
     context: Keys = ()
     post: Keys = ()
@@ -60,7 +61,11 @@ def platforms_with(keys: Iterable[str]) -> list[Platform]:
     """A dotted key also counts as the key that it was flattened from."""
     present = {names.simplify(name) for key in keys for name in (key, key.partition(".")[0])}
     rows = {at: row for mark, at, row in _marks() if mark <= present}
-    return list(rows.values())
+    return [
+        row
+        for row in rows.values()
+        if not row.beside or any(map(re.compile(row.beside).fullmatch, present))
+    ]
 
 
 def cached_by_keys(make: Callable[[Keys], Made]) -> Callable[[Keys], Made]:

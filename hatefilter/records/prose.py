@@ -21,6 +21,11 @@ _UNSPACED = "\u0e00-\u109f\u1780-\u17ff\u3001-\u30ff\u3400-\u9fff\uff0c"
 UNSPACED_PROSE = f"[{_UNSPACED}]{{5}}"
 # A pattern that some strings match, but no prose. It is quick on the usual ids and labels.
 NO_PROSE = rf"\A(?:[^\s{_UNSPACED}]*+(?:\s++[^\s{_UNSPACED}]*+)?+|{_DATE})\Z"
+# A list of single words is a sentence in tokens if it has one of these. Tags and labels have none.
+FUNCTION_WORDS = frozenset(
+    """is are was were have should must will would you we they them their she the these those this
+    that all and not of with""".split()
+)
 
 _has_three_parts = re.compile(r"\s[^\s\0]++\s").search
 _has_unspaced_prose = re.compile(UNSPACED_PROSE).search
@@ -105,6 +110,13 @@ def sentences_in(label: object) -> list[str]:
     is_listed = isinstance(label, list) and label and isinstance(label[0], str)
     values = label if is_listed and isinstance(label, list) else [label]
     return [value for value in values if isinstance(value, str) and is_sentence(value)]
+
+
+def sentence_of(tokens: list[object]) -> str | None:
+    words = [token for token in tokens if isinstance(token, str)]
+    if FUNCTION_WORDS.isdisjoint(words) or any(map(is_prose, words)):
+        return None
+    return " ".join(words)
 
 
 def prose_among(values: list[str]) -> set[str]:

@@ -237,3 +237,32 @@ def test_prose_without_spaces_is_read_under_any_name(suffix, said):
         f"in.{suffix}"
     )
     assert [each["hate_flag"] for each in Filter().scan(f"in.{suffix}")] == [False] * 39 + [None]
+
+
+@pytest.mark.parametrize(
+    ("name", "in_a_form", "in_a_dump"),
+    [
+        ("Parent comment", "Student comment", "Comment"),
+        ("parent_note", "Teacher feedback", "child_comment"),
+        ("user_description", "title", "full_text"),
+        ("account_details", "subject", "rawContent"),
+    ],
+)
+def test_a_name_that_forms_use_too_is_left_out_only_beside_a_comment(name, in_a_form, in_a_dump):
+    for beside, expected in (in_a_form, f"{FINE}|{HATE}"), (in_a_dump, FINE):
+        records = [{"id": n, beside: f"{FINE} {n}", name: ""} for n in range(120)]
+        records.append({"id": 120, beside: FINE, name: HATE})
+        assert texts(jsonl(*records))[-1] == texts(as_csv(*records))[-1] == expected
+
+
+@pytest.mark.parametrize("name", ["parent_comment", "user_details"])
+def test_such_a_name_is_always_left_out_if_it_holds_an_object(name):
+    assert texts(jsonl({"said": FINE, name: {"text": HATE}})) == [FINE]
+
+
+@pytest.mark.parametrize("name", ["tokens", "transcript"])
+def test_a_sentence_is_read_word_by_word_but_tags_are_not(name):
+    rows = [{"text": FINE, name: each} for each in [["life", "love", "rain"]] * 9 + [HATE.split()]]
+    pl.DataFrame(rows).write_parquet(table := io.BytesIO())
+    assert texts(jsonl(*rows)) == texts(table.getvalue()) == [FINE] * 9 + [f"{FINE}|{HATE}"]
+    assert texts(json.dumps({name: HATE.split()})) == [HATE]

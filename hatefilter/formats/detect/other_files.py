@@ -10,7 +10,9 @@ from hatefilter.formats.registry import DUMP_SUFFIXES
 from hatefilter.records.batch import Batch
 from hatefilter.records.prose import has_clause, is_full_sentence, is_prose, names_notes
 from hatefilter.records.table import Table
+from hatefilter.streams.blocks import Blocks
 from hatefilter.streams.compression import format_suffix
+from hatefilter.streams.encoding import decode
 
 _OTHER_SUFFIXES = frozenset(
     """.md .rst .pdf .doc .docx .odt .rtf .epub .ppt .pptx .odp .html .htm .css .py .sh .yml .yaml
@@ -31,6 +33,8 @@ _IS_A_PROGRAMS = re.compile(
     r'\b(?:TRACE|DEBUG|INFO|WARN|WARNING|ERROR|FATAL)\b|"level"|^\s*(?:#|//|--|/?\*)'
 ).search
 _TALK_SHARE = 0.1
+_MARKUP = re.compile(r"<(?:script|style)\b.*?(?:</(?:script|style)>|\Z)|<[^<>]*>", re.I | re.DOTALL)
+_PAGE_BYTES = 1024 * 1024  # its styles may come first
 
 
 class Opened(Protocol):
@@ -54,6 +58,20 @@ def is_other_file(name: PurePath) -> bool:
     return format_suffix(name) in _OTHER_SUFFIXES or (
         name.stem.lower() in _OTHER_NAMES and name.suffix.lower() not in DUMP_SUFFIXES
     )
+
+
+def refuse_page_of_talk(name: PurePath, blocks: Blocks) -> None:
+    """Telegram, Facebook and Takeout export messages as HTML too."""
+    if name.suffix.lower() not in (".html", ".htm") or name.stem.lower() in _OTHER_NAMES:
+        return
+    start = b""
+    while len(start) < _PAGE_BYTES and (block := next(blocks, None)) is not None:
+        start += block
+    if may_hold_comments(name, _MARKUP.sub("\n", decode(start)).splitlines()):
+        raise ForeignError(
+            "this HTML page may hold comments, and hatefilter does not read HTML. Export them as "
+            "JSON or CSV; if it holds none, unpack the archive and scan the folder."
+        )
 
 
 def open_if_dump(name: PurePath, open_source: Callable[[], Input]) -> Input | None:

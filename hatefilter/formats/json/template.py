@@ -14,7 +14,14 @@ import msgspec
 from hatefilter.formats.json.raw import may_repeat_keys, parse
 from hatefilter.records import limits, names
 from hatefilter.records.batch import TextColumn
-from hatefilter.records.prose import NO_PROSE, is_prose, is_sentence, prose_among, sentences_in
+from hatefilter.records.prose import (
+    FUNCTION_WORDS,
+    NO_PROSE,
+    is_prose,
+    is_sentence,
+    prose_among,
+    sentences_in,
+)
 from hatefilter.records.shapes import OUTERMOST, Field, ScoreWhen
 from hatefilter.records.text import texts_of
 from hatefilter.records.threads import marks_among
@@ -25,6 +32,8 @@ _NO_STRING: Any = int | float | bool | None
 _SCALAR: Any = str | _NO_STRING
 _NO_RECORDS: Any = _SCALAR | list[_SCALAR] | dict[str, _SCALAR | list[_SCALAR]]
 _LABEL: Any = Annotated[str, msgspec.Meta(pattern=NO_PROSE)] | _NO_STRING
+_NO_TOKEN = rf"\A(?!(?:{'|'.join(sorted(FUNCTION_WORDS))})\Z){NO_PROSE}"
+_LABELS: Any = _LABEL | list[Annotated[str, msgspec.Meta(pattern=_NO_TOKEN)] | _NO_STRING]
 _BLANK: Any = Annotated[str, msgspec.Meta(max_length=0)] | bool | None | tuple[()]
 _LINES_LEARNT_AT_ONCE = 8
 _LONGEST_PAUSE = 16
@@ -112,7 +121,7 @@ def decoding_of(schema: Schema, is_asked_for: bool) -> Decoding | None:
             kind = _LABEL if str in held else _NO_STRING
         else:
             inner_keys = sorted(inner for each, inner in schema.inner if each == key)
-            kind = _LABEL | list[_LABEL] | _object_without_text(surely, possibly, inner_keys)
+            kind = _LABELS | _object_without_text(surely, possibly, inner_keys)
         fields.append((attribute, kind, _field(key, is_required=key in schema.required)))
     decoder = msgspec.json.Decoder(_object(fields))
     return Decoding(schema.text_key, decoder, unchecked, unparsed, labels, has_post)
@@ -137,7 +146,7 @@ def _object_without_text(surely: Field, possibly: Field, keys: list[str]) -> Any
     kinds = (_settled_by_name(fewest.field(key), most.field(key)) for key in keys)
     return _object(
         [
-            (f"other_{at}", kind or _LABEL | list[_LABEL], field)
+            (f"other_{at}", kind or _LABELS, field)
             for at, (kind, field) in enumerate(zip(kinds, map(_field, keys), strict=True))
         ]
     )

@@ -24,6 +24,7 @@ from hatefilter.records.batch import Collector
 from hatefilter.records.finder import Layer, Texts, Unfolded, are_turns, find_texts, own_texts
 from hatefilter.records.paths import follow, without_brackets
 from hatefilter.records.platforms import about
+from hatefilter.records.prose import sentence_of
 from hatefilter.records.replies import Place, Splitter
 from hatefilter.records.shapes import OUTERMOST
 
@@ -242,7 +243,8 @@ def listed_rows(value: Any, raw: bytes, fields: Sequence[str]) -> Iterator[bytes
         OUTERMOST.shape(tuple(value)).fields, value.items(), strict=True
     ):
         is_kept = field.is_left_out or field.is_part or field.name in names.DIALOGUES
-        if not is_kept and _is_of(str, inner) and find_texts({key: inner}, fields):
+        is_listed = not is_kept and _is_of(str, inner) and not sentence_of(inner)
+        if is_listed and find_texts({key: inner}, fields):
             lists[key] = inner
         elif not field.is_heading or type(inner) is not str:
             rest[key] = inner

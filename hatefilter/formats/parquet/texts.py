@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from hatefilter.formats.parquet.printing import plain_text
 from hatefilter.records.batch import TextColumn
-from hatefilter.records.prose import UNSPACED_PROSE, is_prose, is_sentence
+from hatefilter.records.prose import FUNCTION_WORDS, UNSPACED_PROSE, is_prose, is_sentence
 from hatefilter.records.shapes import OUTERMOST, Field, ScoreWhen
 from hatefilter.records.table import distinct
 from hatefilter.records.text import texts_of
@@ -58,7 +58,10 @@ def _may_count(column: pa.Array, field: Field) -> Iterable[int]:
         owners = pc.list_parent_indices(column).to_pylist()
         if field.joins or types.is_nested(kind.value_type) or len(owners) != len(column.flatten()):
             return list(owners)
-        return [owners[at] for at in _may_count(column.flatten(), field)]
+        places = list(_may_count(column.flatten(), field))
+        if (strings := _strings(column.flatten())) is not None:
+            places += strings.is_in(FUNCTION_WORDS).arg_true().to_list()
+        return [owners[at] for at in places]
     elif (strings := _strings(column)) is not None:
         if field.is_worded:
             return (strings != "").arg_true().to_list()
