@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from itertools import islice, takewhile
 
 from hatefilter.formats.csv.format import CSV
+from hatefilter.formats.envelope import chat_of_log
 from hatefilter.formats.format import SAMPLE_BYTES, Format, Head, Reader
 from hatefilter.formats.json.raw import to_json
 from hatefilter.formats.lines import LongLine, WholeLines, line_end_of
@@ -131,6 +132,7 @@ class _Message:
 
 class _WhatsAppReader(Reader):
     def read(self, blocks: Blocks, collector: Collector) -> None:
+        collector.chat = chat_of_log(collector.source)
         message, stamps = _Message(1, None), _stamps_of(self.head)
         try:
             for number, line in _numbered_lines(self.head, blocks, collector):
@@ -180,6 +182,7 @@ def _is_whatsapp(head: Head) -> bool:
 
 class _IrcReader(Reader):
     def read(self, blocks: Blocks, collector: Collector) -> None:
+        collector.chat = chat_of_log(collector.source)
         for number, line in _numbered_lines(self.head, blocks, collector):
             if line.strip():
                 _add_message(self.head, collector, number, *_parts_of(line))

@@ -86,6 +86,7 @@ class Batch:
     # By record number: those that have not even a blank text field, and `Record.with_context`.
     fieldless: set[int] = field(default_factory=set)
     with_context: dict[int, Texts] = field(default_factory=dict)
+    chats: dict[int, str] = field(default_factory=dict)  # by number too, where its reader knows
 
     rejects: list[Reject] = field(default_factory=list)
     # Set in an input of several parts, as an archive's members or a workbook's sheets.
@@ -184,13 +185,15 @@ class Batch:
             owners=owners,
             fieldless=self.fieldless,
             with_context=self.with_context,
+            chats=self.chats,
             part=self.part,
             is_settled=self.is_settled,
         )
 
     def only_texts(self) -> "Batch":
         """All that a judge needs, unless a rule names a field. It is cheap to pickle."""
-        return replace(self, data=[None] * len(self), with_context={}, rejects=[], part=None)
+        data = [None] * len(self)
+        return replace(self, data=data, with_context={}, chats={}, rejects=[], part=None)
 
     def append(self, number: int, line: int, data: Any, texts: Texts) -> None:
         assert isinstance(self.data, list)
@@ -250,11 +253,14 @@ class Collector:
         """`count` records came before."""
         self.source, self.count = source, count
         self.pass_on = deliver  # for a reader of several parts, which makes its own batches
+        self.chat: str | None = None  # of the records that come next, unless `add` is told
         self._batch = Batch()
         self._bytes = 0
 
-    def add(self, line: int, data: Any, texts: Texts) -> None:
+    def add(self, line: int, data: Any, texts: Texts, chat: str | None = None) -> None:
         self.count += 1
+        if chat := chat or self.chat:
+            self._batch.chats[self.count] = chat
         self._batch.append(self.count, line, data, texts)
         if len(self._batch.numbers) >= BATCH_RECORDS:
             self.flush()

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from hatefilter.formats.envelope import ENVELOPE_KEYS, chat_of
 from hatefilter.formats.json.cursor import Cursor, CutOffError
 from hatefilter.formats.json.raw import MalformedError, parse_fully, with_key
 from hatefilter.formats.json.unpacker import Unpacker, listed_rows
@@ -90,13 +91,19 @@ class DocumentReader:
     def _stream_object(self, path: tuple[str, ...], depth: int) -> bytes:
         """Return the object without its records, as far as that fits the size limit."""
         cursor, kept, room = self._cursor, [], limits.RECORD_BYTES
+        envelope, outer_chat = dict[str, Any](), self._collector.chat
         for _ in cursor.items():
             raw_key = cursor.take_key()
             if cursor.peek() in (b"}", b"]", b","):
                 continue
             key = str(_parse_or_none(raw_key))
-            if not (value := self._stream_member((*path, key), depth)):
+            self._collector.chat = chat_of({key: None} | envelope) or outer_chat
+            value = self._stream_member((*path, key), depth)
+            self._collector.chat = outer_chat
+            if not value:
                 continue
+            if key in ENVELOPE_KEYS:
+                envelope[key] = _parse_or_none(value)
             if (room := room - len(raw_key) - len(value)) > 0:
                 kept.append(raw_key + b":" + value)
             else:

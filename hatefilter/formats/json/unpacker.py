@@ -6,6 +6,7 @@ from typing import Any
 
 import msgspec
 
+from hatefilter.formats.envelope import chat_along, chat_of
 from hatefilter.formats.json.cursor import Cursor
 from hatefilter.formats.json.raw import (
     MalformedError,
@@ -54,7 +55,8 @@ class Unpacker:
         """`value` comes from `parse_fully`."""
         if self.records_path and place is not Place.ELEMENT:
             if paths := [path for path, _ in follow(value, self.records_path)]:
-                self._add_from(raw, spans(raw, paths), line)
+                chats = (chat_along(value, path) for path in paths)
+                self._add_from(raw, spans(raw, paths), line, chats)
                 return
             if isinstance(value, dict):
                 self.collector.add(line, on_one_line(raw), None)
@@ -78,14 +80,17 @@ class Unpacker:
             return
         for span in cut(value, layer, raw, line, place, self.splitter):
             if span.is_object:
-                self.collector.add(span.line, on_one_line(span.raw), span.texts)
+                self.collector.add(span.line, on_one_line(span.raw), span.texts, span.chat)
             else:
                 self.collector.reject(span.line, "not a JSON object", span.raw)
 
-    def _add_from(self, raw: bytes, places: list[tuple[int, int]], line: int) -> None:
+    def _add_from(
+        self, raw: bytes, places: list[tuple[int, int]], line: int, chats: Iterator[str | None]
+    ) -> None:
         """Add the elements of the arrays at `places`, or the single objects there."""
-        counted_to = 0
+        counted_to, outer_chat = 0, self.collector.chat
         for start, end in places:
+            self.collector.chat = next(chats, None) or outer_chat
             part = raw[start:end]
             if part == b"null":
                 continue
@@ -98,6 +103,7 @@ class Unpacker:
                 line += raw.count(b"\n", counted_to, start + first)
                 counted_to = start + first
                 self.add(part[first:last], line, Place.ELEMENT)
+        self.collector.chat = outer_chat
 
 
 class _Span(msgspec.Struct, gc=False):
@@ -105,6 +111,7 @@ class _Span(msgspec.Struct, gc=False):
     raw: bytes
     texts: Texts = None
     is_object: bool = True
+    chat: str | None = None
 
 
 def cut(
@@ -135,6 +142,7 @@ class _Cutter:
         self._cursor.peek()
         self._line, self._counted_to = line, 0
         self._place = Place.ELEMENT  # of the members that come next
+        self._chat: str | None = None  # theirs too
         self.spans: list[_Span] = []
 
     def element(self, value: Any, layer: Layer | None = None, key: str | None = None) -> None:
@@ -152,7 +160,7 @@ class _Cutter:
 
     def record(self, layer: Layer, found: Unfolded, place: Place, key: str | None = None) -> None:
         span, edges = _Span(self._line_here(), b"", found.texts), [self._cursor.at]
-        outer_place = self._place
+        outer_place, span.chat = self._place, self._chat
         if self._splitter.is_record(layer, found, place):
             self.spans.append(span)
             self._place = Place.REPLY
@@ -182,10 +190,13 @@ class _Cutter:
                 self.element(member.value, member, key)
             edges.append(cursor.at - 1)
         elif id(value) in around:
+            outer_chat = self._chat
+            self._chat = (chat_of(value) if is_object else None) or outer_chat
             for _, inner in zip(cursor.items(), _inner(value), strict=True):
                 if is_object:
                     cursor.take_key()
                 self._pass(inner, leaving, around, edges)
+            self._chat = outer_chat
         else:
             cursor.skip()
 

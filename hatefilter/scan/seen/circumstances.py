@@ -23,6 +23,9 @@ _is_place = re.compile(
     rf"(?:{_HOLDERS})*(?:(?:{'|'.join(_PLACES.split())})(?:{_OF_A_PLACE})?|page(?:{_OF_A_PLACE}))"
 ).fullmatch
 _is_holder = re.compile(rf"(?:{_HOLDERS}){{1,3}}").fullmatch
+# Telethon's is an object, which a table holds flattened or printed. Its number is in them all.
+_is_peer = re.compile(rf"(?:{_HOLDERS})*peerid(?:(?:channel|chat|user)id)?").fullmatch
+_NUMBER = re.compile(r"(?<![\d.])-?\d+")
 _MADE = "created|posted|published|sent|submitted|written"
 _is_by = re.compile(rf"(?:{_MADE})by").fullmatch
 _is_when = re.compile(
@@ -122,7 +125,7 @@ def places_in(fields: dict[str, Any]) -> set[str]:
         if type(value := fields[key]) is dict:
             found |= places_in({f"{key}.{name}": inner for name, inner in value.items()})
         elif is_place and type(value) in (str, int) and (text := str(value).strip()):
-            found.add(text)
+            found.update(_NUMBER.findall(text) if "peer" in key else [text])
     return found
 
 
@@ -135,9 +138,9 @@ def _keys_of_places(keys: Keys) -> list[tuple[str, bool]]:
     """Each with whether it names a place, or may only hold one."""
     simple = {key: names.simplify(key) for key in keys if len(key) <= names.LONGEST_NAME}
     return [
-        (key, bool(_is_place(name)))
+        (key, not _is_holder(name))
         for key, name in simple.items()
-        if _is_place(name) or _is_holder(name)
+        if _is_place(name) or _is_peer(name) or _is_holder(name)
     ]
 
 

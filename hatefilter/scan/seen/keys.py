@@ -13,12 +13,13 @@ from typing import Any, NamedTuple
 import msgspec
 
 from hatefilter.errors import UsageError
+from hatefilter.formats.envelope import discord_channel, is_slack, slack_channel
 from hatefilter.formats.json.raw import may_repeat_keys, parse, parse_fully, to_json
 from hatefilter.records.batch import Batch, Part
 from hatefilter.records.paths import Repeating, follow, without_brackets
 from hatefilter.rules.rule import Rule
 from hatefilter.scan.seen.circumstances import identifier
-from hatefilter.scan.seen.store import KEY_BYTES, Store
+from hatefilter.scan.seen.store import KEY_BYTES, NOTE_BYTES, Store
 
 STAMP_BYTES = VERDICT_BYTES = 6
 NOT_DELIVERED = bytes(VERDICT_BYTES)
@@ -95,9 +96,28 @@ class KeyMaker:
             hashed.update(rest)
             keys.full.append(first[:_HALF] + hashed.digest()[:_HALF])
             keys.stamps.append(self._stamper.of(fields))
+        if chats := _chats(batch, part):
+            self._tell_chats_apart(keys.full, chats)
         if without_id:
             self._number_repeats(keys.full, without_id, part.name)
         return keys
+
+    def _tell_chats_apart(self, keys: list[bytes], chats: dict[int, str]) -> None:
+        """The first chat to have a message keeps its key, and the store notes which that was.
+
+        So the message is still known in a format that names no chat, whichever comes first.
+        """
+        codes = {
+            chat: blake2b(_encode(chat), digest_size=NOTE_BYTES, salt=self._store.salt).digest()
+            for chat in set(chats.values())
+        }
+        owner_keys = {row: _variant(keys[row], b"chat") for row in chats}
+        owners, new_owners = self._store.notes_of(owner_keys.values()), dict[bytes, bytes]()
+        for row, owner_key in owner_keys.items():
+            code = codes[chats[row]]
+            if code != (owners.get(owner_key) or new_owners.setdefault(owner_key, code)):
+                keys[row] = _variant(keys[row], code)
+        self._store.add(new_owners)
 
     def _number_repeats(self, keys: list[bytes], rows: list[int], part_name: str) -> None:
         """Without ids, the same words twice in one export are two comments."""
@@ -107,8 +127,7 @@ class KeyMaker:
         for row in rows:
             key = keys[row]
             if before := met.get(key, 0):
-                numbered = blake2b(b"%b%d" % (key, before), digest_size=_HALF)
-                keys[row] = key[:_HALF] + numbered.digest()
+                keys[row] = _variant(key, b"%d" % before)
             met[key] = before + 1
 
     def check_id_field(self) -> None:
@@ -125,6 +144,28 @@ class KeyMaker:
         found = [value for _, value in follow(fields, without_brackets(name))]
         self._has_met_id_field = any(type(value) not in (dict, list) for value in found)
         self._other_fields = self._other_fields or _names_in(fields)
+
+
+def _variant(key: bytes, difference: bytes) -> bytes:
+    return key[:_HALF] + blake2b(key + difference, digest_size=_HALF).digest()
+
+
+def _chats(batch: Batch, part: Part) -> dict[int, str]:
+    """By row, where the record's envelope or its file's name tells."""
+    named = discord_channel(part.name)
+    folder = None if part.table else slack_channel(part.name)
+    if folder and not any(b'"ts"' in data for data in batch.data):  # spares parsing them again
+        folder = None
+    if not (batch.chats or named or folder):
+        return {}
+    return {
+        row: chat
+        for row, (number, data) in enumerate(zip(batch.numbers, batch.data, strict=True))
+        if (
+            chat := batch.chats.get(number)
+            or (folder if folder and is_slack(tuple(parse(data))) else named)
+        )
+    }
 
 
 def _sorted_texts(batch: Batch) -> list[list[str] | None]:
