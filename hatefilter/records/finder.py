@@ -15,12 +15,13 @@ from hatefilter.records.platforms import Fallback, about
 from hatefilter.records.prose import is_prose, may_hold_prose, sentence_of, sentences_in
 from hatefilter.records.shapes import RECORD, TURN, Field, ScoreWhen
 from hatefilter.records.text import is_segmented, text_of
-from hatefilter.records.threads import opens
+from hatefilter.records.threads import opens, precedes
 
 # What a value lies within, as bits.
 PART, THREAD, CONTEXT = 1, 2, 4
 _LONGEST_PATH = 300
 _WITHOUT_TEXT = frozenset({int, float, bool, type(None)})
+_LONE = ("reply", "firstcomment", "lastcomment", "latestcomment", "topcomment")
 _KEYED_BY_ANY_NAME = names.REPLIES | {"messages", "posts"}
 # (field, text) pairs. Empty: the text field is there but blank. None: there is no such field.
 Texts = list[tuple[str, str]] | None
@@ -35,12 +36,13 @@ _OF_A_ROW = frozenset("chatid conversationid sessionid threadid".split())
 
 
 class Held(NamedTuple):
-    """An array of objects, or an object of them keyed by id."""
+    """An array of objects, an object of them keyed by id, or a lone reply."""
 
     members: list[Any] | dict[str, Any]
     field: Field
     path: str
     within: int
+    is_lone: bool = False
 
 
 class Layer:
@@ -96,12 +98,26 @@ class Layer:
                     self._add(inner, field, below(path, field.key), within)
             elif field.is_left_out:
                 pass
+            elif kind is dict and field.name.endswith(_LONE) and not within & (PART | CONTEXT):
+                self._reply(inner, value, field, below(path, field.key), within)
             elif kind is list and inner and (field.skip_if or field.is_preview):
                 self._value(
                     own_elements(inner, field, value), field, below(path, field.key), within
                 )
             elif field.is_named or kind not in _WITHOUT_TEXT:
                 self._value(inner, field, below(path, field.key), within)
+
+    def _reply(
+        self, reply: dict[str, Any], owner: dict[str, Any], field: Field, path: str, within: int
+    ) -> None:
+        """Some sites keep the answer there, and others the comment that is answered."""
+        its, own = about(reply), about(owner)
+        is_anothers = its.author and own.author and its.author != own.author
+        may_be_parent = not (its.time and own.time) and precedes(its.id, own.id)
+        if not is_anothers or may_be_parent or field.is_context or field.is_part:
+            self._value(reply, field, path, within)
+        elif not precedes(its.time, own.time):
+            self.held.append(Held([reply], field, path, THREAD, is_lone=True))
 
     def _value(self, value: Any, field: Field, path: str, within: int) -> None:
         if field.is_part:
@@ -264,11 +280,13 @@ def own_elements(elements: list[Any], field: Field, owner: dict[str, Any]) -> li
     """All but quoted posts and the previews of links."""
     beside = (text for text in owner.values() if field.is_preview and type(text) is str)
     links = {link for text in beside for link in _links_in(text)}
+    links |= {link.partition(")")[0] for link in links}  # as in Markdown
 
     def is_borrowed(element: dict[str, Any]) -> bool:
         if kinds := [key for key in field.skip_if if key in element]:
             return any(element[key] in field.skip_if[key] for key in kinds)
-        return type(link := element.get("url")) is str and link in links
+        link = element.get("message_link") or element.get("url")
+        return type(link) is str and link in links
 
     return [each for each in elements if not (type(each) is dict and is_borrowed(each))]
 

@@ -51,7 +51,7 @@ class Splitter:
         if found.texts and not layer.is_envelope and _is_titled_post(layer, found, place):
             return True
         return self._has_own_text(layer, found) or any(
-            _is_in_thread(held, place) for held, _ in found.records
+            held.is_lone or _is_in_thread(held, place) for held, _ in found.records
         )
 
     def has_own_text(self, page: dict[str, Any]) -> bool:

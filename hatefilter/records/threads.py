@@ -103,6 +103,11 @@ def _has_a_parent(record: dict[str, Any], marks: Marks) -> bool:
     return any(_plain(record[key]) not in _NOBODY for key in marks.parents)
 
 
+def precedes(one: str | None, other: str | None) -> bool:
+    """Of two times or numbers. False if they cannot be compared."""
+    return _earliest({0: other or "", 1: one or ""}) == 1
+
+
 def _earliest(times: dict[int, str]) -> int:
     for parse in (float, datetime.fromisoformat):
         with suppress(ValueError, TypeError):

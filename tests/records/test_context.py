@@ -302,3 +302,51 @@ def test_explain_and_the_page_name_a_field_that_is_not_the_comment(command):
     page = write("page.html", "")
     command("report", write("out.jsonl", run.out), "-o", page)
     assert sorted(re.findall(r'"textField":\s*"(\w+)"', page.read_text())) == ["signature", "title"]
+
+
+LINK = "https://chat.example/channel/general?msg=1"
+TEAMS = {"id": "2", "body": {"contentType": "text", "content": FINE}}
+ROCKET = {"u": {"username": "bo"}, "attachments": [{"text": HATE, "message_link": LINK}]}
+KICK = {"content": FINE, "type": "reply", "sender": {"username": "bo"}}
+ORIGINAL = {"original_sender": {"username": "ann"}, "original_message": {"content": HATE}}
+POST = {"id": 2, "author": "bo", "date": "2026-03-02", "text": FINE}
+
+
+@pytest.mark.parametrize(
+    ("record", "counts"),
+    [
+        (TEAMS | {"attachments": [{"contentType": "messageReference", "content": HATE}]}, False),
+        (TEAMS | {"attachments": [{"contentType": "text/html", "content": HATE}]}, True),
+        (ROCKET | {"msg": f"[ ]({LINK}) {FINE}"}, False),
+        (ROCKET | {"msg": FINE}, True),
+        (KICK | {"metadata": ORIGINAL}, False),
+        (KICK | {"metadata": json.dumps(ORIGINAL), "chat_id": 1, "user_id": 2}, False),
+        (KICK | {"replies_to": {"content": HATE}}, False),
+        ({"cooked": f'<aside class="quote" data-post="1">{HATE}</aside><p>{FINE}</p>'}, True),
+        ({"caption": FINE, "ownerUsername": "bo", "firstComment": HATE}, False),
+        ({"caption": FINE, "firstComment": HATE}, True),
+        (POST | {"reply": {"author": "ann", "date": "2026-03-01", "text": HATE}}, False),
+        (POST | {"reply": {"author": "bo", "text": HATE}}, True),
+        (POST | {"reply": {"text": HATE}}, True),
+        (POST | {"reply": {"id": 1, "author": "ann", "text": HATE}}, True),
+    ],
+)
+def test_a_quote_counts_unless_the_platform_made_it(record, counts):
+    (found,) = texts(jsonl(record))
+    assert FINE in found and (HATE in found) == counts
+
+
+def test_a_scraped_post_stays_a_record_beside_its_comments():
+    comments = [{"id": "2", "ownerUsername": "ann", "text": HATE}]
+    post = {"id": "1", "caption": "sunset", "firstComment": HATE, "latestComments": comments}
+    assert texts(json.dumps([post])) == ["sunset", HATE]
+
+
+@pytest.mark.parametrize("indent", [None, 1])
+@pytest.mark.parametrize("own", [POST, {"author": "bo", "stars": 5}])
+@pytest.mark.parametrize("name", ["reply", "owner_reply", "firstComment"])
+def test_anothers_lone_reply_is_a_record_of_its_own(name, own, indent):
+    reply = {"id": 1, "author": "ann", "date": "2026-03-03", "text": HATE}
+    records, _ = read(json.dumps({name: reply, **own}, indent=indent))
+    assert [json.loads(each.data) for each in records] == [{name: {}, **own}, reply]
+    assert [HATE in str(each.texts) for each in records] == [False, True]

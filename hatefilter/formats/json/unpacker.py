@@ -164,7 +164,10 @@ class _Cutter:
         if self._splitter.is_record(layer, found, place):
             self.spans.append(span)
             self._place = Place.REPLY
-        leaving = {id(held.members): members for held, members in found.records}
+        leaving = {
+            id(members[0].value if held.is_lone else held.members): members
+            for held, members in found.records
+        }
         around: set[int] = set()
         if leaving:
             _mark_around(layer.value, leaving, around)
@@ -183,11 +186,14 @@ class _Cutter:
         cursor, is_object = self._cursor, isinstance(value, dict)
         if (members := leaving.get(id(value))) is not None:
             edges.append(cursor.at + 1)
-            keys = value if is_object else [None] * len(value)
-            for _, key, member in zip(cursor.items(), keys, members, strict=True):
-                if is_object:
-                    cursor.take_key()
-                self.element(member.value, member, key)
+            if members and members[0].value is value:  # a lone reply
+                self.element(value, members[0])
+            else:
+                keys = value if is_object else [None] * len(value)
+                for _, key, member in zip(cursor.items(), keys, members, strict=True):
+                    if is_object:
+                        cursor.take_key()
+                    self.element(member.value, member, key)
             edges.append(cursor.at - 1)
         elif id(value) in around:
             outer_chat = self._chat
