@@ -35,6 +35,7 @@ _LISTS = {
         r".*(?:title|name|description).*|header|products|activityControls"
     ),
 }
+_is_mapped = re.compile(rb'\{"_key":"(\d+)","text":(?:null|"(?:[^"\\]++|\\.)*+")\}').fullmatch
 _LONGEST_NAME = 1024
 
 
@@ -130,7 +131,11 @@ class _Member:
 
     def _proves(self, batch: Batch) -> bool:
         if self._labels:
-            return not all(map(self._labels.fullmatch, batch.text_fields))
+            # A map of strings has become a record for each, and its keys were the fields.
+            mapped = [_is_mapped(each) if type(each) is bytes else None for each in batch.data]
+            keys = [each[1].decode() for each in mapped if each]
+            fields = keys if len(keys) == len(batch) else batch.text_fields
+            return not all(map(self._labels.fullmatch, fields))
         return batch.has_text_field
 
     def _pass_on(self, batch: Batch) -> None:

@@ -32,6 +32,8 @@ TALLIES = _names("comment reply")
 # In a JSON document these hold records even when they are empty or the first have no text.
 PAGES = REPLIES | _names("messages items data posts results records rows tweets statuses entries")
 DIALOGUES = _names("conversation conversations dialog dialogue turns utterances history")
+# An object with one of these keys marks a stretch of another text, as SQuAD's answers do.
+OFFSETS = _names("answer_start start_offset start_char char_start")
 
 _SAID = _names("reply remark review feedback answer caption cooked")
 _ALSO_TEXT = _names("tweet msg")

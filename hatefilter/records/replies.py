@@ -83,7 +83,7 @@ class Splitter:
         return not self._is_asked_for(held) and any(
             self._is_comment_in(owner, is_page, held, member)
             for member in members
-            if isinstance(member.value, dict)
+            if isinstance(member.value, dict) and names.OFFSETS.isdisjoint(member.value)
         )
 
     def _is_comment_in(self, owner: Layer, is_page: bool, held: Held, member: Layer) -> bool:

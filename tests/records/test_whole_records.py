@@ -74,6 +74,8 @@ ROWS = [{"id": 10**20, "author": "ann", "text": FINE}, {"id": 1.5, "author": Non
 LISTS = {key: [row[key] for row in ROWS] for key in ROWS[0]}
 STRINGS = [{"text": FINE}, {"text": "hi"}]
 INDEXED = [{"_key": str(at), **row} for at, row in enumerate(ROWS)]
+SHEET = {"range": "A1:C3", "majorDimension": "ROWS"}
+NAMED = [{"_key": key, **each} for key, each in zip(["ann", "bo"], STRINGS, strict=True)]
 SPLIT = {"columns": list(LISTS), "data": [list(row.values()) for row in ROWS]}
 
 
@@ -90,6 +92,22 @@ SPLIT = {"columns": list(LISTS), "data": [list(row.values()) for row in ROWS]}
         ),
         (SPLIT, ROWS),
         (LISTS, ROWS),
+        (
+            SHEET | {"values": [["id", "text"], [1, FINE], [], [2, "hi", "x"]]},
+            [{"id": 1, "text": FINE}, {"id": 2, "text": "hi", "column_3": "x"}],
+        ),
+        (SHEET | {"majorDimension": "COLUMNS", "values": [["text", FINE, "hi"]]}, STRINGS),
+        (SHEET | {"values": [[HATE], [FINE]]}, [{"column_1": HATE}, {"column_1": FINE}]),
+        (dict(zip(["ann", "bo"], STRINGS, strict=True)), NAMED),
+        ({"data": dict(zip(["ann", "bo"], STRINGS, strict=True))}, NAMED),
+        (
+            {"101": FINE, "9xk2": "hi"},
+            [{"_key": "101", "text": FINE}, {"_key": "9xk2", "text": "hi"}],
+        ),
+        (
+            {"u" * n: FINE for n in range(1, 60)},
+            [{"_key": "u" * n, "text": FINE} for n in range(1, 60)],
+        ),
         ([FINE, "hi"], STRINGS),
         ({"text": [FINE, "hi"]}, STRINGS),
         ({"data": {"game": "Chess", "reviews": [FINE, "hi"]}}, STRINGS),
@@ -179,3 +197,30 @@ def test_a_conversation_that_is_a_bare_array_stays_one_record(shape):
     turns = [{"role": "user", "content": HATE}, {"role": "assistant", "content": FINE}]
     records, _ = read(shape.format(json.dumps(turns)))
     assert [json.loads(record.data) for record in records] == [{"messages": turns}] * 2
+
+
+@pytest.mark.parametrize(
+    "record",
+    [
+        {"Q1": FINE, "Q2": HATE},
+        {"pros": FINE, "cons": HATE},
+        {"question": {"text": FINE}, "answer": {"text": HATE}},
+        {"id": "q1", "question": FINE, "answers": [{"text": HATE, "answer_start": 3}]},
+    ],
+)
+def test_one_record_is_not_taken_for_several(record):
+    (found,), _ = read(json.dumps(record))
+    assert json.loads(found.data) == record and [text for _, text in found.texts] == [FINE, HATE]
+
+
+def test_each_review_of_an_app_store_feed_is_a_record():
+    def labelled(**fields):
+        return {key: {"label": each} for key, each in fields.items()}
+
+    reviews = [
+        labelled(id=str(n), title="Bad", content=text) | {"author": labelled(name="ann")}
+        for n, text in enumerate([FINE, "vermin"])
+    ]
+    feed = labelled(title="The Store: Customer Reviews", rights="Copyright of the store")
+    assert texts(json.dumps({"feed": feed | {"entry": reviews}})) == [f"Bad|{FINE}", "Bad|vermin"]
+    assert about(reviews[1])[:2] == ("1", "ann")

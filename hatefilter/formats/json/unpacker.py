@@ -1,11 +1,14 @@
 """Take comments out of the pages, parents, tables and lists that hold them."""
 
+import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from itertools import repeat
+from contextlib import suppress
+from itertools import repeat, zip_longest
 from typing import Any
 
 import msgspec
 
+from hatefilter.errors import NoTextFieldError
 from hatefilter.formats.envelope import chat_along, chat_of
 from hatefilter.formats.json.cursor import Cursor
 from hatefilter.formats.json.raw import (
@@ -20,23 +23,36 @@ from hatefilter.formats.json.raw import (
     without_members,
 )
 from hatefilter.formats.options import ReadOptions
+from hatefilter.formats.tables.header import SAMPLE_ROWS, table_among
 from hatefilter.records import names
 from hatefilter.records.batch import Collector
-from hatefilter.records.finder import Layer, Texts, Unfolded, are_turns, find_texts, own_texts
+from hatefilter.records.finder import (
+    Layer,
+    Texts,
+    Unfolded,
+    are_turns,
+    find_texts,
+    named_texts,
+    own_texts,
+)
 from hatefilter.records.paths import follow, without_brackets
 from hatefilter.records.platforms import about
-from hatefilter.records.prose import sentence_of
+from hatefilter.records.prose import is_free_text, sentence_of
 from hatefilter.records.replies import Place, Splitter
 from hatefilter.records.shapes import OUTERMOST
+from hatefilter.records.table import distinct, numbered_name
 
 _SPLIT = {"columns", "index", "data"}
+_SHEET = {"range", "majorDimension", "values"}
+_MOST_FIELDS = 50  # of a record that holds nothing but strings
+_is_numbered_field = re.compile(r"[^\W\d]+\d\d?(?:_.*)?").fullmatch  # as a survey's `Q1`
 
 
 class Unpacker:
     """Turns one JSON value into the records that it is or holds."""
 
     def __init__(self, options: ReadOptions, collector: Collector) -> None:
-        self.fields = options.text_fields
+        self._options, self.fields = options, options.text_fields
         self.records_path = (
             None if options.records_path is None else without_brackets(options.records_path)
         )
@@ -67,7 +83,8 @@ class Unpacker:
         if place is not Place.REPLY and isinstance(value, list) and are_turns(value, ""):
             self.add(b'{"messages":%b}' % raw, line, Place.REPLY)
             return
-        rows = table_rows(value, raw) if place in (Place.DOCUMENT, Place.LINE) else None
+        is_outermost = place in (Place.DOCUMENT, Place.LINE)
+        rows = table_rows(value, raw, self._options) if is_outermost else None
         if place is Place.DOCUMENT:
             rows = rows or listed_rows(value, raw, self.fields)
         if rows:
@@ -232,10 +249,12 @@ def string_record(raw: bytes, fields: Sequence[str]) -> bytes:
     return b"{%b:%b}" % (to_json(fields[0] if fields else "text"), raw)
 
 
-def table_rows(value: Any, raw: bytes) -> Iterator[bytes] | None:
-    """For pandas' `to_json`, by default or with `orient="split"`. The index becomes `_key`."""
+def table_rows(value: Any, raw: bytes, options: ReadOptions) -> Iterator[bytes] | None:
+    """For Google's Sheets API, and pandas' `to_json`, whose index becomes `_key`."""
     if type(value) is not dict or not value:
         return None
+    if value.keys() == _SHEET and _is_of(list, value["values"]) and None not in value["values"]:
+        return _sheet_rows(value, raw, options)
     if index := _index_of(value):
         columns = [dict(pairs(column)) for _, column in pairs(raw)]
         cells = ([column.get(key, b"null") for column in columns] for key in index)
@@ -246,12 +265,28 @@ def table_rows(value: Any, raw: bytes) -> Iterator[bytes] | None:
     return None
 
 
+def _sheet_rows(value: dict[str, Any], raw: bytes, options: ReadOptions) -> Iterator[bytes]:
+    """Rows end at their last filled cell. A first row that may be a comment is a record."""
+    rows = list(map(_elements, _elements(dict(pairs(raw))["values"])))
+    if value["majorDimension"] == "COLUMNS":
+        rows = list(map(list, zip_longest(*rows, fillvalue=b'""')))
+    header: list[str] = []
+    with suppress(NoTextFieldError):
+        first = [[str(parse_fully(cell)) for cell in row] for row in rows[:SAMPLE_ROWS]]
+        if table := table_among(first, options):
+            header, rows = table.keys, rows[table.lines_before_rows :]
+    spare = map(numbered_name, range(len(header), max(map(len, rows), default=0)))
+    return _rows(distinct([*header, *spare]), filter(None, rows), None)
+
+
 def listed_rows(value: Any, raw: bytes, fields: Sequence[str]) -> Iterator[bytes] | None:
-    """For a whole document that is nobody's comment, and whose text is all in lists of strings."""
+    """For a whole document that is nobody's comment, and whose text is all in lists or a map."""
     if type(value) is not dict or not value:
         return None
-    if "0" in value and all(map(str.isdecimal, value)) and _is_of(str, list(value.values())):
+    if _is_map_of_strings(value) and named_texts(value, fields) is None:
         return (with_key(string_record(each, fields), key, ["text"]) for key, each in pairs(raw))
+    if _is_map_of_comments(value) and named_texts(value, fields) is None:
+        return (with_key(each, key, value[key]) for key, each in pairs(raw))
     if _is_lists_of_cells(value):
         columns = (_elements(column) for _, column in pairs(raw))
         return _rows(list(value), zip(*columns, strict=True), None)
@@ -271,6 +306,30 @@ def listed_rows(value: Any, raw: bytes, fields: Sequence[str]) -> Iterator[bytes
         return None
     headed = find_texts({key: value[key] for key in value if key not in lists}, fields)
     return _strings(raw, lists, fields, bool(headed))
+
+
+def _is_map_of_strings(value: dict[str, Any]) -> bool:
+    """Its keys are ids, or too many to be a record's fields."""
+    if not _is_of(str, strings := list(value.values())):
+        return False
+    if "0" in value and all(map(str.isdecimal, value)):
+        return True
+    are_ids = all(names.is_id(key) and not _is_numbered_field(key) for key in value)
+    are_names = len(value) > _MOST_FIELDS and not any(map(_is_numbered_field, value))
+    return (are_ids or are_names) and is_free_text([each or "" for each in strings])
+
+
+def _is_map_of_comments(value: dict[str, Any]) -> bool:
+    """Keyed by names that are no fields' names, as those of users are."""
+    if len(value) < 2 or any(type(each) is not dict for each in value.values()):
+        return False
+    first, *others = value.values()
+    texts = (key for key in first if names.is_text(key) and type(first[key]) is not dict)
+    if not any(all(key in each for each in others) for key in texts):
+        return False
+    fields = OUTERMOST.shape(tuple(value)).fields
+    known = (each.is_worded or each.is_left_out or each.is_part for each in fields)
+    return 2 * sum(known) < len(value)
 
 
 def _strings(
