@@ -174,6 +174,16 @@ def test_an_aside_names_no_group_and_leaves_the_label_alone(monkeypatch):
     assert not beside.str.contains("^$|women|racist|vile").any()
 
 
+def test_a_topic_word_is_put_beside_hate(monkeypatch):
+    lines = ["the blacks are weak [on the queenside|by birth]", "someone said blacks are fine"]
+    monkeypatch.setattr("train.augment.twins.TOPIC_LINES", lines)
+    rows = policy_targets(table(*[{"text": "goblins stink", "verdict": 1}] * 60), {})
+    settings = Augmentation(topic_twins=1, topic_words=1)
+    found = augmented_rows(rows, ["label"], settings, NO_KEYS, 0).head(60)
+    beside = found["text"].str.replace("goblins stink", "").str.strip_chars(" .")
+    assert set(beside) == {"queenside", "someone", "fine"} and set(found["label"]) == {1}
+
+
 def test_everyday_comments_and_objections_can_weigh_more():
     kinds = ({}, {"folder": "everyday"}, {"objects": 1}, {"folder": "heated", "objects": 1})
     rows = policy_targets(table(*({"verdict": 0} | kind for kind in kinds)), {}, heated_weight=5)
@@ -208,7 +218,7 @@ def test_a_line_is_written_in_each_of_its_wordings(monkeypatch):
 
 
 def test_every_twin_is_filled_in():
-    rows = pl.concat(write_twins(1, split, Random(0)) for split in ("train", "dev"))
+    rows = pl.concat(write_twins(1, split, Random(0), 1) for split in ("train", "dev"))
     assert len(rows) > len(LINES) and not rows["text"].str.contains(r"[\[\]{}|]|<.*>").any()
 
 

@@ -15,7 +15,7 @@ from hatefilter.text.tokenizer import Sequences, Tokenizer
 from hatefilter.text.vocabulary import OTHER
 from train.augment.disguises import DISGUISES, disguise, mistype, surround, with_aside
 from train.augment.identities import MAY_NAME_GROUP, TERMS, swap_group
-from train.augment.twins import LINES, write_twins
+from train.augment.twins import LINES, TOPIC_LINES, write_twins
 from train.augment.written import (
     COMPLIMENT_FRAMES,
     FRAMES,
@@ -32,6 +32,7 @@ from train.recipe import Augmentation, NetworkSettings
 LONGEST = 256  # tokens
 HARMLESS_UNDER = 0.25
 MOST_FILLER_WORDS = 110
+EXCUSING_UNDER = 0.1  # the hateful share of a topic word's sentences
 HARMLESS_ASIDES = 0.3  # of the chance that a harmful row has
 EMOJI_ALONE = 0.25  # of the plainly harmless rows that get emoji
 
@@ -64,7 +65,7 @@ def augmented_rows(
     is_drawn = chance > pl.Series(np.random.default_rng(seed).random(len(train)))
     written = (
         write_sentences(_frame_counts(settings), "train", train, random),
-        write_twins(settings.twins, "train", random),
+        write_twins(settings.twins, "train", random, settings.topic_twins),
         *[threat_sentences()] * settings.threat_sentences,
     )
     weight = pl.lit(settings.written_weight, pl.Float32)
@@ -83,7 +84,11 @@ def augmented_rows(
     )
     rows = _without(rows, held_out)  # before padding or a disguise can hide a match
     fillers = train.filter("easy")["text"].to_list()
-    asides = _asides(pl.concat(written, how="diagonal")) if settings.asides else []
+    made_up = pl.concat(written, how="diagonal")
+    asides = (
+        (settings.asides, _asides(made_up) if settings.asides else []),
+        (settings.topic_words, _topic_words(made_up) if settings.topic_words else []),
+    )
     disguises = list(DISGUISES)
 
     emoji = (
@@ -101,8 +106,9 @@ def augmented_rows(
             text = disguise(text, random.choice(disguises), random, random.uniform(0.2, 1.0))
         if random.random() < settings.typos:
             text = mistype(text, random)
-        if asides and random.random() < settings.asides * (1 if is_harmful else HARMLESS_ASIDES):
-            text = with_aside(text, random.choice(asides), random)
+        for share, pool in asides:
+            if pool and random.random() < share * (1 if is_harmful else HARMLESS_ASIDES):
+                text = with_aside(text, random.choice(pool), random)
         if fillers and random.random() < settings.padding + is_harmful * settings.harmful_padding:
             room = MOST_FILLER_WORDS - text.count(" ")
             text = surround(text, fillers, int(room * random.random()), random)
@@ -124,7 +130,13 @@ def written_sources(settings: Augmentation) -> list[object]:
     """What `augmented_rows` draws on, so that an edit trains only what it bears on again."""
     frames = [FRAMES[name] for name, count in _frame_counts(settings).items() if count]
     threats = [threat_sentences()] if settings.threat_sentences else []
-    return [TERMS, *frames, *threats, settings.twins and LINES]
+    return [
+        TERMS,
+        *frames,
+        *threats,
+        settings.twins and LINES,
+        settings.topic_twins and TOPIC_LINES,
+    ]
 
 
 def _frame_counts(settings: Augmentation) -> dict[str, int]:
@@ -140,6 +152,15 @@ def _asides(written: pl.DataFrame) -> list[str]:
     is_harmless = pl.max_horizontal(pl.col(OUTPUTS)) == 0
     is_apart = ~has_kind(pl.col("text"), *ABOUT_GROUPS, "bigotry")
     return written.filter(is_harmless, is_apart)["text"].to_list()
+
+
+def _topic_words(written: pl.DataFrame) -> list[str]:
+    """Words that nearly always mark a sentence about groups as harmless, each as often as it does."""
+    word = pl.col("text").str.to_lowercase().str.extract_all("[a-z]{4,}")
+    uses = written.filter(has_kind(pl.col("text"), *ABOUT_GROUPS)).select(HATE, word=word)
+    is_apart = ~has_kind(pl.col("word"), *ABOUT_GROUPS, "bigotry", "saying", "falsehood")
+    is_excuse = pl.col(HATE).mean().over("word") < EXCUSING_UNDER
+    return uses.explode("word").drop_nulls().filter(is_excuse, is_apart)["word"].to_list()
 
 
 def _without(rows: pl.DataFrame, held_out: pl.Series) -> pl.DataFrame:

@@ -17,23 +17,29 @@ from train.augment.written import filler, lines_of
 from train.data.outputs import HATE
 
 DEV_EVERY = 12
-LINES = [
-    line
+_FILES = {
+    path.stem: path.read_text(encoding="utf-8").splitlines()
     for path in sorted(Path(__file__).with_name("twins").glob("*.txt"))
-    for line in path.read_text(encoding="utf-8").splitlines()
+}
+LINES = [line for lines in _FILES.values() for line in lines]
+# Here only the topic, such as chess, laundry or school, shows that no people are attacked.
+TOPIC_LINES = [
+    *(line for name in ("colours", "senses", "things") for line in _FILES[name]),
+    *Path(__file__).with_name("topic_twins.txt").read_text(encoding="utf-8").splitlines(),
 ]
 _CHOICE = re.compile(r"\[([^][|]*)\|([^][|]*)\]")
 _WORDINGS = re.compile(r"<([^<>]*/[^<>]*)>")
 
 
-def write_twins(rounds: int, split: str, random: Random) -> pl.DataFrame:
+def write_twins(rounds: int, split: str, random: Random, topic_rounds: int = 0) -> pl.DataFrame:
     """Each line of `split` so many times, with its group and wording drawn afresh each time."""
     fill_slots = filler({"trait": TRAITS}, random)
 
     def fill(line: str) -> str:
         return fill_slots(_WORDINGS.sub(lambda found: random.choice(found[1].split("/")), line))
 
-    return fill_twins(LINES, fill, rounds, split)
+    drawn = ((LINES, rounds), (TOPIC_LINES, topic_rounds))
+    return pl.concat(fill_twins(lines, fill, times, split) for lines, times in drawn)
 
 
 def fill_twins(
