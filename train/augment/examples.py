@@ -155,7 +155,7 @@ def _asides(written: pl.DataFrame) -> list[str]:
 
 
 def _topic_words(written: pl.DataFrame) -> list[str]:
-    """Words that nearly always mark a sentence about groups as harmless, each as often as it does."""
+    """Words that nearly always mark a sentence on groups as harmless, once for each use."""
     word = pl.col("text").str.to_lowercase().str.extract_all("[a-z]{4,}")
     uses = written.filter(has_kind(pl.col("text"), *ABOUT_GROUPS)).select(HATE, word=word)
     is_apart = ~has_kind(pl.col("word"), *ABOUT_GROUPS, "bigotry", "saying", "falsehood")
