@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from pathlib import PurePath
 from typing import Any
 
-from hatefilter.records.platforms import Keys, cached_by_keys, platforms_with
+from hatefilter.records.platforms import Keys, as_name, cached_by_keys, platforms_with
 from hatefilter.streams.blocks import STDIN
 
 _CHATS = ("conversation", "channel", "chat", "room", "group")
@@ -46,7 +46,7 @@ def chat_of(envelope: dict[str, Any]) -> str | None:
         value = envelope.get(key)
         if inner:
             value = value.get(inner[0]) if isinstance(value, dict) else None
-        if type(value) in (str, int) and (text := str(value).strip()):
+        if text := as_name(value):
             return text
     return None
 

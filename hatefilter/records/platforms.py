@@ -201,6 +201,11 @@ def _at(value: Any, place: Keys) -> Any:
     return value
 
 
+def as_name(value: Any) -> str:
+    """A string or a whole number, which every format spells alike. Empty for anything else."""
+    return str(value).strip() if type(value) in (str, int) else ""
+
+
 def _as_text(value: Any) -> str | None:
     if isinstance(value, str):
         return value.strip() or None

@@ -42,7 +42,7 @@ class Circumstances(NamedTuple):
     @classmethod
     def of(cls, known: About, moments: list[Moment], places: set[str]) -> "Circumstances":
         """A spreadsheet may drop the seconds, and the order of day and month is not yet known."""
-        at = moments[0].at if moments and steady_time(known) else None
+        at = moments[0].at if moments and steady_time(known.id, known.time) else None
         return cls(
             known.author and known.author[:LONGEST_NAME].encode("utf-8", "replace").decode(),
             (at.year, *sorted((at.month, at.day)), at.hour, at.minute) if at else None,

@@ -9,7 +9,7 @@ from functools import cache, partial
 from typing import Any, NamedTuple
 
 from hatefilter.records import names
-from hatefilter.records.platforms import About, AboutFields, Keys, about, cached_by_keys
+from hatefilter.records.platforms import AboutFields, Keys, about, as_name, cached_by_keys
 
 Identity = tuple[str, list[str | None]] | None  # the id and the circumstances, if there is an id
 _HOLDERS = "attributes|comment|context|data|message|meta|metadata|node|snippet|source"
@@ -94,7 +94,7 @@ def _if_flat(fields: dict[str, Any], keys: list[str | None] | None) -> list[str 
     for key in keys:
         if key is None:
             found.append(None)
-        elif type(value := fields[key]) in (str, int) and (text := str(value).strip()):
+        elif text := as_name(fields[key]):
             found.append(text)
         else:
             return None
@@ -102,20 +102,18 @@ def _if_flat(fields: dict[str, Any], keys: list[str | None] | None) -> list[str 
 
 
 def _values(fields: dict[str, Any], keys: list[str]) -> list[str]:
-    values = (fields[key] for key in keys)
-    return [text for each in values if type(each) in (str, int) and (text := str(each).strip())]
+    return [text for key in keys if (text := as_name(fields[key]))]
 
 
 def _time_to_store(id_: str, written: str) -> str | None:
     """The same, however a format spells it."""
-    time = steady_time(About(id_, None, written, None))
+    time = steady_time(id_, written)
     return parts[1] + parts[2] if time and (parts := _ISO_TIME(time)) else time
 
 
-def steady_time(known: About) -> str | None:
+def steady_time(id_: str | None, time: str | None) -> str | None:
     """Exporters that see only "2 days ago" work out another each time, but have long ids."""
-    is_steady = known.time and not _is_unique(known.id) and _is_absolute(known.time)
-    return known.time if is_steady else None
+    return time if time and not _is_unique(id_) and _is_absolute(time) else None
 
 
 def places_in(fields: dict[str, Any]) -> set[str]:
@@ -124,7 +122,7 @@ def places_in(fields: dict[str, Any]) -> set[str]:
     for key, is_place in _keys_of_places(tuple(fields)):
         if type(value := fields[key]) is dict:
             found |= places_in({f"{key}.{name}": inner for name, inner in value.items()})
-        elif is_place and type(value) in (str, int) and (text := str(value).strip()):
+        elif is_place and (text := as_name(value)):
             found.update(_NUMBER.findall(text) if "peer" in key else [text])
     return found
 
