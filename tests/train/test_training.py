@@ -62,6 +62,7 @@ augmentation = {{ written_sentences = 20, disguises = 0.1, padding = 0.1, word_d
 """
 RECIPE = f"""
 seed = 1
+kind_scale = 1
 corpora.toy.own_share = 1
 corpora.private.measure_only = true
 [vocabulary]

@@ -25,7 +25,8 @@ def with_words_of_kinds(
     vocabulary: Vocabulary, table: NDArray[np.float32]
 ) -> tuple[Vocabulary, NDArray[np.float32]]:
     """A word that was too rare takes the row of the piece that spells it, or its kind's mean."""
-    ids, added = vocabulary.ids, {}
+    ids = vocabulary.ids
+    added: dict[str, NDArray[np.float32]] = {}
     for words, is_of_kind in zip(KINDS.values(), kind_columns(vocabulary).T, strict=True):
         mean = table[is_of_kind > 0].mean(axis=0) if is_of_kind.any() else table.mean(axis=0)
         for word in words:
