@@ -10,12 +10,17 @@ from pathlib import Path, PurePath
 from urllib.parse import unquote
 
 from hatefilter.errors import UsageError
-from hatefilter.formats.detect.other_files import is_other_file, open_if_dump
+from hatefilter.formats.detect.other_files import (
+    is_other_file,
+    is_page,
+    open_if_dump,
+    refuse_page_of_talk,
+)
 from hatefilter.formats.options import ReadOptions
 from hatefilter.formats.origin import Partition
 from hatefilter.formats.source import Source
 from hatefilter.scan.summary import InputReport
-from hatefilter.streams.blocks import STDIN
+from hatefilter.streams.blocks import STDIN, open_blocks
 
 _PARTIAL_SUFFIXES = (
     ".part",
@@ -74,6 +79,8 @@ class Input:
     ) -> Source | None:
         """None, with the reason in `report`, for the other things that a folder holds."""
         if self.ignored_because:
+            if self.ignored_because == _NO_DUMP and is_page(self.relative):
+                refuse_page_of_talk(self.relative, open_blocks(self.path, lambda count: None))
             source = None
         else:
             open_source = partial(

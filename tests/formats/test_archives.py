@@ -152,13 +152,20 @@ def test_comments_in_no_known_format_fail_their_folder_and_their_archive(name, c
         assert run.flags == [False] and f"{name}: line 1" in run.err
 
 
-def test_a_page_of_messages_fails_its_archive_but_an_exports_viewer_does_not(command):
+def test_a_page_of_messages_fails_its_archive_or_folder_but_a_viewer_does_not(command):
     page = f"<html><style>{'p { margin: 0 auto } ' * 9000}</style><div>{HATE}</div></html>"
     run = command("scan", write("a.zip", zipped({"messages.html": page, **TWO})), expect=4)
     assert len(run.records) == 2 and "messages.html: this HTML page" in run.err
     others = dict.fromkeys(["Your archive.html", "Takeout/archive_browser.html"], page)
     others["chart.html"] = f"<h1>Posts by month</h1><script>alert('{HATE}')</script>"
     assert texts(zipped(others | TWO)) == [FINE, HATE]
+    for name, content in (others | TWO).items():
+        write(f"in/{name}", content)
+    command("report", write("out.jsonl", run.out), "-o", "in/report.html")
+    assert command("scan", "in").flags == [False, True]
+    write("in/messages.html", page)
+    run = command("scan", "in", "--output-dir", "out", expect=4)
+    assert run.err.count("this HTML page") == 1 and "messages.html" in run.err
 
 
 def test_members_of_several_shapes_share_one_csv(command):

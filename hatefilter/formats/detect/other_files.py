@@ -35,6 +35,9 @@ _IS_A_PROGRAMS = re.compile(
 _TALK_SHARE = 0.1
 _MARKUP = re.compile(r"<(?:script|style)\b.*?(?:</(?:script|style)>|\Z)|<[^<>]*>", re.I | re.DOTALL)
 _PAGE_BYTES = 1024 * 1024  # its styles may come first
+# These only show the dumps beside them: X's page, Takeout's, and that of `hatefilter report`.
+_VIEWER_NAMES = frozenset({"your archive", "archive_browser"})
+_OWN_TITLE = b"<title>hatefilter review</title>"
 
 
 class Opened(Protocol):
@@ -60,17 +63,22 @@ def is_other_file(name: PurePath) -> bool:
     )
 
 
+def is_page(name: PurePath) -> bool:
+    return name.suffix.lower() in (".html", ".htm")
+
+
 def refuse_page_of_talk(name: PurePath, blocks: Blocks) -> None:
     """Telegram, Facebook and Takeout export messages as HTML too."""
-    if name.suffix.lower() not in (".html", ".htm") or name.stem.lower() in _OTHER_NAMES:
+    if not is_page(name) or name.stem.lower() in _OTHER_NAMES | _VIEWER_NAMES:
         return
     start = b""
     while len(start) < _PAGE_BYTES and (block := next(blocks, None)) is not None:
         start += block
-    if may_hold_comments(name, _MARKUP.sub("\n", decode(start)).splitlines()):
+    lines = _MARKUP.sub("\n", decode(start)).splitlines()
+    if _OWN_TITLE not in start and may_hold_comments(name, lines):
         raise ForeignError(
             "this HTML page may hold comments, and hatefilter does not read HTML. Export them as "
-            "JSON or CSV; if it holds none, unpack the archive and scan the folder."
+            "JSON or CSV; if it holds none, scan the other files without it."
         )
 
 
