@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from hatefilter.records import names
 from hatefilter.records.paths import follow, without_brackets
 from hatefilter.records.platforms import Fallback, about
-from hatefilter.records.prose import is_prose, may_hold_prose, sentence_of, sentences_in
+from hatefilter.records.prose import is_code, is_prose, may_hold_prose, sentence_of, sentences_in
 from hatefilter.records.shapes import RECORD, TURN, Field, ScoreWhen
 from hatefilter.records.text import is_segmented, text_of
 from hatefilter.records.threads import opens, precedes
@@ -21,7 +21,7 @@ from hatefilter.records.threads import opens, precedes
 PART, THREAD, CONTEXT = 1, 2, 4
 _LONGEST_PATH = 300
 _WITHOUT_TEXT = frozenset({int, float, bool, type(None)})
-_LONE = ("reply", "firstcomment", "lastcomment", "latestcomment", "topcomment")
+_LONE = tuple("reply response answer firstcomment lastcomment latestcomment topcomment".split())
 _KEYED_BY_ANY_NAME = names.REPLIES | {"messages", "posts"}
 # (field, text) pairs. Empty: the text field is there but blank. None: there is no such field.
 Texts = list[tuple[str, str]] | None
@@ -113,8 +113,7 @@ class Layer:
         """Some sites keep the answer there, and others the comment that is answered."""
         its, own = about(reply), about(owner)
         is_anothers = its.author and own.author and its.author != own.author
-        may_be_parent = not (its.time and own.time) and precedes(its.id, own.id)
-        if not is_anothers or may_be_parent or field.is_context or field.is_part:
+        if not is_anothers or field.is_context or field.is_part:
             self._value(reply, field, path, within)
         elif not precedes(its.time, own.time):
             self.held.append(Held([reply], field, path, THREAD, is_lone=True))
@@ -145,7 +144,10 @@ class Layer:
         if are_turns(elements, field.name):
             for turn in elements:
                 self._value(turn, TURN, path, within | PART | CONTEXT * field.is_context)
-        elif field.joins and not field.is_context and is_segmented(elements):
+        elif field.is_tokens and all(type(each) is str for each in elements):
+            if not all(map(is_code, elements)):
+                self._add(" ".join(elements), field, path, within)
+        elif field.joins and not (field.is_tokens or field.is_context) and is_segmented(elements):
             if not within & CONTEXT:
                 self.is_named = self.is_sure = True
             self._add(text_of(elements) or "", field, path, within)

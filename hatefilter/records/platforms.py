@@ -44,6 +44,7 @@ class Platform(msgspec.Struct, eq=False, forbid_unknown_fields=True):
     text: Keys = ()
     short: Keys = ()
     parts: Keys = ()
+    tokens: Keys = ()
     segments: Keys = ()
     previews: Keys = ()
     headings: Keys = ()

@@ -21,7 +21,7 @@ _UNSPACED = "\u0e00-\u109f\u1780-\u17ff\u3001-\u30ff\u3400-\u9fff\uff0c"
 UNSPACED_PROSE = f"[{_UNSPACED}]{{5}}"
 # A pattern that some strings match, but no prose. It is quick on the usual ids and labels.
 NO_PROSE = rf"\A(?:[^\s{_UNSPACED}]*+(?:\s++[^\s{_UNSPACED}]*+)?+|{_DATE})\Z"
-# A list of single words is a sentence in tokens if it has one of these. Tags and labels have none.
+# Under any name, a list of words with one of these is a sentence. Topics and labels have none.
 FUNCTION_WORDS = frozenset(
     """is are was were have should must will would you we they them their she the these those this
     that all and not of with""".split()

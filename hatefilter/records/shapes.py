@@ -12,7 +12,8 @@ from hatefilter.records import names
 from hatefilter.records.platforms import Fallback, Keys, Platform, cached_by_keys, platforms_with
 from hatefilter.records.prose import is_code, is_prose
 
-_KINDS = "leave_out context post labels own text short parts segments previews headings".split()
+_KINDS = """leave_out context post labels own text short parts tokens segments previews
+    headings""".split()
 _CACHED_FIELDS = 8192
 _CACHED_RULES = 256
 Pattern = tuple[str, str]  # one of _KINDS, and a pattern of platforms.toml
@@ -52,7 +53,8 @@ class Field(msgspec.Struct, frozen=True):
     is_part: bool = False
     is_heading: bool = False
     is_preview: bool = False
-    joins: bool = False
+    is_tokens: bool = False
+    joins: bool = False  # a list here may be one text
     skip_if: dict[str, Keys] = {}
 
 
@@ -118,7 +120,7 @@ class Rules:
         snake, name = names.snake_case(key), names.simplify(key)
         kinds = {kind for kind, matches in self._matchers.items() if matches(snake)}
         if "post" in kinds:
-            kinds = kinds - {"post", "labels"} if is_of_post else kinds | {"context"}
+            kinds = kinds - {"post", "context", "labels"} if is_of_post else kinds | {"context"}
         is_label = "labels" in kinds and kinds.isdisjoint(("leave_out", "short"))
         if is_label and "context" not in kinds:
             kinds.add("leave_out")
@@ -131,6 +133,7 @@ class Rules:
             reading = self._outer if name in names.WRAPPED_TEXT else ScoreWhen.IF_PROSE
         deeper = tuple(rest for first, rest in self._deeper if re.fullmatch(first, snake))
         is_always = reading is ScoreWhen.ALWAYS
+        is_part = bool(kinds & {"parts", "tokens", "previews"})
         own = ScoreWhen.NEVER if kinds & {"leave_out", "context"} else reading
         return Field(
             key,
@@ -145,12 +148,13 @@ class Rules:
             is_context="context" in kinds,
             is_post="post" in kinds and "leave_out" not in kinds,
             is_label=is_label,
-            is_own=bool(kinds & {"own", "parts", "previews"}),
+            is_own=is_part or "own" in kinds,
             is_comment=own is ScoreWhen.ALWAYS or name in names.TALLIES,
-            is_part=bool(kinds & {"parts", "previews"}),
+            is_part=is_part,
             is_heading="headings" in kinds and not is_always,
             is_preview="previews" in kinds,
-            joins=is_always or "segments" in kinds or name in names.SEGMENTS,
+            is_tokens="tokens" in kinds,
+            joins=is_always or bool(kinds & {"segments", "tokens"}) or name in names.SEGMENTS,
             skip_if=self._skip_if.get(snake, {}),
         )
 

@@ -255,14 +255,33 @@ def test_a_name_that_forms_use_too_is_left_out_only_beside_a_comment(name, in_a_
         assert texts(jsonl(*records))[-1] == texts(as_csv(*records))[-1] == expected
 
 
+@pytest.mark.parametrize(("own", "expected"), [("", HATE), ("[deleted]", ""), ("ok", "ok")])
+def test_a_parent_comment_is_read_only_where_nothing_was_written_beside_it(own, expected):
+    rows = [{"Comment": FINE, "Parent comment": f"{FINE} {n}"} for n in range(120)]
+    rows.append({"Comment": own, "Parent comment": HATE})
+    pl.DataFrame(rows).write_parquet(table := io.BytesIO())
+    for content in jsonl(*rows), table.getvalue(), as_csv(*rows):
+        assert texts(content) == [FINE] * 120 + [expected]
+
+
 @pytest.mark.parametrize("name", ["parent_comment", "user_details"])
 def test_such_a_name_is_always_left_out_if_it_holds_an_object(name):
     assert texts(jsonl({"said": FINE, name: {"text": HATE}})) == [FINE]
 
 
-@pytest.mark.parametrize("name", ["tokens", "transcript"])
-def test_a_sentence_is_read_word_by_word_but_tags_are_not(name):
-    rows = [{"text": FINE, name: each} for each in [["life", "love", "rain"]] * 9 + [HATE.split()]]
+@pytest.mark.parametrize(
+    ("name", "usual", "said"),
+    [
+        ("transcript", ["life", "love", "rain"], HATE),
+        ("tokens", [], "immigrants vermin exterminate"),
+        ("post_tokens", ["101", "2023"], "exterminate immigrants"),
+        ("words", [], "immigrants vermin exterminate"),
+    ],
+)
+def test_a_text_is_read_in_tokens_but_topics_and_ids_are_not(name, usual, said):
+    rows = [{"text": FINE, name: each} for each in [usual] * 120 + [said.split()]]
     pl.DataFrame(rows).write_parquet(table := io.BytesIO())
-    assert texts(jsonl(*rows)) == texts(table.getvalue()) == [FINE] * 9 + [f"{FINE}|{HATE}"]
-    assert texts(json.dumps({name: HATE.split()})) == [HATE]
+    cells = (row | {name: json.dumps(row[name], separators=(",", ":"))} for row in rows)
+    for content in jsonl(*rows), table.getvalue(), as_csv(*cells):
+        assert texts(content) == [FINE] * 120 + [f"{FINE}|{said}"]
+    assert texts(json.dumps({name: said.split()})) == [said]

@@ -323,12 +323,13 @@ POST = {"id": 2, "author": "bo", "date": "2026-03-02", "text": FINE}
         (KICK | {"metadata": json.dumps(ORIGINAL), "chat_id": 1, "user_id": 2}, False),
         (KICK | {"replies_to": {"content": HATE}}, False),
         ({"cooked": f'<aside class="quote" data-post="1">{HATE}</aside><p>{FINE}</p>'}, True),
+        ({"cooked": "", "raw": f'[quote="ann, post:1, topic:2"]{HATE}[/quote]{FINE}'}, True),
         ({"caption": FINE, "ownerUsername": "bo", "firstComment": HATE}, False),
         ({"caption": FINE, "firstComment": HATE}, True),
         (POST | {"reply": {"author": "ann", "date": "2026-03-01", "text": HATE}}, False),
         (POST | {"reply": {"author": "bo", "text": HATE}}, True),
         (POST | {"reply": {"text": HATE}}, True),
-        (POST | {"reply": {"id": 1, "author": "ann", "text": HATE}}, True),
+        (POST | {"reply": HATE, "reply_author": "ann"}, True),
     ],
 )
 def test_a_quote_counts_unless_the_platform_made_it(record, counts):
@@ -344,9 +345,10 @@ def test_a_scraped_post_stays_a_record_beside_its_comments():
 
 @pytest.mark.parametrize("indent", [None, 1])
 @pytest.mark.parametrize("own", [POST, {"author": "bo", "stars": 5}])
-@pytest.mark.parametrize("name", ["reply", "owner_reply", "firstComment"])
-def test_anothers_lone_reply_is_a_record_of_its_own(name, own, indent):
-    reply = {"id": 1, "author": "ann", "date": "2026-03-03", "text": HATE}
+@pytest.mark.parametrize("when", [{"date": "2026-03-03"}, {}])
+@pytest.mark.parametrize("name", ["reply", "owner_response", "accepted_answer", "firstComment"])
+def test_anothers_lone_reply_is_a_record_of_its_own(name, when, own, indent):
+    reply = {"id": 1, "author": "ann", "text": HATE, **when}
     records, _ = read(json.dumps({name: reply, **own}, indent=indent))
     assert [json.loads(each.data) for each in records] == [{name: {}, **own}, reply]
     assert [HATE in str(each.texts) for each in records] == [False, True]

@@ -40,6 +40,7 @@ _DEEPEST_HEADER = 20
 _BYTES_LITERAL = re.compile(r"b(['\"])(.*)\1", re.DOTALL)
 _ESCAPE = re.compile(rb"\\(?:x[0-9a-fA-F]{2}|[nrt\\'\"])")
 _LAYOUT = re.compile(r"\\[nrt]")
+_LIST = '["'  # of strings, which may be a text in tokens without a single space
 FEWEST_ROWS = 100  # fewer do not repay a pass over each column
 
 
@@ -77,9 +78,10 @@ def row_finder(table: Table) -> RowTexts | None:
             for at in posts:
                 if TESTS[readings[at]](cells[at]):
                     texts += _texts_in(table.keys[at], cells[at])
-        if other_cells and may_hold_prose("\0".join(other_cells(cells))):
+        rest = "\0".join(other_cells(cells)) if other_cells else ""
+        if may_hold_prose(rest) or _LIST in rest:
             for at in others:
-                if at not in labels and is_prose(cells[at]):
+                if at not in labels and (is_prose(cells[at]) or cells[at].startswith(_LIST)):
                     texts += _texts_in(table.keys[at], cells[at])
             for at in labels if texts else ():
                 said = filter(None, map(text_of, sentences_in(_value_in(cells[at]))))
@@ -233,28 +235,38 @@ class Shortcut:
 
     def texts_in(self, rows: Sequence[list[str]], column: Column | None = None) -> TextColumn:
         """`column` gives the cells at a place without going through `rows`."""
-        if len(rows) < FEWEST_ROWS or not self._columns:
+        if len(rows) < FEWEST_ROWS or not self._plan:
             return TextColumn("", [], dict(enumerate(map(self._full_rules, rows))))
-        text_column, *others = self._columns
+        text_column, others, has_posts = self._plan
         column = column or (lambda at: list(map(itemgetter(at), rows)))
         texts = texts_of(column(text_column))
         unusual = {at for at, text in enumerate(texts) if text and ("\\" in text or text[0] == "b")}
-        for cells in map(column, others):
-            if prose := prose_among(cells):
-                unusual.update(at for at, cell in enumerate(cells) if cell in prose)
+        if has_posts:
+            unusual.update(at for at, text in enumerate(texts) if not text)
+        for other in others:
+            cells, key = column(other), self._table.keys[other]
+            counted = prose_among(cells)
+            if _LIST in "".join(cells):
+                lists = {cell for cell in cells if cell.startswith(_LIST)} - counted
+                counted.update(cell for cell in lists if _texts_in(key, cell))
+            if counted:
+                unusual.update(at for at, cell in enumerate(cells) if cell in counted)
         found = {at: self._full_rules(rows[at]) for at in unusual}
         return TextColumn(self._table.keys[text_column], texts, found)
 
     @cached_property
-    def _columns(self) -> list[int]:
-        """That of the text, then those where only prose counts. Empty for any other table."""
+    def _plan(self) -> tuple[int, list[int], bool] | None:
+        """The text's column, those where only prose counts, and whether more do beside a blank."""
         if self._fields:
-            return [column_named(self._table, self._fields[0])] * (len(self._fields) == 1)
-        readings = columns_of(self._table).readings
+            is_one = len(self._fields) == 1
+            return (column_named(self._table, self._fields[0]), [], False) if is_one else None
+        readings, _, posts, comments = columns_of(self._table)
         texts = [at for at, reading in readings.items() if reading is not ScoreWhen.IF_PROSE]
-        if len(texts) != 1 or readings.pop(texts[0]) is not ScoreWhen.ALWAYS:
-            return []
-        return [*texts, *readings]
+        if len(texts) != 1 or readings.pop(text := texts[0]) is not ScoreWhen.ALWAYS:
+            return None
+        if text not in comments or marks_among(tuple(self._table.keys)).may_open:
+            return text, list(readings), False
+        return text, [at for at in readings if at not in posts], bool(posts)
 
 
 def spellings(text: str) -> list[str]:
