@@ -152,3 +152,105 @@ def test_what_version_1_holds_stays_seen_in_the_first_chat_that_has_it(count_new
     messages = parse_jsonl((DATA / "seen_version_1" / "export.jsonl").read_bytes())
     found = [count_new(document({"id": chat, "messages": messages})) for chat in (1, 2, 1, 2)]
     assert found == [0, len(messages), 0, 0]
+
+
+def lines_of(said):
+    """`a1` is what Ann says at 10:01, `b2` what Bo says at 10:02, and `*3` an event."""
+    names = {"a": "Ann", "b": "Bo", "c": "Cy", "*": None}
+    return [(f"10:0{minute}", names[who], f"{FINE} {who}{minute}") for who, minute in said.split()]
+
+
+def whatsapp(said):
+    return "".join(
+        f"01/03/2026, {time} - {f'{name}: ' if name else ''}{text}\n"
+        for time, name, text in lines_of(said)
+    )
+
+
+def irc(said):
+    return "".join(
+        f"[{time}] {f'<{name}>' if name else '***'} {text}\n" for time, name, text in lines_of(said)
+    )
+
+
+def named_envelope(said):
+    messages = [{"from": name, "date": time, "text": text} for time, name, text in lines_of(said)]
+    return json.dumps({"name": "Garden", "messages": messages})
+
+
+@pytest.fixture
+def said_anew(command):
+    def said(name, content):
+        with open(write("piped" if name == "-" else name, content)) as file:
+            name = f"/dev/fd/{file.fileno()}" if name == "-" else name  # as nameless as stdin
+            run = command("scan", name, "--seen", "seen.db", "--to", "jsonl")
+        return " ".join(each["text"][-2:] for each in run.records)
+
+    return said
+
+
+@pytest.mark.parametrize(
+    ("name", "export"),
+    [("-", whatsapp), ("#garden.log", irc), ("chat.json", named_envelope)],
+    ids=["stdin", "log", "envelope"],
+)
+@pytest.mark.parametrize(
+    ("first", "second", "new"),
+    [
+        # Two chats, or two days, that share some messages.
+        ("b1 a2 b3", "c1 a2 c3", "c1 a2 c3"),
+        ("b1 a2 a3 a4", "c1 a2 a3 a4", "c1 a2 a3 a4"),
+        ("a1 a2 b3", "a1 a2 c3", "a1 a2 c3"),
+        ("a1 a2", "a1 a3", "a1 a3"),
+        ("b1 a2", "a2", "a2"),
+        # One chat: grown, shorter, cut at its start, grown there, and with a message deleted.
+        ("a1", "a1 a2 b3", "a2 b3"),
+        ("a1 b2 b3 c4", "a1 b2", ""),
+        ("a1 b2 b3 c4", "b3 c4 a5", "a5"),
+        ("a3 b2 a1", "a4 a3 b2 a1", "a4"),
+        ("a1 b2 c3 a4 b5", "a1 b2 a4 b5 c6", "c6"),
+    ],
+)
+def test_a_message_without_an_id_is_known_by_those_around_it(
+    said_anew, name, export, first, second, new
+):
+    found = [said_anew(name, export(said)) for said in (first, second, first, second)]
+    assert found == [first, new, "", ""]
+
+
+def test_an_event_is_no_second_speaker(said_anew):
+    for said in ("b1 *2 a3 *4", "c1 *2 a3 *4"):
+        assert said_anew("-", irc(said)) == said
+
+
+def test_chats_that_open_alike_each_grow_on_their_own(said_anew):
+    logs = ["a1 b2", "a1 c2", "a1 c3", "a1 c2 a4", "a1 b2 a4", "a1 c3"]
+    assert [said_anew("-", irc(said)) for said in logs] == [*logs[:3], "a4", "a4", ""]
+
+
+def test_a_log_is_the_same_on_stdin_and_however_it_is_cut(said_anew, monkeypatch):
+    assert said_anew("#garden/2026-03-01.log", irc("a1 a2 b3 c4"))
+    assert said_anew("-", irc("a1 a2 b3 c4 c5")) == "c5"
+    monkeypatch.setattr("hatefilter.records.batch.BATCH_RECORDS", 1)
+    assert said_anew("#garden/2026-03-01.log", irc("a1 a2 b3 c4 c5 a6")) == "a6"
+
+
+def test_an_envelope_with_an_id_may_change_its_order(said_anew):
+    def export(said):
+        return json.dumps(json.loads(named_envelope(said)) | {"id": 5})
+
+    assert [said_anew("a.json", export(said)) for said in ("a1 b2", "b2 c3 a1")] == ["a1 b2", "c3"]
+
+
+@pytest.mark.parametrize(
+    "name", ["#a/2026-03-0{}.log", "#a_0{}.03.2026.log", "2026-03-0{}/#a.log", "#a/2026/0{}/01.log"]
+)
+def test_a_clock_time_is_of_the_day_in_the_logs_name(count_new, name):
+    logs = [write(name.format(day), irc("a1 b2")) for day in (1, 2)]
+    assert [count_new(log) for log in logs * 2] == [2, 2, 0, 0]
+
+
+def test_a_day_that_the_log_states_outranks_its_name(count_new):
+    days = [f"--- Day changed Mar 0{day} 2026\n{irc('a1 b2')}" for day in (1, 2, 3)]
+    assert [count_new(write("#a.log", day)) for day in days[:2]] == [3, 3]
+    assert count_new(write("#a 2026-03-04.log", "".join(days))) == 3

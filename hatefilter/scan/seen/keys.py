@@ -13,18 +13,17 @@ from typing import Any, NamedTuple
 import msgspec
 
 from hatefilter.errors import UsageError
-from hatefilter.formats.envelope import discord_channel, is_slack, slack_channel
 from hatefilter.formats.json.raw import may_repeat_keys, parse, parse_fully, to_json
 from hatefilter.records.batch import Batch, Part
 from hatefilter.records.paths import Repeating, follow, without_brackets
 from hatefilter.rules.rule import Rule
+from hatefilter.scan.seen.chats import Chats
 from hatefilter.scan.seen.circumstances import identifier
-from hatefilter.scan.seen.store import KEY_BYTES, NOTE_BYTES, Store
+from hatefilter.scan.seen.store import HALF, KEY_BYTES, Store, variant
 
 STAMP_BYTES = VERDICT_BYTES = 6
 NOT_DELIVERED = bytes(VERDICT_BYTES)
 _SUGGESTIONS = 3
-_HALF = KEY_BYTES // 2
 _encode_quickly = msgspec.json.Encoder(order="sorted").encode
 
 
@@ -71,7 +70,11 @@ class KeyMaker:
         self._empty_hash = blake2b(digest_size=KEY_BYTES, salt=store.salt)
         self._has_met_id_field = id_field is None
         self._other_fields: list[str] = []
-        self._part_name, self._tally = "", 0
+        self._begin(source)
+
+    def _begin(self, part_name: str) -> None:
+        self._part_name, self._tally = part_name, self._store.new_tally()
+        self._chats = Chats(part_name, self._store)
 
     def of(self, batch: Batch, part: Part) -> Keys:
         parsed = map(part.table.fields_of if part.table else parse, batch.data)
@@ -94,40 +97,22 @@ class KeyMaker:
             hashed.update(known_by)
             keys.of_version_1.append(first := hashed.digest())
             hashed.update(rest)
-            keys.full.append(first[:_HALF] + hashed.digest()[:_HALF])
+            keys.full.append(first[:HALF] + hashed.digest()[:HALF])
             keys.stamps.append(self._stamper.of(fields))
-        if chats := _chats(batch, part):
-            self._tell_chats_apart(keys.full, chats)
+        if part.name != self._part_name:
+            self._begin(part.name)
+        self._chats.tell_apart(keys.full, batch, part, without_id)
         if without_id:
-            self._number_repeats(keys.full, without_id, part.name)
+            self._number_repeats(keys.full, without_id)
         return keys
 
-    def _tell_chats_apart(self, keys: list[bytes], chats: dict[int, str]) -> None:
-        """The first chat to have a message keeps its key, and the store notes which that was.
-
-        So the message is still known in a format that names no chat, whichever comes first.
-        """
-        codes = {
-            chat: blake2b(_encode(chat), digest_size=NOTE_BYTES, salt=self._store.salt).digest()
-            for chat in set(chats.values())
-        }
-        owner_keys = {row: _variant(keys[row], b"chat") for row in chats}
-        owners, new_owners = self._store.notes_of(owner_keys.values()), dict[bytes, bytes]()
-        for row, owner_key in owner_keys.items():
-            code = codes[chats[row]]
-            if code != (owners.get(owner_key) or new_owners.setdefault(owner_key, code)):
-                keys[row] = _variant(keys[row], code)
-        self._store.add(new_owners)
-
-    def _number_repeats(self, keys: list[bytes], rows: list[int], part_name: str) -> None:
+    def _number_repeats(self, keys: list[bytes], rows: list[int]) -> None:
         """Without ids, the same words twice in one export are two comments."""
-        if not self._tally or part_name != self._part_name:
-            self._part_name, self._tally = part_name, self._store.new_tally()
         met = self._store.count(self._tally, [keys[row] for row in rows])
         for row in rows:
             key = keys[row]
             if before := met.get(key, 0):
-                keys[row] = _variant(key, b"%d" % before)
+                keys[row] = variant(key, b"%d" % before)
             met[key] = before + 1
 
     def check_id_field(self) -> None:
@@ -144,28 +129,6 @@ class KeyMaker:
         found = [value for _, value in follow(fields, without_brackets(name))]
         self._has_met_id_field = any(type(value) not in (dict, list) for value in found)
         self._other_fields = self._other_fields or _names_in(fields)
-
-
-def _variant(key: bytes, difference: bytes) -> bytes:
-    return key[:_HALF] + blake2b(key + difference, digest_size=_HALF).digest()
-
-
-def _chats(batch: Batch, part: Part) -> dict[int, str]:
-    """By row, where the record's envelope or its file's name tells."""
-    named = discord_channel(part.name)
-    folder = None if part.table else slack_channel(part.name)
-    if folder and not any(b'"ts"' in data for data in batch.data):  # spares parsing them again
-        folder = None
-    if not (batch.chats or named or folder):
-        return {}
-    return {
-        row: chat
-        for row, (number, data) in enumerate(zip(batch.numbers, batch.data, strict=True))
-        if (
-            chat := batch.chats.get(number)
-            or (folder if folder and is_slack(tuple(parse(data))) else named)
-        )
-    }
 
 
 def _sorted_texts(batch: Batch) -> list[list[str] | None]:

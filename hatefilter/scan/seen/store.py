@@ -4,6 +4,7 @@ import sqlite3
 import threading
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
+from hashlib import blake2b
 from itertools import count
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from hatefilter.errors import FatalError
 APPLICATION_ID = b"hfsn"
 FORMAT_VERSION = 2
 KEY_BYTES, NOTE_BYTES = 16, 12
+HALF = KEY_BYTES // 2
 # The notes of version 1's keys: as it left them, and once a record has taken one for its own.
 INHERITED, CLAIMED = b"\0", bytes(NOTE_BYTES)
 WAIT_SECONDS = 5
@@ -172,6 +174,11 @@ def open_store(path: Path) -> Iterator[Store]:
         )
     with closing(database), closing(Store(path, database)) as store:
         yield store
+
+
+def variant(key: bytes, difference: bytes) -> bytes:
+    """It opens as `key` does, and so lies on the same page of the file."""
+    return key[:HALF] + blake2b(key + difference, digest_size=HALF).digest()
 
 
 def journal_of(path: Path) -> Path:
