@@ -172,7 +172,8 @@ class Batch:
             texts = [at for at, owner in enumerate(self.owners) if owner in new_rows]
             owners = [new_rows[self.owners[at]] for at in texts]
         data = self.data
-        return Batch(
+        return replace(
+            self,
             numbers=_at(self.numbers, places),
             lines=_at(self.lines, places),
             data=(
@@ -183,11 +184,8 @@ class Batch:
             texts=_at(self.texts, texts),
             fields=_at(self.fields, texts),
             owners=owners,
-            fieldless=self.fieldless,
-            with_context=self.with_context,
-            chats=self.chats,
-            part=self.part,
-            is_settled=self.is_settled,
+            rejects=[],
+            passed_over=0,
         )
 
     def only_texts(self) -> "Batch":

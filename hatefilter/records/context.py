@@ -71,12 +71,9 @@ class Surroundings:
         """Of others' main texts, up to the number that settles it. 0 if they are the exception."""
         carried = self._carriers[field]
         owned = [text for text in carried if self._is_owned(field, text)]
-        if len(owned) < _NEIGHBOURS_SHARE * self._ranking.distinct(field):
+        if len(owned) < _NEIGHBOURS_SHARE * len(self._ranking.values[field]):
             return 0
-        copies = (
-            text in self._earlier or self._is_anothers(carried[text][0], field, text)
-            for text in owned
-        )
+        copies = (self._is_copied(carried[text][0], field, text) for text in owned)
         return sum(islice(filter(None, copies), _FEWEST_NEIGHBOURS))
 
     def sort(self, at: int) -> tuple[list[int], set[str]]:
@@ -114,7 +111,7 @@ class Surroundings:
         if copies >= _FEWEST_NEIGHBOURS and not names.is_title(field):
             return True
         # Two people may paste the same words, so one match is no proof in a field for their own.
-        if text in self._earlier or self._is_anothers(at, field, text):
+        if self._is_copied(at, field, text):
             is_usual = copies >= (_MANY if _is_for_writing(field) else 1)
             if is_usual or names.is_surroundings(field) or answers(self._fields_at(at)):
                 return True
@@ -149,6 +146,9 @@ class Surroundings:
     def _is_owned(self, field: str, text: str) -> bool:
         owners = self._owners.get(text, ())
         return text in self._earlier or any(self._ranking.leads(each, field) for _, each in owners)
+
+    def _is_copied(self, at: int, field: str, text: str) -> bool:
+        return text in self._earlier or self._is_anothers(at, field, text)
 
     def _is_anothers(self, at: int, field: str, text: str, is_under_it: bool = False) -> bool:
         """Their main text: in a field that ranks above this one, or else in this very field."""
@@ -197,17 +197,17 @@ class _Ranking:
     """Which fields hold main texts: by their names, or else by what they hold."""
 
     def __init__(self, records: Iterable[Pairs]) -> None:
-        self._values: dict[str, dict[str, int]] = defaultdict(dict)
+        self.values: dict[str, dict[str, int]] = defaultdict(dict)
         for (field, text), count in Counter(chain.from_iterable(records)).items():
-            self._values[field][text] = count
-        self.filled = {field: sum(values.values()) for field, values in self._values.items()}
+            self.values[field][text] = count
+        self.filled = {field: sum(values.values()) for field, values in self.values.items()}
         self.repeats = {
             field: sum(count for count in values.values() if count > 1)
-            for field, values in self._values.items()
+            for field, values in self.values.items()
         }
         self._order = {
             field: (standing(field), -len(values), -self.filled[field])
-            for field, values in self._values.items()
+            for field, values in self.values.items()
         }
         self._leads: dict[tuple[str, str], bool] = {}
 
@@ -221,9 +221,6 @@ class _Ranking:
             return self.first_of(others)
         return first
 
-    def distinct(self, field: str) -> int:
-        return len(self._values[field])
-
     def is_repeating(self, field: str) -> bool:
         return self.repeats[field] >= _REPEATED_SHARE * self.filled[field]
 
@@ -235,7 +232,7 @@ class _Ranking:
 
     def _compare(self, first: str, second: str) -> bool:
         higher, lower = standing(first), standing(second)
-        values, others = self._values[first], self._values[second]
+        values, others = self.values[first], self.values[second]
         if higher != lower or lower is Standing.TEXT:
             is_plain = higher is Standing.TEXT or lower is Standing.ASIDE
             return higher < lower and (is_plain or len(values) >= len(others))

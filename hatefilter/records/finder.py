@@ -46,17 +46,7 @@ class Held(NamedTuple):
 
 
 class Layer:
-    __slots__ = (
-        "has_body",
-        "held",
-        "is_envelope",
-        "is_named",
-        "is_sure",
-        "labels",
-        "number",
-        "texts",
-        "value",
-    )
+    """One object's own texts, and the collections in it, which are not looked into."""
 
     def __init__(self, value: Any, field: Field = RECORD) -> None:
         """`value` is a record, or a member of a collection under `field`."""
@@ -100,11 +90,9 @@ class Layer:
                 pass
             elif kind is dict and field.name.endswith(_LONE) and not within & (PART | CONTEXT):
                 self._reply(inner, value, field, below(path, field.key), within)
-            elif kind is list and inner and (field.skip_if or field.is_preview):
-                self._value(
-                    own_elements(inner, field, value), field, below(path, field.key), within
-                )
             elif field.is_named or kind not in _WITHOUT_TEXT:
+                if kind is list and inner and (field.skip_if or field.is_preview):
+                    inner = own_elements(inner, field, value)
                 self._value(inner, field, below(path, field.key), within)
 
     def _reply(
@@ -302,15 +290,14 @@ def are_turns(elements: list[Any], name: str) -> bool:
     speaker = next((key for key in _SPEAKERS if key in first), None)
     if speaker is None:
         return is_dialogue and "assistant" in first
-    roles = (str(each.get(speaker)).lower() for each in elements if isinstance(each, dict))
+    roles = {str(each.get(speaker)).lower() for each in elements if isinstance(each, dict)}
     is_shaped = first.keys() == {"from", "value"} or first.keys() == {"role", "content"}
-    if not (is_dialogue or is_shaped or all(map(_ROLES.__contains__, roles))):
+    if not (is_dialogue or is_shaped or roles <= _ROLES):
         return False
     # A comment has an id, a time or an author beside any role. A model's log has the first two.
     known = about({key: value for key, value in first.items() if key != speaker})
     if known.author or not any(known):
         return not known.author
     is_a_row = not _OF_A_ROW.isdisjoint(map(names.simplify, first))
-    met = {str(each.get(speaker)).lower() for each in elements if isinstance(each, dict)}
-    is_with_a_model = met <= _ROLES and not met.isdisjoint(_MODELS)
+    is_with_a_model = roles <= _ROLES and not roles.isdisjoint(_MODELS)
     return (is_dialogue or name == "messages") and is_with_a_model and not is_a_row

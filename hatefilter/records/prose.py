@@ -86,12 +86,8 @@ def is_sentence(value: str) -> bool:
         len(words) > _LONGEST_NAME
         or _has_unspaced_sentence(value) is not None
         or (len(words) > PROSE_WORDS and value.isupper())
-        or (len(words) >= PROSE_WORDS and any(map(_is_common_word, words)))
+        or (len(words) >= PROSE_WORDS and any(map(str.islower, set(words) - _IN_NAMES)))
     )
-
-
-def _is_common_word(word: str) -> bool:
-    return word.islower() and word not in _IN_NAMES
 
 
 def is_name(value: str, in_any_case: bool) -> bool:
@@ -107,8 +103,7 @@ def is_name(value: str, in_any_case: bool) -> bool:
 
 def sentences_in(label: object) -> list[str]:
     """In a string, or a list of them, that stands where a name or a profile would."""
-    is_listed = isinstance(label, list) and label and isinstance(label[0], str)
-    values = label if is_listed and isinstance(label, list) else [label]
+    values = label if isinstance(label, list) and label and isinstance(label[0], str) else [label]
     return [value for value in values if isinstance(value, str) and is_sentence(value)]
 
 
@@ -119,9 +114,9 @@ def sentence_of(tokens: list[object]) -> str | None:
     return " ".join(words)
 
 
-def prose_among(values: list[str]) -> set[str]:
-    """Quick where there is none, as in a column of ids."""
-    joined = "\0".join(values)
+def prose_among(values: list[str], joined: str = "") -> set[str]:
+    """Quick where there is none, as in a column of ids. `joined`: by NUL, if that is at hand."""
+    joined = joined or "\0".join(values)
     if (joined.isascii() and len(joined.split(maxsplit=1)) < 2) or not may_hold_prose(joined):
         return set()
     return set(filter(is_prose, set(values)))

@@ -46,7 +46,8 @@ def text_of(value: object) -> str | None:
             return None
         return _from_json_cell(value) if bare.startswith('{"') else value
     if isinstance(value, list):
-        return text_of("".join(map(_segment_text, value)) if _has_objects(value) else _lines(value))
+        between = "" if any(isinstance(piece, dict) for piece in value) else "\n"
+        return text_of(between.join(map(_segment_text, value)))
     if isinstance(value, bool) or (isinstance(value, float) and math.isnan(value)):
         return None
     return str(value) if isinstance(value, int | float) else None
@@ -76,14 +77,6 @@ def _decoded_again(value: str) -> str:
         return value.encode("latin-1").decode()
     except UnicodeError:
         return value
-
-
-def _has_objects(pieces: list[Any]) -> bool:
-    return any(isinstance(piece, dict) for piece in pieces)
-
-
-def _lines(pieces: list[Any]) -> str:
-    return "\n".join(map(_segment_text, pieces))
 
 
 def _segment_text(piece: object) -> str:

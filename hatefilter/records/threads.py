@@ -12,8 +12,9 @@ from hatefilter.records import names
 from hatefilter.records.platforms import Keys, about, cached_by_keys
 
 _THREAD = "(thread|topic|discussion)"
-_FIRST = ("1", "1.0", "true", "yes")
-_NOBODY = ("", "0", "0.0", "-1", "none", "null", "nan")
+_FIRST = {"1", "1.0", "true", "yes"}
+_OPENERS = {"thread", "topic", "discussion", "op", "question", "submission"}
+_NOBODY = {"", "0", "0.0", "-1", "none", "null", "nan"}
 _PATTERNS = {
     "places": r"post_(number|num|no)|(is_)?(first_post|opener)|is_(first|op)",
     "first_ids": rf"({_THREAD}|root|first_post)_id",
@@ -24,7 +25,6 @@ _PATTERNS = {
     # Comments on an article have parents and threads too, but none of them wrote its title.
     "of_a_page": r"(.*_)?(article|story|news|headline|video|product)(_.*)?",
 }
-_says_opener = re.compile(f"{_THREAD}|op|question|submission").fullmatch
 _is_no_coincidence = re.compile(r"\D|\d{4}").search  # comments and threads may both count from 1
 reply_prefix = re.compile(r"(?:re(?:\[\d+\])?:\s*)++", re.IGNORECASE).match
 
@@ -67,9 +67,7 @@ def answers(record: dict[str, Any]) -> bool:
 
 
 def _is_marked_first(record: dict[str, Any], marks: Marks) -> bool:
-    if any(_plain(record[key]) in _FIRST for key in marks.places):
-        return True
-    if any(_says_opener(_plain(record[key])) for key in marks.kinds):
+    if _values(record, marks.places) & _FIRST or _values(record, marks.kinds) & _OPENERS:
         return True
     starters = [str(record[key]) for key in marks.starters]
     ids = list(filter(_is_no_coincidence, (str(record[key]) for key in marks.first_ids)))
@@ -89,7 +87,7 @@ def openers_among(records: Iterable[tuple[int, dict[str, Any]]], may_guess: bool
         is_thread |= bool(marks.of_a_thread) or is_answer
         if _is_marked_first(record, marks):
             found[thread].append(at)
-        elif is_answer or marks.places or _has_a_parent(record, marks):
+        elif is_answer or marks.places or not _values(record, marks.parents) <= _NOBODY:
             has_replies = True
         else:
             roots[thread][at] = about(record).time or ""
@@ -97,10 +95,6 @@ def openers_among(records: Iterable[tuple[int, dict[str, Any]]], may_guess: bool
         if thread not in found and (is_thread or (has_replies and len(times) == 1)):
             found[thread].append(_earliest(times))
     return list(chain.from_iterable(found.values()))
-
-
-def _has_a_parent(record: dict[str, Any], marks: Marks) -> bool:
-    return any(_plain(record[key]) not in _NOBODY for key in marks.parents)
 
 
 def precedes(one: str | None, other: str | None) -> bool:
@@ -115,5 +109,5 @@ def _earliest(times: dict[int, str]) -> int:
     return min(times)
 
 
-def _plain(value: object) -> str:
-    return str(value or "").strip().lower()
+def _values(record: dict[str, Any], keys: Keys) -> set[str]:
+    return {str(record[key] or "").strip().lower() for key in keys}

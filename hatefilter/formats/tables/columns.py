@@ -45,43 +45,39 @@ FEWEST_ROWS = 100  # fewer do not repay a pass over each column
 
 
 class Columns(NamedTuple):
-    readings: dict[int, ScoreWhen]  # for all that may count in some row
-    labels: list[int]  # only a sentence counts there, and only beside other text
-    posts: list[int]  # these count in a row whose `comments` are blank
-    comments: list[int]
+    texts: list[tuple[int, ScoreWhen]]
+    others: Sequence[int] = ()  # only prose counts there
+    labels: Sequence[int] = ()  # only a sentence counts there, and only beside other text
+    posts: Sequence[tuple[int, ScoreWhen]] = ()  # these count in a row whose `comments` are blank
+    comments: Sequence[int] = ()
 
 
-def row_finder(table: Table) -> RowTexts | None:
-    """A function from a row's cells to its texts. None if no column looks like one of text."""
-    readings, labels, posts, comments = columns_of(table)
-    read = {at: reading for at, reading in readings.items() if at not in posts}
-    columns = [
+def _row_finder(table: Table, columns: Columns) -> RowTexts:
+    _, others, labels, posts, comments = columns
+    named = [
         (table.keys[at], at, None if reading is ScoreWhen.ALWAYS else TESTS[reading])
-        for at, reading in read.items()
-        if reading is not ScoreWhen.IF_PROSE
+        for at, reading in columns.texts
     ]
-    others = [at for at, reading in read.items() if reading is ScoreWhen.IF_PROSE]
-    if not columns:
-        return None
-    other_cells = itemgetter(*others, others[0]) if others else None  # a tuple, even of one
+    rest = [*others, *labels]
+    other_cells = itemgetter(*rest, rest[0]) if rest else None  # a tuple, even of one
     may_open = marks_among(tuple(table.keys)).may_open
 
     def texts_of(cells: list[str]) -> Texts:
         texts = []
-        for key, at, takes in columns:
+        for key, at, takes in named:
             if (text := text_of(cells[at])) and (not takes or takes(text)):
                 texts += [(key, spelling) for spelling in spellings(text)]
         if posts and (
             not any(cells[at].strip() for at in comments)
             or (may_open and opens(dict(zip(table.keys, cells, strict=False))))
         ):
-            for at in posts:
-                if TESTS[readings[at]](cells[at]):
+            for at, reading in posts:
+                if TESTS[reading](cells[at]):
                     texts += _texts_in(table.keys[at], cells[at])
-        rest = "\0".join(other_cells(cells)) if other_cells else ""
-        if may_hold_prose(rest) or _LIST in rest:
+        joined = "\0".join(other_cells(cells)) if other_cells else ""
+        if joined and (may_hold_prose(joined) or _LIST in joined):
             for at in others:
-                if at not in labels and (is_prose(cells[at]) or cells[at].startswith(_LIST)):
+                if is_prose(cells[at]) or cells[at].startswith(_LIST):
                     texts += _texts_in(table.keys[at], cells[at])
             for at in labels if texts else ():
                 said = filter(None, map(text_of, sentences_in(_value_in(cells[at]))))
@@ -91,8 +87,10 @@ def row_finder(table: Table) -> RowTexts | None:
     return texts_of
 
 
-def columns_of(table: Table) -> Columns:
+def _columns_of(table: Table, asked_for: tuple[str, ...]) -> Columns:
     """The first rows say what a name does not."""
+    if asked_for:
+        return Columns([(_column_named(table, field), ScoreWhen.ALWAYS) for field in asked_for])
     paths = {at: _path(name) for at, name in enumerate(table.header)}
     cells = {at: filled_cells(table.sample, at) for at in paths}
     named = dict(sorted(_fields(paths, OUTERMOST), key=itemgetter(0)))
@@ -107,7 +105,11 @@ def columns_of(table: Table) -> Columns:
         named = of_post
     fields = {at: field for at, field in named.items() if not field.is_label}
     labels = [at for at in named if at not in fields]
-    posts = [at for at, field in of_post.items() if at not in named and not field.is_label]
+    posts = []
+    for at, field in of_post.items():
+        if at not in named and not field.is_label:
+            is_worded = field.is_worded and is_free_text(cells[at])
+            posts.append((at, ScoreWhen.UNLESS_CODE if is_worded else ScoreWhen.IF_PROSE))
     free = {at for at in fields if is_free_text(cells[at])}
     # `Comment` is as often an id or a count as a text.
     sure = {
@@ -126,11 +128,9 @@ def columns_of(table: Table) -> Columns:
         return ScoreWhen.IF_PROSE if is_vague and free else field.reading
 
     readings = {at: reading_of(at, field) for at, field in fields.items()}
-    readings |= dict.fromkeys(labels, ScoreWhen.IF_PROSE)
-    for at in posts:
-        is_worded = of_post[at].is_worded and is_free_text(cells[at])
-        readings[at] = ScoreWhen.UNLESS_CODE if is_worded else ScoreWhen.IF_PROSE
-    return Columns(readings, labels, posts, comments)
+    others = [at for at, reading in readings.items() if reading is ScoreWhen.IF_PROSE]
+    texts = [pair for pair in readings.items() if pair[1] is not ScoreWhen.IF_PROSE]
+    return Columns(texts, others, labels, posts, comments)
 
 
 def _path(name: str) -> Keys:
@@ -171,17 +171,18 @@ def _texts_in(key: str, cell: str) -> list[tuple[str, str]]:
 
 def text_finder(table: Table, fields: tuple[str, ...]) -> RowTexts:
     """A function from a row's cells to its texts."""
-    if fields:
-        return _reading(table, [column_named(table, field) for field in fields])
-    if found := row_finder(table):
-        _refuse_shifted(table, found)
-        return found
-    if not table.sample:
-        return _reading(table, list(range(len(table.header))))
-    raise NoTextFieldError(
-        "cannot tell which column holds the text. Give --text-field one of: "
-        f"{_columns(table)}; for plain text use --from lines."
-    )
+    columns = _columns_of(table, fields)
+    if not columns.texts:
+        if table.sample:
+            raise NoTextFieldError(
+                "cannot tell which column holds the text. Give --text-field one of: "
+                f"{_listed(table)}; for plain text use --from lines."
+            )
+        columns = Columns([(at, ScoreWhen.ALWAYS) for at in range(len(table.header))])
+    texts_of = _row_finder(table, columns)
+    if not fields:
+        _refuse_shifted(table, texts_of)
+    return texts_of
 
 
 def prose_finder(table: Table) -> RowTexts:
@@ -200,30 +201,20 @@ def _refuse_shifted(table: Table, texts_of: RowTexts) -> None:
     if not is_any_scored and any(is_full_sentence(cell) for row in table.sample for cell in row):
         raise NoTextFieldError(
             f"the rows have fewer cells than the header's {width}, and their sentences are under "
-            f"no text column. Mend the header, or give --text-field one of: {_columns(table)}."
+            f"no text column. Mend the header, or give --text-field one of: {_listed(table)}."
         )
 
 
-def _reading(table: Table, columns: list[int]) -> RowTexts:
-    named = [(table.keys[at], at) for at in columns]
-    return lambda cells: [
-        (key, spelling)
-        for key, at in named
-        if (text := text_of(cells[at]))
-        for spelling in spellings(text)
-    ]
-
-
-def column_named(table: Table, field: str) -> int:
+def _column_named(table: Table, field: str) -> int:
     key = matching_key(dict.fromkeys(table.keys), field)
     if key is None:
         raise NoTextFieldError(
-            f"no column {field!r}. Give --text-field one of: {_columns(table, field)}."
+            f"no column {field!r}. Give --text-field one of: {_listed(table, field)}."
         )
     return table.keys.index(key)
 
 
-def _columns(table: Table, *asked_for: str) -> str:
+def _listed(table: Table, *asked_for: str) -> str:
     return listing(table.keys, asked_for) or "the names in its header"
 
 
@@ -241,12 +232,12 @@ class Shortcut:
         column = column or (lambda at: list(map(itemgetter(at), rows)))
         texts = texts_of(column(text_column))
         unusual = {at for at, text in enumerate(texts) if text and ("\\" in text or text[0] == "b")}
-        if has_posts:
+        if has_posts and not all(texts):
             unusual.update(at for at, text in enumerate(texts) if not text)
         for other in others:
             cells, key = column(other), self._table.keys[other]
-            counted = prose_among(cells)
-            if _LIST in "".join(cells):
+            counted = prose_among(cells, joined := "\0".join(cells))
+            if "[" in joined:
                 lists = {cell for cell in cells if cell.startswith(_LIST)} - counted
                 counted.update(cell for cell in lists if _texts_in(key, cell))
             if counted:
@@ -257,16 +248,14 @@ class Shortcut:
     @cached_property
     def _plan(self) -> tuple[int, list[int], bool] | None:
         """The text's column, those where only prose counts, and whether more do beside a blank."""
-        if self._fields:
-            is_one = len(self._fields) == 1
-            return (column_named(self._table, self._fields[0]), [], False) if is_one else None
-        readings, _, posts, comments = columns_of(self._table)
-        texts = [at for at, reading in readings.items() if reading is not ScoreWhen.IF_PROSE]
-        if len(texts) != 1 or readings.pop(text := texts[0]) is not ScoreWhen.ALWAYS:
+        texts, others, labels, posts, comments = _columns_of(self._table, self._fields)
+        if [reading for _, reading in texts] != [ScoreWhen.ALWAYS]:
             return None
-        if text not in comments or marks_among(tuple(self._table.keys)).may_open:
-            return text, list(readings), False
-        return text, [at for at in readings if at not in posts], bool(posts)
+        text, rest = texts[0][0], [*others, *labels]
+        if text in comments and not marks_among(tuple(self._table.keys)).may_open:
+            return text, rest, bool(posts)
+        is_all_prose = all(reading is ScoreWhen.IF_PROSE for _, reading in posts)
+        return (text, rest + [at for at, _ in posts], False) if is_all_prose else None
 
 
 def spellings(text: str) -> list[str]:
