@@ -208,5 +208,11 @@ def _size_of_rejects(batch: Batch) -> int:
 
 def _settled(batch: Batch) -> Batch:
     """With the texts that its records are left with."""
-    rest = {"rejects": batch.rejects, "part": batch.part, "passed_over": batch.passed_over}
-    return Batch.of(batch.records, chats=batch.chats, is_settled=True, **rest)
+    return Batch.of(
+        batch.records,
+        chats=batch.chats,
+        rejects=batch.rejects,
+        part=batch.part,
+        passed_over=batch.passed_over,
+        is_settled=True,
+    )

@@ -1,6 +1,5 @@
 """Every format that hatefilter reads or writes."""
 
-import codecs
 import re
 from dataclasses import replace
 from pathlib import PurePath
@@ -111,7 +110,7 @@ def read_options(
         raise UsageError("--delimiter takes one character other than a quote, or the word tab.")
     if encoding:
         try:
-            "".encode(codecs.lookup(encoding).name)
+            "".encode(encoding)  # refuses the codecs that are not for text too
         except (LookupError, UnicodeError):
             raise UsageError(
                 f"unknown --encoding {encoding!r}. Try utf-8, utf-16 or cp1252."

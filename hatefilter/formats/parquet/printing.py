@@ -59,10 +59,8 @@ def _printable(column: pa.Array, spell: Spell) -> pa.Array:
     if types.is_dictionary(kind):
         return _printable(column.dictionary, spell).take(column.indices)
     if types.is_struct(kind):
-        names, inner = (
-            distinct(field.name for field in kind),
-            [_printable(each, spell) for each in column.flatten()],
-        )
+        names = distinct(field.name for field in kind)
+        inner = [_printable(each, spell) for each in column.flatten()]
         return pa.StructArray.from_arrays(inner, names, mask=column.is_null())
     if types.is_nested(kind):
         return _printable_lists(column, spell)

@@ -134,10 +134,9 @@ class ParquetReader(Reader):
 
     def _as_jsonl(self, content: bytes, line: int, count: int) -> Batch:
         def read(collector: Collector) -> None:
-            lines, unpacker = WholeLines(in_blocks(content), b"\n"), Unpacker(options, collector)
-            read_jsonl(lines, unpacker, self._template, line)
+            lines = WholeLines(in_blocks(content), b"\n")
+            read_jsonl(lines, Unpacker(self.head.options, collector), self._template, line)
 
-        options = self.head.options
         return gathered(read, self._source, count)
 
 

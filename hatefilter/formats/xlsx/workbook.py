@@ -18,6 +18,7 @@ from openpyxl.reader.excel import ExcelReader
 from openpyxl.styles.numbers import BUILTIN_FORMATS, is_date_format, is_timedelta_format
 from openpyxl.utils.cell import column_index_from_string
 from openpyxl.utils.datetime import from_excel
+from openpyxl.utils.escape import unescape
 from openpyxl.xml.constants import ARC_STYLE, SHARED_STRINGS
 
 from hatefilter.errors import HatefilterError, InputError
@@ -32,7 +33,6 @@ _SPAN = struct.Struct("QQ")
 _MOST_STYLES, _LONGEST_NAME = 65_536, 255  # Excel allows no more
 # The built-in formats of Chinese, Japanese, Korean and Thai, which openpyxl lacks.
 _LOCAL_TIMES = dict.fromkeys([*range(27, 37), *range(50, 59), *range(71, 82)], "d") | {79: "[h]"}
-_ESCAPE = re.compile(r"_x([0-9A-Fa-f]{4})_")
 _TO_ESCAPE = re.compile("[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4})")
 
 
@@ -202,5 +202,5 @@ def escaped(text: str) -> str:
 def unescaped(text: str) -> str:
     if "_x" not in text:
         return text
-    halves = _ESCAPE.sub(lambda found: chr(int(found[1], 16)), text)
+    halves: str = unescape(text)
     return halves.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
