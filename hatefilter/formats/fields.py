@@ -6,7 +6,7 @@ from functools import cache, lru_cache
 from typing import Any, TypeAlias, TypeVar
 
 from hatefilter.errors import UsageError
-from hatefilter.formats.json.raw import members, pairs, parse, to_json
+from hatefilter.formats.json.raw import elements, pairs, parse, to_json
 from hatefilter.formats.options import WriteOptions
 from hatefilter.records.batch import Record
 from hatefilter.records.paths import field_names, without_brackets
@@ -91,7 +91,7 @@ class Selection:
     def _cut(self, raw: bytes, paths: Paths) -> bytes | None:
         """None if nothing at `paths` lies within this value."""
         if raw.startswith(b"["):
-            parts = [self._cut(raw[each.value_start : each.end], paths) for each in members(raw)]
+            parts = [self._cut(each, paths) for each in elements(raw)]
             return b"[%b]" % b",".join(filter(None, parts)) if any(parts) else None
         kept = []
         for key, value in pairs(raw) if raw.startswith(b"{") else ():

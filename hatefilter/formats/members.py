@@ -18,10 +18,12 @@ from hatefilter.formats.detect.other_files import (
     refuse_page_of_talk,
 )
 from hatefilter.formats.format import Head
+from hatefilter.formats.json.raw import parse_or_none
 from hatefilter.formats.origin import ContainerError, Spool
 from hatefilter.formats.registry import DUMP_SUFFIXES, is_binary
+from hatefilter.records import limits
 from hatefilter.records.batch import BATCH_BYTES, Batch, Collector, Part
-from hatefilter.streams.blocks import Blocks
+from hatefilter.streams.blocks import Blocks, peek
 from hatefilter.streams.compression import format_suffix
 
 _CLUTTER = re.compile(r"(?:^|/)(?:__MACOSX/|\.git/|\._|~\$|(?:\.DS_Store|Your archive\.html)$)")
@@ -35,7 +37,6 @@ _LISTS = {
         r".*(?:title|name|description).*|header|products|activityControls"
     ),
 }
-_is_mapped = re.compile(rb'\{"_key":"(\d+)","text":(?:null|"(?:[^"\\]++|\\.)*+")\}').fullmatch
 _LONGEST_NAME = 1024
 
 
@@ -97,6 +98,10 @@ class _Member:
             refuse_page_of_talk(self._path, blocks)
         if self._is_clutter or is_other_file(self._path):
             return False
+        if self._labels and self._path.name.lower() == "index.json":
+            content, _, blocks = peek(blocks, limits.RECORD_BYTES, lambda start: False)
+            if _is_names_by_id(parse_or_none(content)):
+                return False
         if not (source := self._open(blocks, open_source)) or source.is_empty:
             return False
         self._part = Part(self._name, source.table)
@@ -131,17 +136,20 @@ class _Member:
 
     def _proves(self, batch: Batch) -> bool:
         if self._labels:
-            # A map of strings has become a record for each, and its keys were the fields.
-            mapped = [_is_mapped(each) if type(each) is bytes else None for each in batch.data]
-            keys = [each[1].decode() for each in mapped if each]
-            fields = keys if len(keys) == len(batch) else batch.text_fields
-            return not all(map(self._labels.fullmatch, fields))
+            return not all(map(self._labels.fullmatch, batch.text_fields))
         return batch.has_text_field
 
     def _pass_on(self, batch: Batch) -> None:
         if batch.part is None and (len(batch) or batch.rejects):
             batch.part = self._part
         self._collector.pass_on(batch)
+
+
+def _is_names_by_id(value: object) -> bool:
+    """The reader would take such a map for comments, and give each a `text`."""
+    return isinstance(value, dict) and all(
+        key.isdecimal() and isinstance(name, str | None) for key, name in value.items()
+    )
 
 
 def _labels_in(name: str) -> re.Pattern[str] | None:

@@ -129,6 +129,7 @@ def test_records_before_a_members_first_comment_are_kept(monkeypatch):
     [
         ("users.json", jsonl(HATE)),
         ("groups.json", json.dumps([{"id": 2, "post": HATE}])),
+        ("messages/index.json", f'{{"1":{{"text":"{HATE}"}}}}'),
         ("settings.json", json.dumps({"motto": HATE})),
         ("activity/reviews.csv", f"id,review\n3,{HATE}\n"),
         ("Takeout/Keep/a.json", jsonl({"said": HATE})),

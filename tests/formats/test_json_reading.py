@@ -184,6 +184,23 @@ def test_a_repeated_array_of_records_is_read_each_time():
     assert texts(content) == texts(content, records_path="all") == ["a", "b"]
 
 
+@pytest.mark.parametrize("name", ["said", "text", "messages"])
+def test_a_named_array_may_hold_strings_or_conversations(name):
+    turns = [{"role": "user", "content": "b"}, {"role": "assistant", "content": "c"}]
+    content = json.dumps({name: ["a", turns]})
+    assert texts(content, records_path=name) == ["a", "b|c"]
+
+
+@pytest.mark.parametrize(
+    "wrap", ['"0": %s,\n"1": %s', '"comments": [\n%s,\n%s\n]', '"text": [\n%s,\n%s],\n"id": [1, 2]']
+)
+def test_a_line_break_that_was_typed_into_a_string_stays_one(wrap):
+    said = ["these are\nthe words", "and these\r\nare more"]
+    records, rejects = read("{\n" + wrap % tuple(f'"{each}"\n' for each in said) + "\n}")
+    assert [json.loads(record.data)["text"] for record in records] == said
+    assert [record.texts[0][1] for record in records] == said and not rejects
+
+
 def test_nuls_between_records_cost_only_a_record_that_they_cut():
     records, rejects = read(
         jsonl("a") + b'{"text":"cu\0\0{"text":"b"}\0 {"text":"c"}\0\0\n\0\n{"text":"d\0{"}\n',
@@ -202,6 +219,12 @@ def test_the_deepest_thread_is_parsed_and_walked_once(name, monkeypatch):
     records, _ = read(f"{thread}\n", format="jsonl")
     assert (len(records), layers.call_count) == (levels, levels - 1)
     assert sum(len(record.data) for record in records) == len(thread)
+
+
+def test_the_deepest_chain_of_lone_replies_fits_the_stack():
+    opening = '{"author":"u%d","text":"a","reply":'
+    chain = "".join(opening % level for level in range(limits.NESTING)) + "null"
+    assert texts(chain + "}" * limits.NESTING, format="jsonl") == ["a"] * limits.NESTING
 
 
 def test_long_keys_are_not_copied_for_each_text_below_them():

@@ -37,6 +37,13 @@ class Cursor:
         self.at = 0
         self._line, self._counted_to = line, 0
 
+    @classmethod
+    def in_parsed(cls, raw: bytes) -> "Cursor":
+        """At the start of a value that the parser took, which allows a line feed in a string."""
+        cursor = cls([raw.replace(b"\n", b" ")])
+        cursor.peek()
+        return cursor
+
     @property
     def line(self) -> int:
         self._line += self._buffer.count(b"\n", self._counted_to, self.at)

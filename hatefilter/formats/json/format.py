@@ -8,8 +8,9 @@ from hatefilter.formats.format import Format, Head, LineReader, Reader
 from hatefilter.formats.json.cursor import Cursor, CutOffError
 from hatefilter.formats.json.document import DocumentReader
 from hatefilter.formats.json.raw import is_value, parse
+from hatefilter.formats.json.rows import listed_rows
 from hatefilter.formats.json.template import Template, no_match
-from hatefilter.formats.json.unpacker import Unpacker, listed_rows
+from hatefilter.formats.json.unpacker import Unpacker
 from hatefilter.formats.json.writer import JsonlWriter
 from hatefilter.formats.lines import LongLine, WholeLines, line_end_of
 from hatefilter.formats.options import ReadOptions

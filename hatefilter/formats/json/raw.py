@@ -17,7 +17,8 @@ from hatefilter.streams.encoding import decode
 
 KEY_FIELD = "_key"
 _decode_quickly = msgspec.json.Decoder().decode
-_LAYOUT = re.compile(rb"[\r\n][ \t\r\n]*")
+_check_quickly = msgspec.json.Decoder(msgspec.Raw).decode
+_STRING = re.compile(rb'"(?:[^"\\]++|\\.)*+"')
 _LINE_FEED = ord("\n")  # `in` finds a number among bytes several times as fast as a b"\n"
 _BACKSLASH = ord("\\")
 _has_escaped_colon = re.compile(rb"\\u003[aA]").search
@@ -77,6 +78,13 @@ def parse_fully(raw: bytes) -> Any:
     return value
 
 
+def parse_or_none(raw: bytes) -> Any:
+    try:
+        return parse_fully(raw)
+    except MalformedError:
+        return None
+
+
 def is_value(raw: bytes) -> bool:
     try:
         parse(raw)
@@ -104,16 +112,19 @@ def to_json(value: object) -> bytes:
 
 def members(raw: bytes) -> Iterator[Member]:
     """Where the parts of a valid object or array lie."""
-    cursor = Cursor([raw])
+    cursor = Cursor.in_parsed(raw)
     is_object = cursor.peek() == b"{"
     for index, _ in enumerate(cursor.items()):
         start = cursor.at
-        key = parse(cursor.take_key()) if is_object else index
+        key = parse(raw[start : start + len(cursor.take_key())]) if is_object else index
         value_start = cursor.at
         cursor.skip()
-        yield Member(
-            key, start, value_start, value_start + len(raw[value_start : cursor.at].rstrip())
-        )
+        end = value_start + len(raw[value_start : cursor.at].rstrip())
+        yield Member(key, start, value_start, end)
+
+
+def elements(raw: bytes) -> list[bytes]:
+    return [raw[each.value_start : each.end] for each in members(raw)]
 
 
 def spans(raw: bytes, paths: Collection[Sequence[str | int]]) -> list[tuple[int, int]]:
@@ -145,7 +156,13 @@ def without_members(raw: bytes, choose: Callable[[list[str]], Collection[str]]) 
 
 
 def on_one_line(raw: bytes) -> bytes:
-    return _LAYOUT.sub(b"", raw) if _LINE_FEED in raw else raw
+    if _LINE_FEED not in raw:
+        return raw
+    try:
+        _check_quickly(raw)
+    except ValueError:  # a line break may lie within a string, and there it parts words
+        raw = _STRING.sub(lambda text: text[0].replace(b"\r", rb"\r").replace(b"\n", rb"\n"), raw)
+    return b"".join(map(bytes.lstrip, raw.splitlines()))
 
 
 def _reason(error: json.JSONDecodeError) -> str:
