@@ -15,7 +15,7 @@ from hatefilter.formats.format import SAMPLE_BYTES, Format, Head, Reader
 from hatefilter.formats.json.raw import to_json
 from hatefilter.formats.lines import LongLine, WholeLines, line_end_of
 from hatefilter.records import limits
-from hatefilter.records.batch import Collector
+from hatefilter.records.batch import Chat, Collector
 from hatefilter.records.finder import find_texts
 from hatefilter.records.prose import is_full_sentence, is_prose
 from hatefilter.records.text import text_of
@@ -132,7 +132,7 @@ class _Message:
 
 class _WhatsAppReader(Reader):
     def read(self, blocks: Blocks, collector: Collector) -> None:
-        collector.chat = chat_of_log(collector.source)
+        collector.chat = Chat(chat_of_log(collector.source), is_log=True)
         message, stamps = _Message(1, None), _stamps_of(self.head)
         try:
             for number, line in _numbered_lines(self.head, blocks, collector):
@@ -182,7 +182,7 @@ def _is_whatsapp(head: Head) -> bool:
 
 class _IrcReader(Reader):
     def read(self, blocks: Blocks, collector: Collector) -> None:
-        collector.chat = chat_of_log(collector.source)
+        collector.chat = Chat(chat_of_log(collector.source), is_log=True)
         for number, line in _numbered_lines(self.head, blocks, collector):
             if line.strip():
                 _add_message(self.head, collector, number, *_parts_of(line))

@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from pathlib import PurePath
 from typing import Any
 
+from hatefilter.records.batch import Chat
 from hatefilter.records.platforms import Keys, as_name, cached_by_keys, platforms_with
 from hatefilter.streams.blocks import STDIN
 
@@ -17,7 +18,9 @@ _CHATS = ("conversation", "channel", "chat", "room", "group")
 _PLACES = ("thread", "post", "video", "article", *_CHATS)  # the narrowest first
 _IDS = [path for place in _PLACES for path in ((place, "id"), (f"{place}_id",), (f"{place}Id",))]
 _NAMES = [*(path for chat in _CHATS for path in ((chat, "name"), (chat,))), ("name",), ("title",)]
-ENVELOPE_KEYS = frozenset(["id", *(path[0] for path in _IDS + _NAMES)])
+ENVELOPE_KEYS = frozenset(["id", "thread_path", *(path[0] for path in _IDS + _NAMES)])
+# Messenger's "inbox/ann_10155…" moves to another folder when archived, and follows a new name.
+_BEFORE_THREAD_ID = re.compile(r"^.*/(?:[^/]*_(?=\d{8,}$))?")
 
 _SUFFIXES = re.compile(r"(?:\.(?:txt|log|zip|tar|tgz|gz|bz2|xz|zst|\d)){1,4}$")
 _COPY = re.compile(r"\(\d{1,2}\)(?! ?\d{3,5}-)|^copy of |[ _-]copy\b(?: \d+)?")
@@ -36,22 +39,24 @@ _is_day = re.compile(r"\d{4}-\d\d-\d\d").match
 _DISCORD_CHANNEL = re.compile(r" \[(\d{17,20})\]")
 
 
-def chat_of(envelope: dict[str, Any]) -> str | None:
+def chat_of(envelope: dict[str, Any]) -> Chat | None:
     """An id outlasts a new name. The `id` or `name` of a mere page may be that of the request."""
     is_chat = "messages" in envelope
     if not is_chat and ENVELOPE_KEYS.isdisjoint(envelope):
         return None
+    if thread := _BEFORE_THREAD_ID.sub("", as_name(envelope.get("thread_path"))):
+        return Chat(thread, is_id=True)
     own_id = [("id",)] if is_chat or "title" in envelope else []
     for key, *inner in own_id + _IDS + (_NAMES if is_chat else []):
         value = envelope.get(key)
         if inner:
             value = value.get(inner[0]) if isinstance(value, dict) else None
         if text := as_name(value):
-            return text
+            return Chat(text, is_id=(key, *inner) not in _NAMES)
     return None
 
 
-def chat_along(value: Any, path: Sequence[str | int]) -> str | None:
+def chat_along(value: Any, path: Sequence[str | int]) -> Chat | None:
     """That of the innermost envelope on the way."""
     chat = None
     for step in path:

@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import chain, compress, repeat
 from math import ceil
 from operator import eq
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 
@@ -37,6 +37,14 @@ class Reject(msgspec.Struct):
     line: int
     reason: str
     raw: str
+
+
+class Chat(NamedTuple):
+    """What a reader knows of a message's chat, from the object around it or its file's name."""
+
+    label: str | None  # a log on stdin has none
+    is_id: bool = False  # as against a name, which another chat may have too
+    is_log: bool = False  # its records are `time`, `author` and `text`
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,7 +94,7 @@ class Batch:
     # By record number: those that have not even a blank text field, and `Record.with_context`.
     fieldless: set[int] = field(default_factory=set)
     with_context: dict[int, Texts] = field(default_factory=dict)
-    chats: dict[int, str] = field(default_factory=dict)  # by number too, where its reader knows
+    chats: dict[int, Chat] = field(default_factory=dict)  # by number too, where its reader knows
 
     rejects: list[Reject] = field(default_factory=list)
     # Set in an input of several parts, as an archive's members or a workbook's sheets.
@@ -251,11 +259,11 @@ class Collector:
         """`count` records came before."""
         self.source, self.count = source, count
         self.pass_on = deliver  # for a reader of several parts, which makes its own batches
-        self.chat: str | None = None  # of the records that come next, unless `add` is told
+        self.chat: Chat | None = None  # of the records that come next, unless `add` is told
         self._batch = Batch()
         self._bytes = 0
 
-    def add(self, line: int, data: Any, texts: Texts, chat: str | None = None) -> None:
+    def add(self, line: int, data: Any, texts: Texts, chat: Chat | None = None) -> None:
         self.count += 1
         if chat := chat or self.chat:
             self._batch.chats[self.count] = chat

@@ -107,6 +107,13 @@ def test_an_id_alone_does_not_stand_for_a_record_whose_text_was_not_found(new_in
     assert not new_in(export("b.png"))
 
 
+def test_text_that_is_newly_read_is_not_withheld(new_in):
+    content = jsonl(*({"text": FINE, "said": HATE} | each for each in ({"id": 1}, {})))
+    assert [each["hate_flag"] for each in new_in(content, "--text-field", "text")] == [False] * 2
+    assert [each["hate_flag"] for each in new_in(content)] == [True] * 2
+    assert not new_in(content)
+
+
 def test_an_id_is_the_same_in_another_format(new_in):
     new_in(jsonl({"id": 7, "text": FINE}))
     found = new_in(f"id,body\n7,{FINE}\n8,{FINE}\n", "--to", "jsonl", name="in.csv")

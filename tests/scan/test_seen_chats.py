@@ -173,9 +173,9 @@ def irc(said):
     )
 
 
-def named_envelope(said):
+def named_envelope(said, name="Garden"):
     messages = [{"from": name, "date": time, "text": text} for time, name, text in lines_of(said)]
-    return json.dumps({"name": "Garden", "messages": messages})
+    return json.dumps({"name": name, "messages": messages})
 
 
 @pytest.fixture
@@ -235,9 +235,27 @@ def test_a_log_is_the_same_on_stdin_and_however_it_is_cut(said_anew, monkeypatch
     assert said_anew("#garden/2026-03-01.log", irc("a1 a2 b3 c4 c5 a6")) == "a6"
 
 
-def test_an_envelope_with_an_id_may_change_its_order(said_anew):
+def test_a_name_that_looks_like_an_id_is_still_a_name(said_anew):
+    for said in ("b1 a2 b3", "c1 a2 c3"):
+        assert said_anew("a.json", named_envelope(said, "team1")) == said
+
+
+def test_messengers_thread_is_the_same_when_renamed_or_archived(count_new):
+    paths = ["inbox/ann_10155001", "inbox/ann_10155002", "archived_threads/annlee_10155001"]
+    threads = [{"messages": [WITHOUT_ID], "title": "Ann", "thread_path": each} for each in paths]
+    assert [count_new(document(thread)) for thread in threads] == [1, 1, 0]
+
+
+def test_jsonl_with_a_logs_fields_is_the_same_on_stdin(said_anew):
+    rows = (dict(zip(("time", "author", "text"), each, strict=True)) for each in lines_of("a1 b2"))
+    content = jsonl(*rows)
+    assert [said_anew(name, content) for name in ("a.jsonl", "-")] == ["a1 b2", ""]
+
+
+@pytest.mark.parametrize("chat", [5, "garden"])
+def test_an_envelope_with_an_id_may_change_its_order(said_anew, chat):
     def export(said):
-        return json.dumps(json.loads(named_envelope(said)) | {"id": 5})
+        return json.dumps(json.loads(named_envelope(said)) | {"id": chat})
 
     assert [said_anew("a.json", export(said)) for said in ("a1 b2", "b2 c3 a1")] == ["a1 b2", "c3"]
 

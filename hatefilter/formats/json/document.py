@@ -8,6 +8,7 @@ from hatefilter.formats.json.raw import MalformedError, parse_fully, parse_or_no
 from hatefilter.formats.json.rows import listed_rows
 from hatefilter.formats.json.unpacker import Unpacker
 from hatefilter.records import limits, names
+from hatefilter.records.batch import Chat
 from hatefilter.records.finder import find_texts
 from hatefilter.records.prose import is_prose
 from hatefilter.records.replies import Place
@@ -23,7 +24,7 @@ class _Trail(NamedTuple):
 
     path: tuple[str, ...] = ()
     depth: int = 0
-    chat: str | None = None  # that of the innermost object on the way that names one
+    chat: Chat | None = None  # that of the innermost object on the way that names one
 
 
 class DocumentReader:
@@ -193,7 +194,7 @@ class DocumentReader:
     def _within(self, raw: bytes, line: int) -> "DocumentReader":
         return DocumentReader(Cursor([raw], line), self._unpacker)
 
-    def _add_if_comment(self, raw: bytes, line: int, chat: str | None) -> None:
+    def _add_if_comment(self, raw: bytes, line: int, chat: Chat | None) -> None:
         """What is left of a streamed object is a record if it has text, and a reject if damaged."""
         value = parse_or_none(raw)
         if value is None or self._splitter.has_own_text(value):

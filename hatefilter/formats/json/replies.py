@@ -8,6 +8,7 @@ import msgspec
 from hatefilter.formats.envelope import chat_of
 from hatefilter.formats.json.cursor import Cursor
 from hatefilter.formats.json.raw import with_key
+from hatefilter.records.batch import Chat
 from hatefilter.records.finder import Layer, Texts, Unfolded
 from hatefilter.records.replies import Place, Splitter
 
@@ -16,7 +17,7 @@ class Piece(msgspec.Struct, gc=False):
     line: int
     raw: bytes
     texts: Texts = None
-    chat: str | None = None
+    chat: Chat | None = None
     is_object: bool = True
 
 
@@ -45,7 +46,7 @@ class ReplyCutter:
         self,
         value: Any,
         place: Place,
-        chat: str | None,
+        chat: Chat | None,
         layer: Layer | None = None,
         key: str | None = None,
     ) -> None:
@@ -62,7 +63,7 @@ class ReplyCutter:
             self.pieces.append(Piece(line, raw, is_object=False))
 
     def record(
-        self, layer: Layer, found: Unfolded, place: Place, chat: str | None, key: str | None = None
+        self, layer: Layer, found: Unfolded, place: Place, chat: Chat | None, key: str | None = None
     ) -> None:
         piece, start = Piece(self._line_here(), b"", found.texts, chat), self._cursor.at
         if is_record := self._splitter.is_record(layer, found, place):
@@ -85,7 +86,7 @@ class ReplyCutter:
         if key is not None:
             piece.raw = with_key(piece.raw, key, layer.value)
 
-    def _pass(self, value: Any, parent: _Parent, chat: str | None) -> None:
+    def _pass(self, value: Any, parent: _Parent, chat: Chat | None) -> None:
         if (members := parent.leaving.get(id(value))) is not None:
             parent.edges.append(self._cursor.at + 1)
             if members and members[0].value is value:  # a lone reply

@@ -7,7 +7,7 @@ from hatefilter.formats.json.raw import MalformedError, members, on_one_line, pa
 from hatefilter.formats.json.replies import Piece, ReplyCutter
 from hatefilter.formats.json.rows import listed_rows, string_record, table_rows
 from hatefilter.formats.options import ReadOptions
-from hatefilter.records.batch import Collector
+from hatefilter.records.batch import Chat, Collector
 from hatefilter.records.finder import Layer, are_turns, own_texts
 from hatefilter.records.paths import Path, follow, without_brackets
 from hatefilter.records.replies import Place, Splitter
@@ -22,7 +22,7 @@ class Unpacker:
         self.collector = collector
         self.splitter = Splitter(self.fields)
 
-    def add(self, raw: bytes, line: int, place: Place, chat: str | None = None) -> None:
+    def add(self, raw: bytes, line: int, place: Place, chat: Chat | None = None) -> None:
         """`chat` is the one that the objects around this value name."""
         try:
             value = parse_fully(raw)
@@ -32,7 +32,7 @@ class Unpacker:
             self.add_parsed(value, raw, line, place, chat)
 
     def add_parsed(
-        self, value: Any, raw: bytes, line: int, place: Place, chat: str | None = None
+        self, value: Any, raw: bytes, line: int, place: Place, chat: Chat | None = None
     ) -> None:
         """`value` comes from `parse_fully`."""
         is_outermost = place in (Place.DOCUMENT, Place.LINE)
@@ -61,7 +61,7 @@ class Unpacker:
             self._add_pieces(cutter.pieces)
 
     def _add_object(
-        self, layer: Layer, raw: bytes, line: int, place: Place, chat: str | None
+        self, layer: Layer, raw: bytes, line: int, place: Place, chat: Chat | None
     ) -> None:
         if not layer.held:
             self.collector.add(line, on_one_line(raw), own_texts(layer, self.fields), chat)

@@ -10,14 +10,12 @@ from itertools import accumulate, groupby, pairwise
 from pathlib import PurePath
 from typing import NamedTuple
 
-from hatefilter.formats.envelope import chat_of_log, discord_channel, is_slack, slack_channel
+from hatefilter.formats.envelope import discord_channel, is_slack, slack_channel
 from hatefilter.formats.json.raw import parse, to_json
 from hatefilter.records.batch import Batch, Part
 from hatefilter.records.platforms import about, as_name
 from hatefilter.scan.seen.store import NOTE_BYTES, Store, variant
 
-_LOG_FIELDS, _LOG_START = ("time", "author", "text"), b'{"time":'
-_is_id = re.compile(r"[^\s\d]*\d\S*").fullmatch
 _is_clock = re.compile(r"\d\d?:\d\d\S*(?: [^\s/.]{1,6})?").fullmatch
 _has_year = re.compile(r"20\d\d").search
 _DATE = re.compile(r"(20\d\d)\D?(\d\d)\D?(\d\d)")
@@ -54,14 +52,14 @@ class Chats:
     def __init__(self, name: str, store: Store) -> None:
         self._store = store
         self._channel, self._folder = discord_channel(name), slack_channel(name)
-        self._is_nameless, self._day = chat_of_log(name) is None, _day_in(name)
+        self._day = _day_in(name)
         self._chat: str | None = None
         self._trail, self._opening = _Trail(), b""
 
     def tell_apart(
         self, keys: list[bytes], batch: Batch, part: Part, without_id: list[int]
     ) -> None:
-        messages = [] if part.table else list(self._messages(batch, without_id))
+        messages = list(self._messages(batch, without_id))
         for _, run in groupby(messages, lambda each: each.chat):
             self._by_neighbours(keys, list(run))
         self._by_label(keys, b"chat", self._chats(batch, part))
@@ -69,16 +67,19 @@ class Chats:
 
     def _messages(self, batch: Batch, without_id: list[int]) -> Iterator[_Message]:
         """Those whose chat has at most a name, which another may have too."""
-        for row in without_id if batch.chats or self._is_nameless else ():
-            data, chat = batch.data[row], batch.chats.get(batch.numbers[row])
-            if data.startswith(_LOG_START) and tuple(fields := parse(data)) == _LOG_FIELDS:
+        for row in without_id if batch.chats else ():
+            chat = batch.chats.get(batch.numbers[row])
+            if not chat or chat.is_id:
+                continue
+            fields = parse(batch.data[row])
+            if chat.is_log:
                 time, speaker, text = map(as_name, fields.values())
                 if not (time or speaker) and _has_year(text):  # as "--- Day changed"
                     self._day = text
                 day = None if time and not _is_clock(time) else self._day
-                yield _Message(row, chat, speaker, day)
-            elif chat and not _is_id(chat) and (author := about(parse(data)).author):
-                yield _Message(row, chat, author, None)
+                yield _Message(row, chat.label, speaker, day)
+            elif author := about(fields).author:
+                yield _Message(row, chat.label, author, None)
 
     def _by_neighbours(self, keys: list[bytes], messages: list[_Message]) -> None:
         """A message is an earlier one if the talk before it, or else that after it, is the same."""
@@ -141,14 +142,15 @@ class Chats:
             folder = None
         if not (batch.chats or self._channel or folder):
             return {}
-        return {
-            row: chat
-            for row, (number, data) in enumerate(zip(batch.numbers, batch.data, strict=True))
-            if (
-                chat := batch.chats.get(number)
-                or (folder if folder and is_slack(tuple(parse(data))) else self._channel)
-            )
-        }
+        labels = {}
+        for row, (number, data) in enumerate(zip(batch.numbers, batch.data, strict=True)):
+            if chat := batch.chats.get(number):
+                label = chat.label
+            else:
+                label = folder if folder and is_slack(tuple(parse(data))) else self._channel
+            if label:
+                labels[row] = label
+        return labels
 
 
 def _day_in(name: str) -> str | None:
