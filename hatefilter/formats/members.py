@@ -13,6 +13,7 @@ from hatefilter.formats.detect.foreign import NoTableError
 from hatefilter.formats.detect.other_files import (
     Opened,
     is_other_file,
+    is_page,
     may_hold_comments,
     open_if_dump,
     refuse_page_of_talk,
@@ -94,13 +95,13 @@ class _Member:
 
     def read(self, blocks: Blocks, open_source: Callable[..., Opened]) -> bool:
         """Whether it is a dump, if only an empty one."""
-        if not (self._is_clutter or _labels_in(str(self._path))):
+        if is_page(self._path) and not (self._is_clutter or _labels_in(str(self._path))):
             refuse_page_of_talk(self._path, blocks)
         if self._is_clutter or is_other_file(self._path):
             return False
         if self._labels and self._path.name.lower() == "index.json":
             content, _, blocks = peek(blocks, limits.RECORD_BYTES, lambda start: False)
-            if _is_names_by_id(parse_or_none(content)):
+            if _is_names_by_id(parse_or_none(content), self._labels):
                 return False
         if not (source := self._open(blocks, open_source)) or source.is_empty:
             return False
@@ -145,10 +146,10 @@ class _Member:
         self._collector.pass_on(batch)
 
 
-def _is_names_by_id(value: object) -> bool:
+def _is_names_by_id(value: object, labels: re.Pattern[str]) -> bool:
     """The reader would take such a map for comments, and give each a `text`."""
     return isinstance(value, dict) and all(
-        key.isdecimal() and isinstance(name, str | None) for key, name in value.items()
+        labels.fullmatch(key) and isinstance(name, str | None) for key, name in value.items()
     )
 
 

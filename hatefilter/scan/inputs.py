@@ -11,6 +11,7 @@ from urllib.parse import unquote
 
 from hatefilter.errors import UsageError
 from hatefilter.formats.detect.other_files import (
+    has_json_twin,
     is_other_file,
     is_page,
     open_if_dump,
@@ -79,8 +80,10 @@ class Input:
     ) -> Source | None:
         """None, with the reason in `report`, for the other things that a folder holds."""
         if self.ignored_because:
-            if self.ignored_because == _NO_DUMP and is_page(self.relative):
-                refuse_page_of_talk(self.relative, open_blocks(self.path, lambda count: None))
+            path = Path(self.path)
+            if self.ignored_because == _NO_DUMP and is_page(path) and not has_json_twin(path):
+                blocks = open_blocks(self.path, lambda count: None)
+                refuse_page_of_talk(path, blocks, is_in_folder=True)
             source = None
         else:
             open_source = partial(

@@ -130,6 +130,7 @@ def test_records_before_a_members_first_comment_are_kept(monkeypatch):
         ("users.json", jsonl(HATE)),
         ("groups.json", json.dumps([{"id": 2, "post": HATE}])),
         ("messages/index.json", f'{{"1":{{"text":"{HATE}"}}}}'),
+        ("Takeout/a/index.json", json.dumps({"1": HATE})),
         ("settings.json", json.dumps({"motto": HATE})),
         ("activity/reviews.csv", f"id,review\n3,{HATE}\n"),
         ("Takeout/Keep/a.json", jsonl({"said": HATE})),
@@ -157,7 +158,8 @@ def test_a_page_of_messages_fails_its_archive_or_folder_but_a_viewer_does_not(co
     page = f"<html><style>{'p { margin: 0 auto } ' * 9000}</style><div>{HATE}</div></html>"
     run = command("scan", write("a.zip", zipped({"messages.html": page, **TWO})), expect=4)
     assert len(run.records) == 2 and "messages.html: this HTML page" in run.err
-    others = dict.fromkeys(["Your archive.html", "Takeout/archive_browser.html"], page)
+    others = dict.fromkeys(["Your archive.html", "start_here.html"], page)
+    others["Takeout/archive_browser.html"] = others["Takeout/Keep/a.html"] = page
     others["chart.html"] = f"<h1>Posts by month</h1><script>alert('{HATE}')</script>"
     assert texts(zipped(others | TWO)) == [FINE, HATE]
     for name, content in (others | TWO).items():
@@ -167,6 +169,25 @@ def test_a_page_of_messages_fails_its_archive_or_folder_but_a_viewer_does_not(co
     write("in/messages.html", page)
     run = command("scan", "in", "--output-dir", "out", expect=4)
     assert run.err.count("this HTML page") == 1 and "messages.html" in run.err
+
+
+@pytest.mark.parametrize(
+    ("name", "kind", "dump", "code"),
+    [
+        ("history/watch-history.html", "content-cell", "a.json", 0),
+        ("index.html", "link-preview", "a.json", 0),
+        ("message_1.html", "_a6-p", "message_1.json", 0),
+        ("messages2.html", "message default", "result.json", 0),
+        ("message_1.html", "_a6-p", "a.json", 4),
+        ("Club - general.html", "chatlog__content", "result.json", 4),
+        ("index.html", "depth-1 comment", "a.json", 4),
+    ],
+)
+def test_a_folder_fails_only_for_messages_that_are_in_html_alone(command, name, kind, dump, code):
+    link = '<a href="comments/post_comments.html">Comments</a>'
+    write(f"in/{name}", f'<html>{link}<div class="{kind}">We hope you are well.</div></html>')
+    write(f"in/{dump}", jsonl(HATE))
+    assert command("scan", "in", expect=code).flags == [True]
 
 
 def test_members_of_several_shapes_share_one_csv(command):

@@ -1,8 +1,9 @@
 """Tell the comment dumps in a folder or an archive from its other files."""
 
+import os
 import re
 from collections.abc import Callable, Sequence
-from pathlib import PurePath
+from pathlib import Path, PurePath
 from typing import Protocol, TypeVar
 
 from hatefilter.formats.detect.foreign import ForeignError, NoTableError, NotADumpError
@@ -35,9 +36,12 @@ _IS_A_PROGRAMS = re.compile(
 _TALK_SHARE = 0.1
 _MARKUP = re.compile(r"<(?:script|style)\b.*?(?:</(?:script|style)>|\Z)|<[^<>]*>", re.I | re.DOTALL)
 _PAGE_BYTES = 1024 * 1024  # its styles may come first
-# These only show the dumps beside them: X's page, Takeout's, and that of `hatefilter report`.
-_VIEWER_NAMES = frozenset({"your archive", "archive_browser"})
-_OWN_TITLE = b"<title>hatefilter review</title>"
+_TALK = "(?<![a-z])(?:chat|comment|conversation|message|post|repl[iy]|review|thread|tweet)"
+_names_talk = re.compile(_TALK, re.I).search
+_marks_talk = re.compile(rf"""\sclass=["']?[\w -]{{0,200}}?{_TALK}""", re.I).search
+# These only show the dumps beside them: X's, Takeout's, Meta's, and that of `hatefilter report`.
+_VIEWER_NAMES = frozenset({"your archive", "archive_browser", "start_here"})
+_OWN_TITLE = "<title>hatefilter review</title>"
 
 
 class Opened(Protocol):
@@ -64,18 +68,29 @@ def is_other_file(name: PurePath) -> bool:
 
 
 def is_page(name: PurePath) -> bool:
-    return name.suffix.lower() in (".html", ".htm")
+    """Of HTML, and no readme or viewer."""
+    is_known = name.stem.lower() in _OTHER_NAMES | _VIEWER_NAMES
+    return name.suffix.lower() in (".html", ".htm") and not is_known
 
 
-def refuse_page_of_talk(name: PurePath, blocks: Blocks) -> None:
-    """Telegram, Facebook and Takeout export messages as HTML too."""
-    if not is_page(name) or name.stem.lower() in _OTHER_NAMES | _VIEWER_NAMES:
-        return
+def has_json_twin(page: Path) -> bool:
+    """An export in both formats. Telegram's has `messages.html` and `result.json`."""
+    stems = [page.stem, "result"] if page.stem.startswith("messages") else [page.stem]
+    return any(os.path.isfile(page.with_name(f"{stem}.json")) for stem in stems)
+
+
+def refuse_page_of_talk(name: PurePath, blocks: Blocks, is_in_folder: bool = False) -> None:
+    """Telegram, Facebook and Takeout export messages as HTML too.
+
+    A folder holds articles and help pages as well, so there its name or its markup must agree.
+    """
     start = b""
     while len(start) < _PAGE_BYTES and (block := next(blocks, None)) is not None:
         start += block
-    lines = _MARKUP.sub("\n", decode(start)).splitlines()
-    if _OWN_TITLE not in start and may_hold_comments(name, lines):
+    page = decode(start)
+    if _OWN_TITLE in page or (is_in_folder and not (_names_talk(name.stem) or _marks_talk(page))):
+        return
+    if may_hold_comments(name, _MARKUP.sub("\n", page).splitlines()):
         raise ForeignError(
             "this HTML page may hold comments, and hatefilter does not read HTML. Export them as "
             "JSON or CSV; if it holds none, scan the other files without it."
