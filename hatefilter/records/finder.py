@@ -98,12 +98,17 @@ class Layer:
     def _reply(
         self, reply: dict[str, Any], owner: dict[str, Any], field: Field, path: str, within: int
     ) -> None:
-        """Some sites keep the answer there, and others the comment that is answered."""
+        """Under `reply`, some sites keep the answer, and others the comment that is answered.
+
+        Elsewhere an earlier time proves nothing, since an edit may have renewed the record's.
+        """
         its, own = about(reply), about(owner)
         is_anothers = its.author and own.author and its.author != own.author
-        if not is_anothers or field.is_context or field.is_part:
+        is_a_turn = str(its.author).lower() in _MODELS and not (its.id or its.time)
+        may_be_parent = field.name == "reply" or "parent" in field.name
+        if not is_anothers or is_a_turn or field.is_context or field.is_part:
             self._value(reply, field, path, within)
-        elif not precedes(its.time, own.time):
+        elif not (may_be_parent and precedes(its.time, own.time)):
             self.held.append(Held([reply], field, path, THREAD, is_lone=True))
 
     def _value(self, value: Any, field: Field, path: str, within: int) -> None:
@@ -132,10 +137,13 @@ class Layer:
         if are_turns(elements, field.name):
             for turn in elements:
                 self._value(turn, TURN, path, within | PART | CONTEXT * field.is_context)
-        elif field.is_tokens and all(type(each) is str for each in elements):
-            if not all(map(is_code, elements)):
-                self._add(" ".join(elements), field, path, within)
-        elif field.joins and not (field.is_tokens or field.is_context) and is_segmented(elements):
+        elif field.is_tokens:
+            words = [each for each in elements if isinstance(each, str)]
+            if not all(map(is_code, words)):
+                self._add(" ".join(words), field, path, within)
+            if any(isinstance(each, dict | list) for each in elements):  # perhaps signed comments
+                self.held.append(Held(elements, field, path, within))
+        elif field.joins and not field.is_context and is_segmented(elements):
             if not within & CONTEXT:
                 self.is_named = self.is_sure = True
             self._add(text_of(elements) or "", field, path, within)

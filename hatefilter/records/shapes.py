@@ -153,7 +153,7 @@ class Rules:
             is_part=is_part,
             is_heading="headings" in kinds and not is_always,
             is_preview="previews" in kinds,
-            is_tokens="tokens" in kinds,
+            is_tokens="tokens" in kinds and own is not ScoreWhen.NEVER,
             joins=is_always or bool(kinds & {"segments", "tokens"}) or name in names.SEGMENTS,
             skip_if=self._skip_if.get(snake, {}),
         )

@@ -285,3 +285,18 @@ def test_a_text_is_read_in_tokens_but_topics_and_ids_are_not(name, usual, said):
     for content in jsonl(*rows), table.getvalue(), as_csv(*cells):
         assert texts(content) == [FINE] * 120 + [f"{FINE}|{said}"]
     assert texts(json.dumps({name: said.split()})) == [said]
+
+
+@pytest.mark.parametrize(
+    ("more", "expected"),
+    [
+        ({"tokens": ["immigrants", None, 5, "vermin"]}, [f"{FINE}|immigrants vermin"]),
+        ({"tokens": [["immigrants", "vermin"], ["out"]]}, [f"{FINE}|immigrants vermin|out"]),
+        ({"tokens": ["immigrants", "vermin", {"id": 2}]}, [f"{FINE}|immigrants vermin"]),
+        ({"words": [{"id": 1, "text": "vermin"}]}, [f"{FINE}|vermin"]),
+        ({"words": [{"author": "ann", "text": HATE}]}, [FINE, HATE]),
+        ({"parent_tokens": HATE.split(), "context_tokens": HATE.split()}, [FINE]),
+    ],
+)
+def test_odd_lists_of_tokens_count_for_their_own_author(more, expected):
+    assert texts(jsonl({"text": FINE} | more)) == expected

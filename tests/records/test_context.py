@@ -329,6 +329,7 @@ POST = {"id": 2, "author": "bo", "date": "2026-03-02", "text": FINE}
         (POST | {"reply": {"author": "ann", "date": "2026-03-01", "text": HATE}}, False),
         (POST | {"reply": {"author": "bo", "text": HATE}}, True),
         (POST | {"reply": {"text": HATE}}, True),
+        (POST | {"response": {"from": "assistant", "text": HATE}}, True),
         (POST | {"reply": HATE, "reply_author": "ann"}, True),
     ],
 )
@@ -341,6 +342,12 @@ def test_a_scraped_post_stays_a_record_beside_its_comments():
     comments = [{"id": "2", "ownerUsername": "ann", "text": HATE}]
     post = {"id": "1", "caption": "sunset", "firstComment": HATE, "latestComments": comments}
     assert texts(json.dumps([post])) == ["sunset", HATE]
+
+
+@pytest.mark.parametrize("name", ["owner_response", "owner_reply", "answer"])
+def test_an_answer_is_read_though_its_record_was_edited_later(name):
+    answer = {"author": "ann", "date": "2026-03-01", "text": HATE}
+    assert texts(jsonl(POST | {name: answer})) == [FINE, HATE]
 
 
 @pytest.mark.parametrize("indent", [None, 1])
