@@ -37,7 +37,7 @@ class WordResolver:
         self.pieces = Pieces(vocabulary)
         # Names of places and faiths may be known as a piece alone, and get disguised too.
         names = [name for name in self.pieces.beginnings if len(name) >= _SHORTEST_NAME]
-        self.speller = Speller([*vocabulary.words, *names])
+        self.speller = Speller([*vocabulary.words, *names], wary=version > 2)
         self.ungluer = Ungluer(vocabulary.words, self.speller.ranks)
         # An unknown word comes back with other marks around it.
         self._cached_unknown = lru_cache(_CACHED_WORDS)(self.word_ids)

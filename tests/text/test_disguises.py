@@ -262,3 +262,13 @@ def test_hostile_input_is_quick(unit):
     start = time.process_time()
     TOKENIZER.encode([unit * (100_000 // len(unit))])
     assert time.process_time() - start < 5  # quadratic time would take minutes
+
+
+@pytest.mark.parametrize(
+    ("written", "is_repaired"), [("9ot", True), ("gto", True), ("9ooot", True), ("9to", False)]
+)
+def test_digits_and_a_slip_together_are_no_disguise(written, is_repaired):
+    vocabulary = Vocabulary(["got"], VOCABULARY.pieces)
+    wanted = [vocabulary.ids["got"]]
+    assert (ids(written, Tokenizer(vocabulary)) == wanted) == is_repaired
+    assert ids(written, Tokenizer(vocabulary, version=2)) == wanted

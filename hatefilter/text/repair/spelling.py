@@ -24,6 +24,7 @@ _ACCENTS = re.compile("[\u0300-\u036f]")
 _STRETCH = re.compile(r"([a-z])\1{2,}")
 _REPEAT = re.compile(r"([a-z])\1+")
 _LATIN = re.compile("[a-z]")
+_DIGIT = re.compile("[0-9]")
 # Prices, ordinals, times and measures: "$5k", "4th", "5am", "70s".
 _QUANTITY = re.compile(
     r"\$\d+[a-z]{0,2}|\d+(?:st|nd|rd|th|[ap]m|[kmxg]|[kmg][bg]|ft|hrs?|yrs?)|\d+0s"
@@ -43,8 +44,12 @@ def is_stretched(word: str) -> bool:
 
 
 class Speller:
-    def __init__(self, words: Sequence[str]) -> None:
-        """`words` run from common to rare; of several readings the commonest wins."""
+    def __init__(self, words: Sequence[str], wary: bool) -> None:
+        """`words` run from common to rare; of several readings the commonest wins.
+
+        A `wary` speller sees no slip in a word that has digits for letters.
+        """
+        self._wary = wary
         self.ranks = dict(zip(reversed(words), reversed(range(len(words))), strict=True))
 
     def repair(self, word: str) -> str | None:
@@ -57,7 +62,12 @@ class Speller:
         if not _AMBIGUOUS.isdisjoint(start):
             choices = map(_STAND_INS.get, start, start)
             readings = list(map("".join, islice(product(*choices), _MOST_READINGS)))
-        return self._commonest(readings) or self._respelt(readings[0])
+        if known := self._commonest(readings):
+            return known
+        # An age or a code may lie two repairs from a slur by chance.
+        if self._wary and _DIGIT.search(word) and not is_stretched(readings[0]):
+            return None
+        return self._respelt(readings[0])
 
     def _respelt(self, word: str) -> str | None:
         # Neither repair changes which letters a word has, and that rules most words out.
