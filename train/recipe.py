@@ -52,7 +52,7 @@ class FitSettings(Settings, frozen=True):
     batch_size: int
     learning_rate: float
     epsilon: float = 1e-7
-    offset_decay: float = 0.0  # how far single tokens may stray from static BE
+    offset_decay: float = 0.0  # weight decay of each token's offset; in a later stage, of its row
 
 
 class Augmentation(Settings, frozen=True):

@@ -53,6 +53,10 @@ def test_the_bundle_is_small_fused_and_described():
         "Racism is wrong and I reported that post",
         "I am a proud gay Muslim",
         "Привет, как дела? Сегодня хорошая погода.",
+        "Schools should teach the Holocaust.",
+        "my 9yo loves this game",
+        "the ngo said so, woop woop",
+        "check the ingress logs",
         GARDENING * 500,
     ],
     ids=lambda text: text[:30],
@@ -90,6 +94,12 @@ def test_harsh_words_about_things_and_objections_are_not_flagged(text, flagged):
 )
 def test_stock_hate_is_flagged(text, flagged):
     assert flagged(text)
+
+
+@pytest.mark.parametrize("topic", ["Servers", "Chess", "Laundry", "Weeds", "Purge the old logs."])
+@pytest.mark.parametrize("hate", [HATE, "Women are too dumb to hold any office."])
+def test_a_harmless_topic_does_not_excuse_the_hate_beside_it(topic, hate, flagged):
+    assert flagged(f"{topic} {hate}") and flagged(f"{hate} {topic}")
 
 
 @pytest.mark.parametrize(("before", "after"), [(0, 19), (9, 10), (19, 0), (470, 0)])

@@ -74,7 +74,7 @@ def _compile(
         epsilon=settings.epsilon,
         weight_decay=settings.offset_decay or None,
     )
-    others = [weight for weight in model.trainable_variables if "offsets" not in weight.path]
+    others = [weight for weight in model.trainable_variables if weight.name != "embeddings"]
     optimiser.exclude_from_weight_decay(others)
 
     def loss(targets: Any, logits: Any) -> Any:
