@@ -10,7 +10,7 @@ from train.evaluation.markdown import markdown_table
 
 BENCHMARKS = Path(__file__).with_name("performance.md")
 # A new environment after `pip install .`, less the models: `du --si` on Linux with Python 3.11.
-LIBRARIES_MB = 462
+LIBRARIES_MB = 463
 LANGUAGES = {
     "ar": "Arabic",
     "de": "German",
