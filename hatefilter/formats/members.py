@@ -27,7 +27,7 @@ from hatefilter.records.batch import BATCH_BYTES, Batch, Collector, Part
 from hatefilter.streams.blocks import Blocks, peek
 from hatefilter.streams.compression import format_suffix
 
-_CLUTTER = re.compile(r"(?:^|/)(?:__MACOSX/|\.git/|\._|~\$|(?:\.DS_Store|Your archive\.html)$)")
+_CLUTTER = re.compile(r"(?:^|/)(?:__MACOSX/|\.git/|\._|~\$|\.DS_Store$)")
 # Exports list channels, videos and events too, and those have names and topics that no comment's
 # author wrote. Such a list is passed over only while it has no text but in the fields given here.
 _LISTS = {
